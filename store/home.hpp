@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace bg {
+
+/// The folder that holds a store, and the name of everything in it.
+class Home {
+ public:
+  explicit Home(std::string absoluteRoot) : root_(std::move(absoluteRoot)) {}
+
+  /// $BG_HOME, else $XDG_STATE_HOME/bg, else ~/.local/state/bg. Touches no file.
+  static Home locate();
+
+  /// Whether the folder exists. Throws if it is another user's or on a network file system.
+  [[nodiscard]] bool checkUsable() const;
+
+  /// Makes the folders that are missing, after the same checks.
+  void create() const;
+
+  /// Sets aside a little disk space, if there is any, for cleaning up on a full disk.
+  void keepReserve() const;
+
+  /// Deletes what a task keeps only while it runs.
+  void removeRunFiles(std::string_view id) const;
+
+  /// Deletes every file of a task.
+  void removeTaskFiles(std::string_view id) const;
+
+  [[nodiscard]] const std::string& root() const { return root_; }
+  [[nodiscard]] std::string database() const { return root_ + "/tasks.db"; }
+  [[nodiscard]] std::string log() const { return root_ + "/bg.log"; }
+  [[nodiscard]] std::string reserve() const { return root_ + "/reserve"; }
+  [[nodiscard]] std::string locks() const { return root_ + "/locks"; }
+  [[nodiscard]] std::string writerLock() const { return locks() + "/writer"; }
+  [[nodiscard]] std::string claims() const { return locks() + "/claims"; }
+  [[nodiscard]] std::string lifelines() const { return root_ + "/run"; }
+  [[nodiscard]] std::string lifeline(std::string_view id) const;
+  [[nodiscard]] std::string outputs() const { return root_ + "/output"; }
+  [[nodiscard]] std::string output(std::string_view id) const { return file(id, ".output"); }
+  [[nodiscard]] std::string outputStart(std::string_view id) const { return file(id, ".start"); }
+  [[nodiscard]] std::string scratch(std::string_view id) const { return file(id, ".next"); }
+  [[nodiscard]] std::string input(std::string_view id) const { return file(id, ".stdin"); }
+  [[nodiscard]] std::string result(std::string_view id) const { return file(id, ".result"); }
+
+ private:
+  [[nodiscard]] std::string file(std::string_view id, std::string_view suffix) const;
+
+  std::string root_;
+};
+
+/// Sets the umask to 077, so that all that this process creates is private, and returns the umask
+/// that the process started with.
+mode_t usePrivateUmask();
+
+/// An environment variable's value; empty if it is unset.
+std::string environmentValue(const char* name);
+
+}  // namespace bg

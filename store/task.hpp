@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bg {
+
+enum class Status { Running, Completed, Failed, Killed };
+enum class Phase { Waiting, Active, Draining, Stopping };
+enum class Reason {
+  Exited,
+  Signaled,
+  StartFailed,
+  Timeout,
+  OutputCap,
+  Dependency,
+  Lost,
+  User,
+  Shutdown
+};
+
+/// The words that SQL, JSON and people see.
+std::string_view nameOf(Status status);
+std::string_view nameOf(Phase phase);
+std::string_view nameOf(Reason reason);
+std::optional<Status> statusNamed(std::string_view name);
+std::optional<Phase> phaseNamed(std::string_view name);
+std::optional<Reason> reasonNamed(std::string_view name);
+
+using TaskIds = std::vector<std::string>;
+
+/// How a task ended. The status follows from it, so the two cannot disagree.
+struct Outcome {
+  Reason reason = Reason::Lost;
+  std::optional<std::string> error;  ///< A sentence, unless the task completed.
+  std::optional<int> exitCode;
+  std::optional<std::string> signal;
+
+  [[nodiscard]] Status status() const;
+};
+
+struct OutputCounts {
+  int64_t written = 0;  ///< Saved so far, from the first byte: the offset of the output's end.
+  int64_t rotated = 0;  ///< Saved, then dropped as the oldest: the offset of the output's start.
+  int64_t unsaved = 0;  ///< Never saved, for want of disk space or past the cap.
+
+  [[nodiscard]] int64_t dropped() const { return rotated + unsaved; }
+};
+
+struct ResourceUsage {
+  int64_t userCpuMs = 0;
+  int64_t systemCpuMs = 0;
+  int64_t maxRssKib = 0;
+};
+
+/// Enough to tell a supervisor from any other process that has had or will have its pid.
+struct SupervisorIdentity {
+  std::string bootId;
+  int64_t pidNamespace = 0;
+  int pid = 0;
+  int64_t startTicks = 0;
+};
+
+/// Where the current attempt runs.
+struct Placement {
+  std::optional<int> pid;
+  std::optional<int64_t> outputPipe;  ///< The inode of the pipe that carries its output.
+  std::optional<int64_t> slurmJobId;
+  std::optional<std::string> slurmNode;
+
+  bool operator==(const Placement&) const = default;
+};
+
+/// One row of `tasks`; docs/database.md explains the columns.
+struct Task {
+  int64_t seq = 0;
+  std::string id;
+  std::string name;
+  std::optional<std::string> description;
+  std::string command;
+  std::string argvJson = "[]";
+  std::string cwd;
+  std::string owner;
+  std::string outputPath;
+  int64_t createTime = 0;
+  std::optional<double> timeoutSeconds;
+  bool isAgent = false;
+  bool notify = true;
+  bool trigger = true;
+  bool persist = false;
+  bool hasHook = false;
+  bool onSlurm = false;
+  std::optional<std::string> queue;
+  int64_t priority = 0;
+  std::optional<std::string> key;
+  std::string afterJson = "[]";
+  SupervisorIdentity supervisor;
+
+  std::optional<Phase> phase;      ///< Set until the task ends.
+  std::optional<Outcome> outcome;  ///< Set from then on.
+  int attempt = 0;
+  std::optional<int64_t> notBefore;
+  std::optional<int64_t> startTime;
+  std::optional<int64_t> endTime;
+  int64_t endOrder = 0;
+  Placement placement;
+  OutputCounts output;
+  std::optional<ResourceUsage> usage;
+  std::optional<std::string> telemetryJson;
+  bool pending = false;
+  bool notified = false;
+  bool collected = false;
+  std::optional<std::string> deliveryError;
+
+  [[nodiscard]] bool running() const { return !outcome; }
+  [[nodiscard]] Status status() const { return outcome ? outcome->status() : Status::Running; }
+
+  /// Milliseconds from the start to the end, or to now; nothing if the task has not started.
+  [[nodiscard]] std::optional<int64_t> runTime() const;
+};
+
+/// Whether `text` is `b` and 8 lower-case hex digits.
+bool isTaskId(std::string_view text);
+
+}  // namespace bg
