@@ -1,0 +1,155 @@
+#include "runtime/child.hpp"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "runtime/signals.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+enum class Step { Descriptors, Directory, Input, Exec };
+
+struct StartReport {
+  Step step;
+  int number;
+};
+
+constexpr int kGate = 3;
+
+[[noreturn]] void reportAndExit(int gate, Step step) {
+  const StartReport report{step, errno};
+  send(gate, &report, sizeof report, MSG_NOSIGNAL);
+  _exit(127);
+}
+
+void resetSignals() {
+  // The raw call, since glibc's refuses the two signals that it keeps for itself, and its own
+  // posix_spawn leaves those ignored. All zeros is SIG_DFL.
+  const std::array<uint64_t, 4> byDefault{};
+  for (int number = 1; number < NSIG; ++number) {
+    syscall(SYS_rt_sigaction, number, byDefault.data(), nullptr, NSIG / 8);
+  }
+  const sigset_t none = signalSet({});
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+/// Runs between fork and exec: no allocation, no logging, and out by _exit.
+[[noreturn]] void becomeProgram(const ChildPlan& plan, char** argv, char** environment, int gate,
+                                int parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(127);
+  if (plan.ownSession) setsid();
+  if ((plan.input >= 0 && dup2(plan.input, STDIN_FILENO) < 0) ||
+      dup2(plan.output, STDOUT_FILENO) < 0 || dup2(plan.errors, STDERR_FILENO) < 0 ||
+      (gate != kGate && dup3(gate, kGate, O_CLOEXEC) < 0)) {
+    reportAndExit(gate, Step::Descriptors);
+  }
+  closefrom(kGate + 1);
+  resetSignals();
+  umask(plan.umask);
+
+  char released = 0;
+  if (read(kGate, &released, 1) != 1) _exit(127);
+
+  if (chdir(plan.cwd.c_str()) != 0) reportAndExit(kGate, Step::Directory);
+  if (plan.input < 0) {
+    close(STDIN_FILENO);
+    if (open(plan.inputPath.c_str(), O_RDONLY | O_NOCTTY) < 0) reportAndExit(kGate, Step::Input);
+  }
+  // execvp searches the PATH of `environ`, which must be the task's own, as with env(1).
+  environ = environment;
+  execvp(argv[0], argv);
+  reportAndExit(kGate, Step::Exec);
+}
+
+}  // namespace
+
+Pipe makePipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("create", "a pipe");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+Fd memoryFile(std::string_view bytes) {
+  Fd file(memfd_create("bg", MFD_CLOEXEC));
+  if (!file) throw SystemError("create", "a file in memory");
+  writeAll(file.get(), bytes, "a file in memory");
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+Child::Child(const ChildPlan& plan)
+    : program_(plan.argv.at(0)), cwd_(plan.cwd), inputPath_(plan.inputPath) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw SystemError("create a socket for", visible(program_));
+  }
+  gate_ = Fd(ends[0]);
+  const Fd childEnd(ends[1]);
+  std::vector<char*> argv = execArray(plan.argv);
+  std::vector<char*> environment = execArray(plan.environment.entries());
+  const int parent = getpid();
+
+  // No handler of ours may run in the child.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &before);
+  pid_ = fork();
+  if (pid_ == 0) becomeProgram(plan, argv.data(), environment.data(), childEnd.get(), parent);
+  const int forkErrno = errno;
+  sigprocmask(SIG_SETMASK, &before, nullptr);
+  if (pid_ < 0) throw SystemError("create a process for", visible(program_), forkErrno);
+}
+
+Child::~Child() {
+  if (released_) return;
+  gate_.close();
+  waitpid(pid_, nullptr, 0);
+}
+
+void Child::release() {
+  released_ = true;
+  send(gate_.get(), "!", 1, MSG_NOSIGNAL);
+}
+
+std::optional<Outcome> Child::startFailure() {
+  const Fd gate = std::move(gate_);
+  StartReport report{};
+  if (recv(gate.get(), &report, sizeof report, MSG_WAITALL) != sizeof report) return std::nullopt;
+
+  const auto failure = [&](std::string_view action, const std::string& object) {
+    return Outcome{Reason::StartFailed, SystemError(action, visible(object), report.number).what(),
+                   report.step == Step::Exec && report.number == ENOENT ? 127 : 126};
+  };
+  if (report.step == Step::Directory) return failure("enter the directory", cwd_);
+  if (report.step == Step::Input) return failure("open the input", inputPath_);
+  Outcome outcome = failure("run", program_);
+  if (outcome.exitCode == 127 && program_.find('/') == std::string::npos) {
+    outcome.error = formatted("Cannot run {}: command not found", visible(program_));
+  }
+  return outcome;
+}
+
+Outcome outcomeOfWaitStatus(int status) {
+  if (WIFSIGNALED(status)) {
+    const std::string name = signalName(WTERMSIG(status));
+    return {Reason::Signaled, "Terminated by " + name, std::nullopt, name};
+  }
+  const int code = WEXITSTATUS(status);
+  if (code == 0) return {Reason::Exited, std::nullopt, 0};
+  return {Reason::Exited, formatted("Exited with code {}", code), code};
+}
+
+}  // namespace bg

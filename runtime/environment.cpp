@@ -1,0 +1,36 @@
+#include "runtime/environment.hpp"
+
+#include <unistd.h>
+
+namespace bg {
+
+Environment::Environment() {
+  for (char** entry = environ; *entry != nullptr; ++entry) entries_.emplace_back(*entry);
+}
+
+Environment& Environment::put(std::string entry) {
+  unset(std::string_view(entry).substr(0, entry.find('=')));
+  entries_.push_back(std::move(entry));
+  return *this;
+}
+
+Environment& Environment::set(std::string_view key, std::string_view value) {
+  return put(std::string(key).append("=").append(value));
+}
+
+Environment& Environment::unset(std::string_view key) {
+  std::erase_if(entries_, [key](std::string_view entry) {
+    return entry.starts_with(key) && entry.substr(key.size()).starts_with('=');
+  });
+  return *this;
+}
+
+std::vector<char*> execArray(const std::vector<std::string>& words) {
+  std::vector<char*> array;
+  array.reserve(words.size() + 1);
+  for (const std::string& word : words) array.push_back(const_cast<char*>(word.c_str()));
+  array.push_back(nullptr);
+  return array;
+}
+
+}  // namespace bg

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bg {
+
+/// An environment for a new process, starting as a copy of this one's.
+class Environment {
+ public:
+  Environment();
+
+  /// `entry` is KEY=VALUE.
+  Environment& put(std::string entry);
+  Environment& set(std::string_view key, std::string_view value);
+  Environment& unset(std::string_view key);
+
+  [[nodiscard]] const std::vector<std::string>& entries() const { return entries_; }
+
+ private:
+  std::vector<std::string> entries_;
+};
+
+/// The null-terminated array that exec takes. It points into `words`.
+std::vector<char*> execArray(const std::vector<std::string>& words);
+
+}  // namespace bg

@@ -1,0 +1,67 @@
+#include "runtime/line_match.hpp"
+
+#include <array>
+#include <clocale>
+
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+// A longer line is searched through a sliding window.
+constexpr size_t kLongestLine = size_t{64} * 1024;
+
+}  // namespace
+
+LineMatch::LineMatch(const std::string& expression, size_t tasks, size_t wanted)
+    : tasks_(tasks), wanted_(wanted) {
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+  if (const int code = regcomp(&expression_, expression.c_str(), REG_EXTENDED | REG_NOSUB)) {
+    std::array<char, 200> cause{};
+    regerror(code, &expression_, cause.data(), cause.size());
+    throw UsageError(formatted("Cannot read the regular expression '{}': {}", visible(expression),
+                               cause.data()));
+  }
+}
+
+LineMatch::~LineMatch() {
+  regfree(&expression_);
+}
+
+bool LineMatch::test(const std::string& id, std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  // A terminated copy, with its extent given so that a NUL does not end the search.
+  std::string text(line);
+  regmatch_t extent{0, static_cast<regoff_t>(text.size())};
+  if (regexec(&expression_, text.c_str(), 1, &extent, REG_STARTEND) != 0) return false;
+  lines_[id] = std::move(text);
+  return true;
+}
+
+void LineMatch::write(const std::string& id, std::string_view bytes) {
+  if (lines_.contains(id)) return;
+  std::string& text = unfinished_[id];
+  text += bytes;
+  size_t start = 0;
+  for (size_t end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1) {
+    if (test(id, std::string_view(text).substr(start, end - start))) return;
+  }
+  text.erase(0, start);
+  if (!text.empty()) test(id, text);
+  if (text.size() > kLongestLine) text.erase(0, text.size() - kLongestLine);
+}
+
+void LineMatch::skipped(const std::string& id, int64_t /*count*/) {
+  unfinished_.erase(id);
+}
+
+void LineMatch::ended(const std::string& id) {
+  if (!lines_.contains(id)) endedWithout_.push_back(id);
+}
+
+bool LineMatch::satisfied() const {
+  return succeeded() || tasks_ - endedWithout_.size() < wanted_;
+}
+
+}  // namespace bg

@@ -1,0 +1,103 @@
+#include "runtime/local_execution.hpp"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "runtime/signals.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+bool isFifo(const std::string& path) {
+  struct stat facts {};
+  return stat(path.c_str(), &facts) == 0 && S_ISFIFO(facts.st_mode);
+}
+
+std::vector<Process> ownDescendants() {
+  const std::optional<Process> self = findProcess(getpid());
+  if (!self) throw SystemError("read", "/proc/self/stat");
+  return descendantsOf(*self);
+}
+
+int64_t millisOf(const timeval& time) {
+  return time.tv_sec * 1000 + time.tv_usec / 1000;
+}
+
+}  // namespace
+
+LocalExecution::LocalExecution(const ChildPlan& command)
+    : child_(command), waitsForInput_(isFifo(command.inputPath)) {
+  state_.placement.pid = child_.pid();
+  state_.started = true;
+}
+
+void LocalExecution::begin() {
+  child_.release();
+  // Opening a FIFO waits for its writer, who may in turn be waiting for the launch to return.
+  state_.accepted = waitsForInput_;
+}
+
+void LocalExecution::readNews() {
+  state_.ended = child_.startFailure();
+  state_.accepted = state_.accepted || !state_.ended;
+}
+
+void LocalExecution::childExited(int waitStatus) {
+  reaped_ = true;
+  if (child_.startDescriptor() >= 0) readNews();
+  if (!state_.ended) state_.ended = outcomeOfWaitStatus(waitStatus);
+}
+
+void LocalExecution::terminate() {
+  signalAll({SIGTERM, SIGCONT});
+}
+
+void LocalExecution::kill() {
+  signalAll({SIGKILL});
+}
+
+void LocalExecution::signalAll(std::initializer_list<int> numbers) const {
+  // Listed first, so that the clean-up commands of a trap are not signalled too.
+  const std::vector<Process> processes = ownDescendants();
+  for (const int number : numbers) {
+    // A group signal also reaches a child forked since the listing. The group's id is certain to be
+    // ours only while its leader is unreaped.
+    const bool groupSignalled = !reaped_ && killpg(child_.pid(), number) == 0;
+    for (const Process& process : processes) {
+      if (!groupSignalled || process.group != child_.pid()) process.signal(number);
+    }
+  }
+}
+
+std::optional<std::string> LocalExecution::remains() {
+  // An unreaped child counts: its children may have moved up to us while the tree was being read.
+  const std::vector<Process> processes = ownDescendants();
+  if (processes.empty() && reaped_) return std::nullopt;
+  return describeSurvivors(processes);
+}
+
+std::optional<ResourceUsage> LocalExecution::usage() const {
+  rusage used{};
+  getrusage(RUSAGE_CHILDREN, &used);
+  return ResourceUsage{millisOf(used.ru_utime), millisOf(used.ru_stime), used.ru_maxrss};
+}
+
+void signalLocalTask(const Task& task, int number) {
+  const std::optional<Process> supervisor = findSupervisor(task.supervisor);
+  if (!supervisor) {
+    throw Error(formatted("Cannot send {} to {}: its processes are not visible from here",
+                          signalName(number), task.id));
+  }
+  bool delivered = false;
+  for (const Process& process : descendantsOf(*supervisor)) delivered |= process.signal(number);
+  if (!delivered) {
+    throw Error(formatted("Cannot send {} to {}: it has no process that takes it",
+                          signalName(number), task.id));
+  }
+}
+
+}  // namespace bg

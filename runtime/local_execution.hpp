@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/child.hpp"
+#include "runtime/execution.hpp"
+#include "runtime/process.hpp"
+
+namespace bg {
+
+/// The command as a child of the supervisor. The supervisor is a subreaper, so the task's processes
+/// are exactly its descendants.
+class LocalExecution : public Execution {
+ public:
+  explicit LocalExecution(const ChildPlan& command);
+
+  void begin() override;
+  [[nodiscard]] int newsDescriptor() const override { return child_.startDescriptor(); }
+  void readNews() override;
+  void childExited(int waitStatus) override;
+  void terminate() override;
+  void kill() override;
+  std::optional<std::string> remains() override;
+  [[nodiscard]] std::optional<ResourceUsage> usage() const override;
+
+ private:
+  void signalAll(std::initializer_list<int> numbers) const;
+
+  Child child_;
+  bool waitsForInput_;
+  bool reaped_ = false;
+};
+
+void signalLocalTask(const Task& task, int number);
+
+}  // namespace bg

@@ -1,0 +1,143 @@
+#include "runtime/local_remains.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "runtime/process.hpp"
+#include "store/fields.hpp"
+#include "store/format.hpp"
+
+namespace bg {
+namespace {
+
+bool isSameFolder(const std::string& one, const std::string& other) {
+  struct stat first {};
+  struct stat second {};
+  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+std::string taskNamedBy(int pid) {
+  const std::string environment = tryReadFile(formatted("/proc/{}/environ", pid)).value_or("");
+  std::string id;
+  FieldReader{environment}("BG_TASK_ID", id);
+  return id;
+}
+
+class RemainsFinder {
+ public:
+  RemainsFinder(const Home& home, const std::vector<Task>& lost) : home_(home), lost_(lost) {
+    const SupervisorIdentity here = ownIdentity();
+    pidNamespace_ = here.pidNamespace;
+    for (size_t index = 0; index < lost.size(); ++index) {
+      const Task& task = lost[index];
+      if (task.attempt == 0 || task.supervisor.bootId != here.bootId) continue;
+      // A copy of a store reads its original's running tasks as lost, and must not kill them.
+      const std::optional<Process> supervisor = findSupervisor(task.supervisor);
+      if (supervisor && servesAnotherStore(*supervisor, task)) continue;
+      marks_[task.id] = index;
+      if (task.placement.outputPipe)
+        marks_[formatted("pipe:[{}]", *task.placement.outputPipe)] = index;
+    }
+  }
+
+  /// The live processes of each task, by pid.
+  [[nodiscard]] std::vector<std::map<int, Process>> find() const {
+    std::vector<std::map<int, Process>> found(lost_.size());
+    if (marks_.empty()) return found;
+    std::multimap<int, Process> bySession;
+    for (const std::string& name : listDirectory("/proc")) {
+      const std::optional<int64_t> pid = toInteger(name);
+      const std::optional<Process> process =
+          pid ? findProcess(static_cast<int>(*pid)) : std::nullopt;
+      if (!process || process->exited) continue;
+      bySession.emplace(process->session, *process);
+      if (const std::optional<size_t> index = ownerOf(*process))
+        found[*index][process->pid] = *process;
+    }
+    for (size_t index = 0; index < lost_.size(); ++index) {
+      addRelatives(found[index], lost_[index], bySession);
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] bool servesAnotherStore(const Process& supervisor, const Task& task) const {
+    const std::string descriptors = formatted("/proc/{}/fd/", supervisor.pid);
+    for (const std::string& descriptor : listDirectory(descriptors)) {
+      const std::string path = tryReadLink(descriptors + descriptor).value_or("");
+      if (path.ends_with("/run/" + task.id))
+        return !isSameFolder(parentOf(path), home_.lifelines());
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::optional<size_t> ownerOf(const Process& process) const {
+    if (process.name == kSupervisorName) return std::nullopt;
+    auto mark = marks_.find(taskNamedBy(process.pid));
+    for (const int output : {STDOUT_FILENO, STDERR_FILENO}) {
+      if (mark != marks_.end()) break;
+      mark =
+          marks_.find(tryReadLink(formatted("/proc/{}/fd/{}", process.pid, output)).value_or(""));
+    }
+    if (mark == marks_.end() || process.startTicks < lost_[mark->second].supervisor.startTicks) {
+      return std::nullopt;
+    }
+    return mark->second;
+  }
+
+  void addRelatives(std::map<int, Process>& found, const Task& task,
+                    const std::multimap<int, Process>& bySession) const {
+    // The command's pid alone may have been reused. A known member proves that the session is ours.
+    const bool sessionIsKnown = task.supervisor.pidNamespace == pidNamespace_ &&
+                                std::any_of(found.begin(), found.end(), [&](const auto& entry) {
+                                  return entry.second.session == task.placement.pid;
+                                });
+    if (sessionIsKnown) {
+      const auto [first, last] = bySession.equal_range(*task.placement.pid);
+      for (auto member = first; member != last; ++member)
+        found[member->second.pid] = member->second;
+    }
+    for (const auto& [pid, ancestor] : std::map(found)) {
+      for (const Process& process : descendantsOf(ancestor)) {
+        if (!process.exited) found[process.pid] = process;
+      }
+    }
+    found.erase(getpid());
+  }
+
+  const Home& home_;
+  const std::vector<Task>& lost_;
+  int64_t pidNamespace_ = 0;
+  std::map<std::string, size_t> marks_;  ///< Task ids and pipe names, to an index into `lost_`.
+};
+
+std::vector<Process> valuesOf(const std::map<int, Process>& processes) {
+  std::vector<Process> values;
+  values.reserve(processes.size());
+  for (const auto& [pid, process] : processes) values.push_back(process);
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::string> killLocalRemains(const Home& home, const std::vector<Task>& lost) {
+  const RemainsFinder finder(home, lost);
+  const Instant deadline = now() + kKillPatience;
+  // Again and again, since a process can fork between being found and being killed.
+  while (true) {
+    std::vector<Process> all;
+    std::vector<std::string> survivors;
+    for (const std::map<int, Process>& ofTask : finder.find()) {
+      const std::vector<Process> processes = valuesOf(ofTask);
+      all.insert(all.end(), processes.begin(), processes.end());
+      survivors.push_back(describeSurvivors(processes));
+    }
+    if (all.empty() || now() >= deadline) return survivors;
+    killAndWait(all, deadline);
+  }
+}
+
+}  // namespace bg

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/home.hpp"
+#include "store/task.hpp"
+
+namespace bg {
+
+/// killRemains for the processes on this machine. With the subreaper gone there is no tree to walk,
+/// so a process is recognised by the task's id in its environment or by the task's pipe as its
+/// output, or else by descending from such a process or sharing the command's session with one.
+std::vector<std::string> killLocalRemains(const Home& home, const std::vector<Task>& lost);
+
+}  // namespace bg

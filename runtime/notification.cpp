@@ -1,0 +1,38 @@
+#include "runtime/notification.hpp"
+
+#include "runtime/text.hpp"
+#include "store/format.hpp"
+
+namespace bg {
+
+std::string summaryOf(const Task& task) {
+  const Outcome& outcome = task.outcome.value();
+  std::string summary = formatted("\"{}\" ", task.name);
+  summary += outcome.status() == Status::Killed ? "was killed" : nameOf(outcome.status());
+  if (const std::optional<int64_t> runTime = task.runTime()) {
+    summary += (outcome.error ? " after " : " in ") + durationText(Millis(*runTime));
+  }
+  if (outcome.error) summary += formatted(" ({})", *outcome.error);
+  return summary;
+}
+
+std::string notificationXml(const Task& task) {
+  const Outcome& outcome = task.outcome.value();
+  std::string xml = "<background-task-notification>\n";
+  const auto element = [&xml](std::string_view name, std::string_view text) {
+    xml += formatted("  <{0}>{1}</{0}>\n", name, xmlText(text));
+  };
+  element("task-id", task.id);
+  element("task-name", task.name);
+  element("status", nameOf(outcome.status()));
+  if (outcome.exitCode) element("exit-code", std::to_string(*outcome.exitCode));
+  if (outcome.error) element("error", *outcome.error);
+  element("output-file", task.outputPath);
+  element("summary", summaryOf(task) + '.');
+  element("guidance",
+          "This status is durable: there is no need to confirm it with bg_status. Use bg_logs only "
+          "if you need the output.");
+  return xml + "</background-task-notification>";
+}
+
+}  // namespace bg

@@ -1,0 +1,83 @@
+#include "runtime/output_writer.hpp"
+
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <limits>
+
+#include "runtime/log.hpp"
+#include "runtime/output_file.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+int64_t inodeOf(const Fd& file) {
+  struct stat facts {};
+  fstat(file.get(), &facts);
+  return static_cast<int64_t>(facts.st_ino);
+}
+
+}  // namespace
+
+OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recipe)
+    : home_(home),
+      id_(std::move(id)),
+      cap_(recipe.limitOutput ? recipe.maxOutput : std::numeric_limits<int64_t>::max()),
+      rotates_(recipe.rotate),
+      file_(openFile(home.output(id_), O_RDWR | O_CREAT | O_EXCL)) {}
+
+void OutputWriter::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    if (room() == 0 && rotates_) rotate();
+    const std::string_view fitting = bytes.substr(0, static_cast<size_t>(room()));
+    const size_t saved = writeFully(file_.get(), fitting);
+    counts_.written += static_cast<int64_t>(saved);
+    bytes.remove_prefix(saved);
+    if (fitting.empty() && !rotates_) {
+      capPassed_ = true;
+      break;
+    }
+    if (fitting.empty() || saved < fitting.size()) {
+      noteFailure();
+      break;
+    }
+  }
+  counts_.unsaved += static_cast<int64_t>(bytes.size());
+}
+
+void OutputWriter::rotate() {
+  // Keeping half means that each byte is copied about once. If the disk has no room for that copy,
+  // dropping all the old output still lets the newest be kept.
+  if (!replaceWithNewest(cap_ / 2)) replaceWithNewest(0);
+}
+
+bool OutputWriter::replaceWithNewest(int64_t keep) {
+  const std::string scratch = home_.scratch(id_);
+  Fd next = tryOpen(scratch, O_RDWR | O_CREAT | O_TRUNC);
+  if (!next) return false;
+  off_t position = cap_ - keep;
+  while (position < cap_ &&
+         sendfile(next.get(), file_.get(), &position, static_cast<size_t>(cap_ - position)) > 0) {
+  }
+  const int64_t start = counts_.written - keep;
+  if (position < cap_ ||
+      !publishOutputStart(home_, id_, {inodeOf(next), start}, {inodeOf(file_), counts_.rotated}) ||
+      rename(scratch.c_str(), home_.output(id_).c_str()) != 0) {
+    const int cause = errno;
+    unlink(scratch.c_str());
+    errno = cause;
+    return false;
+  }
+  file_ = std::move(next);
+  counts_.rotated = start;
+  return true;
+}
+
+void OutputWriter::noteFailure() {
+  if (std::exchange(failureLogged_, true)) return;
+  logWarning(home_, id_, SystemError("save", "output").what());
+}
+
+}  // namespace bg

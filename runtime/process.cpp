@@ -1,0 +1,143 @@
+#include "runtime/process.hpp"
+
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+#include "store/fields.hpp"
+
+namespace bg {
+namespace {
+
+bool stillExists(const Process& process) {
+  const std::optional<Process> current = findProcess(process.pid);
+  return current && current->startTicks == process.startTicks;
+}
+
+bool isSupervisor(const Process& process) {
+  if (process.name != kSupervisorName) return false;
+  // Any script can take the name. The link gains " (deleted)" when an upgrade replaces the file.
+  const std::string path = tryReadLink(formatted("/proc/{}/exe", process.pid)).value_or("");
+  return std::string_view(path).substr(path.rfind('/') + 1).starts_with(kSupervisorName);
+}
+
+std::vector<Process> childrenOf(const Process& parent, int subreaper) {
+  std::vector<Process> children;
+  const std::string threads = formatted("/proc/{}/task/", parent.pid);
+  for (const std::string& thread : listDirectory(threads)) {
+    const std::string pids = tryReadFile(threads + thread + "/children").value_or("");
+    for (const std::string_view pid : split(pids, ' ')) {
+      std::optional<Process> child = findProcess(static_cast<int>(toInteger(pid).value_or(0)));
+      // The pid may have been reused since it was listed.
+      if (child && (child->parent == parent.pid || child->parent == subreaper) &&
+          !isSupervisor(*child)) {
+        children.push_back(std::move(*child));
+      }
+    }
+  }
+  // And so may the parent's, in which case these are a stranger's children.
+  if (!children.empty() && !stillExists(parent)) children.clear();
+  return children;
+}
+
+}  // namespace
+
+Fd Process::open() const {
+  // Raw system calls, because glibc 2.36 declares its wrappers without C linkage.
+  Fd handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  // Checked second: if the pid still names this process now, it did when it was opened.
+  return handle && stillExists(*this) ? std::move(handle) : Fd();
+}
+
+bool Process::signal(int number) const {
+  const Fd handle = open();
+  return handle && syscall(SYS_pidfd_send_signal, handle.get(), number, nullptr, 0) == 0;
+}
+
+std::optional<Process> findProcess(int pid) {
+  const std::string stat = tryReadFile(formatted("/proc/{}/stat", pid)).value_or("");
+  // The name may itself hold spaces and parentheses.
+  const size_t nameStart = stat.find('(') + 1;
+  const size_t nameEnd = stat.rfind(") ");
+  if (nameEnd == std::string::npos) return std::nullopt;
+  const std::vector<std::string_view> rest = split(std::string_view(stat).substr(nameEnd + 2), ' ');
+  // Numbered as in proc(5).
+  const auto field = [&](size_t number) { return toInteger(rest.at(number - 3)).value_or(0); };
+  const bool zombie = rest.at(0) == "Z" || rest.at(0) == "X";
+  return Process{.pid = pid,
+                 .startTicks = field(22),
+                 .parent = static_cast<int>(field(4)),
+                 .group = static_cast<int>(field(5)),
+                 .session = static_cast<int>(field(6)),
+                 .exited = zombie && field(20) <= 1,  // Other threads can outlive the first.
+                 .stopped = rest.at(0) == "T",
+                 .cpuTicks = field(14) + field(15) + field(16) + field(17),
+                 .residentPages = field(24),
+                 .name = stat.substr(nameStart, nameEnd - nameStart)};
+}
+
+std::vector<Process> descendantsOf(const Process& root) {
+  std::vector<Process> found = childrenOf(root, root.pid);
+  for (size_t next = 0; next < found.size(); ++next) {
+    for (Process& child : childrenOf(found[next], root.pid)) found.push_back(std::move(child));
+  }
+  return found;
+}
+
+void killAndWait(const std::vector<Process>& processes, Instant deadline) {
+  for (const Process& process : processes) process.signal(SIGKILL);
+  for (const Process& process : processes) {
+    const Fd handle = process.open();
+    pollfd exit{handle.get(), POLLIN, 0};
+    if (handle) poll(&exit, 1, pollTimeout(deadline));
+  }
+}
+
+std::string describeSurvivors(const std::vector<Process>& processes) {
+  constexpr size_t kMostNamed = 10;
+  std::vector<std::string> names;
+  for (const Process& process : processes) {
+    if (!process.exited) names.push_back(formatted("{} ({})", process.pid, visible(process.name)));
+  }
+  if (names.empty()) return {};
+  const char* noun = names.size() == 1 ? "process" : "processes";
+  if (names.size() > kMostNamed) {
+    names[kMostNamed] = formatted("and {} more", names.size() - kMostNamed);
+    names.resize(kMostNamed + 1);
+  }
+  return formatted("{} {} {}", noun, joined(names, ", "), kSurvivorsEnding);
+}
+
+SupervisorIdentity ownIdentity() {
+  const std::optional<Process> self = findProcess(getpid());
+  const std::optional<std::string> bootId = tryReadFile("/proc/sys/kernel/random/boot_id");
+  struct stat pidNamespace {};
+  if (!self || !bootId || stat("/proc/self/ns/pid", &pidNamespace) != 0) {
+    throw SystemError("identify processes through", "/proc");
+  }
+  return {std::string(trimmed(*bootId)), static_cast<int64_t>(pidNamespace.st_ino), self->pid,
+          self->startTicks};
+}
+
+std::optional<Process> findSupervisor(const SupervisorIdentity& identity) {
+  static const SupervisorIdentity here = ownIdentity();
+  if (identity.bootId != here.bootId || identity.pidNamespace != here.pidNamespace) {
+    return std::nullopt;
+  }
+  std::optional<Process> process = findProcess(identity.pid);
+  if (!process || process->startTicks != identity.startTicks) return std::nullopt;
+  return process;
+}
+
+std::string siblingExecutable(std::string_view name) {
+  const std::optional<std::string> self = tryReadLink("/proc/self/exe");
+  if (!self) throw SystemError("read", "/proc/self/exe");
+  return (parentOf(*self) + '/').append(name);
+}
+
+}  // namespace bg

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/clock.hpp"
+#include "store/file.hpp"
+#include "store/task.hpp"
+
+namespace bg {
+
+inline constexpr std::string_view kSupervisorName = "bg-supervisor";
+
+/// How long a process may outlive SIGKILL before it is given up on and named in `error`.
+inline constexpr Millis kKillPatience = 5s;
+
+/// A process as /proc showed it at one moment. The pid and the start time identify it together.
+struct Process {
+  int pid = 0;
+  int64_t startTicks = 0;
+  int parent = 0;
+  int group = 0;
+  int session = 0;
+  bool exited = false;  ///< It only waits to be reaped.
+  bool stopped = false;
+  int64_t cpuTicks = 0;  ///< Its own and those of the children that it has reaped.
+  int64_t residentPages = 0;
+  std::string name;
+
+  /// A pidfd for this very process; empty if it is gone, whoever has its pid now.
+  [[nodiscard]] Fd open() const;
+
+  /// Signals this very process. False if it is gone or not ours to signal.
+  bool signal(int number) const;
+};
+
+std::optional<Process> findProcess(int pid);
+
+/// Everything below `root`, parents first, leaving out other tasks' supervisors with their trees.
+std::vector<Process> descendantsOf(const Process& root);
+
+/// Sends SIGKILL to each and waits until they have exited, or until `deadline`.
+void killAndWait(const std::vector<Process>& processes, Instant deadline);
+
+inline constexpr std::string_view kSurvivorsEnding = "would not die";
+
+/// "process 12 (sudo) would not die", for `error`.
+std::string describeSurvivors(const std::vector<Process>& processes);
+
+SupervisorIdentity ownIdentity();
+
+/// The supervisor, if it is alive and in this pid namespace.
+std::optional<Process> findSupervisor(const SupervisorIdentity& identity);
+
+/// The path of another of our executables, beside the running one.
+std::string siblingExecutable(std::string_view name);
+
+}  // namespace bg

@@ -1,0 +1,19 @@
+#include "runtime/queue_control.hpp"
+
+#include "runtime/lifeline.hpp"
+#include "runtime/loss.hpp"
+#include "store/queues.hpp"
+#include "store/task_queries.hpp"
+
+namespace bg {
+
+void changeQueue(Database& database, const std::string& name, std::optional<int64_t> jobs,
+                 std::optional<bool> paused) {
+  recordLosses(database, runningTaskIds(database, std::nullopt, name));
+  Transaction transaction(database, Transaction::Durability::Synced);
+  configureQueue(transaction, name, jobs, paused);
+  const std::optional<std::string> next = nextToStart(database, name);
+  commitAndWake(transaction, next ? TaskIds{*next} : TaskIds{});
+}
+
+}  // namespace bg

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/database.hpp"
+
+namespace bg {
+
+/// Makes the queue if it is new, changes what is given, and starts the tasks that can now start.
+void changeQueue(Database& database, const std::string& name, std::optional<int64_t> jobs,
+                 std::optional<bool> paused);
+
+}  // namespace bg

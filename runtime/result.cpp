@@ -1,0 +1,62 @@
+#include "runtime/result.hpp"
+
+#include <sys/stat.h>
+
+#include "store/error.hpp"
+#include "store/file.hpp"
+
+namespace bg {
+namespace {
+
+constexpr size_t kMaxResultBytes = size_t{16} * 1024 * 1024;
+
+bool commitRetrieved(Database& database, std::string_view id, bool retrieved) {
+  Transaction transaction(database, Transaction::Durability::Synced);
+  const bool changed = setRetrieved(transaction, id, retrieved);
+  transaction.commit();
+  return changed;
+}
+
+}  // namespace
+
+std::optional<StoredResult> readResultFile(const Home& home, std::string_view id) {
+  try {
+    // Non-blocking, since the task may have put a FIFO there.
+    const Fd file = tryOpen(home.result(id), O_RDONLY | O_NONBLOCK);
+    if (!file && errno == ENOENT) return std::nullopt;
+    struct stat facts {};
+    if (!file || fstat(file.get(), &facts) != 0) throw SystemError("open", "$BG_RESULT_FILE");
+    if (!S_ISREG(facts.st_mode)) throw Error("$BG_RESULT_FILE is not a regular file");
+    std::string content = readAll(file.get(), "$BG_RESULT_FILE", kMaxResultBytes + 1);
+    if (content.size() > kMaxResultBytes) {
+      throw Error(formatted("it has {} bytes, and the limit is 16 MiB", facts.st_size));
+    }
+    return StoredResult{.content = std::move(content)};
+  } catch (const Error& error) {
+    return StoredResult{.refusal = error.what()};
+  }
+}
+
+void retrieveResult(Database& database, const Task& task,
+                    const std::function<void(const std::string&, bool)>& handOver) {
+  const auto none = [&](std::string_view cause) {
+    return Error(formatted("Task {} has no result: {}", task.id, cause));
+  };
+  if (task.status() != Status::Completed) {
+    throw none(formatted("it {} ({})", task.status() == Status::Killed ? "was killed" : "failed",
+                         task.outcome.value().error.value_or("")));
+  }
+  const std::optional<StoredResult> result = findResult(database, task.id);
+  if (!result) throw none("it wrote nothing to $BG_RESULT_FILE. Its output is in bg-logs");
+  if (result->refusal) throw none("the result was refused: " + *result->refusal);
+
+  const bool first = !result->retrieved && commitRetrieved(database, task.id, true);
+  try {
+    handOver(result->content, first);
+  } catch (...) {
+    if (first) commitRetrieved(database, task.id, false);
+    throw;
+  }
+}
+
+}  // namespace bg

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "store/database.hpp"
+#include "store/task.hpp"
+
+namespace bg {
+
+struct StopOrder {
+  bool shutdown = false;        ///< Also suppresses the notifications.
+  std::optional<Millis> grace;  ///< In place of each task's own.
+};
+
+/// Asks the supervisors of running tasks to stop them, and returns without waiting.
+void requestStop(Database& database, const TaskIds& ids, const StopOrder& order);
+
+/// Stops the tasks, and returns them once their rows are terminal. One that ended by itself first
+/// keeps its own outcome.
+std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order);
+
+/// The running tasks that a shutdown of `owner` stops: all but the persistent ones.
+TaskIds shutdownTargets(Database& database, const std::string& owner);
+
+}  // namespace bg

@@ -1,0 +1,351 @@
+#include "runtime/supervisor.hpp"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <map>
+
+#include "runtime/attempt.hpp"
+#include "runtime/completion_hook.hpp"
+#include "runtime/lifecycle.hpp"
+#include "runtime/lifeline.hpp"
+#include "runtime/log.hpp"
+#include "runtime/output_writer.hpp"
+#include "runtime/process.hpp"
+#include "runtime/result.hpp"
+#include "runtime/signals.hpp"
+#include "runtime/task_row.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+#include "store/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+// While output is being lost, its count changes with every read.
+constexpr Millis kLossReportInterval = 1s;
+
+/// Feeds events to a task's Lifecycle and carries out its actions, in one poll loop.
+class Supervisor {
+ public:
+  Supervisor(const Assignment& assignment, Handoff& launcher)
+      : assignment_(assignment),
+        launcher_(launcher),
+        home_(assignment.home),
+        signals_(supervisorSignals()),
+        output_(home_, assignment.id, assignment.recipe),
+        lifeline_(std::in_place, home_, assignment.id),
+        row_(home_, assignment.id),
+        life_(assignment.recipe, kKillPatience, now()) {}
+
+  /// The supervisor's half of the handoff. Nothing if the launch was aborted.
+  std::optional<Verdict> awaitVerdict() {
+    attempt_ = std::make_unique<Attempt>(assignment_);
+    launcher_.send(Readiness{.supervisor = ownIdentity(),
+                             .placement = attempt_->placement(),
+                             .startsAtOnce = attempt_->execution().state().started});
+    return launcher_.receive<Verdict>();
+  }
+
+  void run(const Verdict& verdict) {
+    Standing standing{
+        .starts = verdict.starts, .startTime = verdict.startTime, .watch = verdict.watch};
+    if (verdict.dependencyFailure)
+      standing.failure = {Reason::Dependency, verdict.dependencyFailure};
+    follow(standing, std::exchange(attempt_, nullptr));
+    if (!standing.starts && !standing.failure) confirmLaunch();
+    while (true) {
+      switch (life_.next(now())) {
+        case Lifecycle::Action::Wait:
+          if (!updateRow()) awaitEvents();
+          break;
+        case Lifecycle::Action::Ready:
+          reviewDue_ = true;
+          break;
+        case Lifecycle::Action::Terminate:
+          attempt_->execution().terminate();
+          checkRemains();
+          break;
+        case Lifecycle::Action::Kill:
+          checkRemains();
+          break;
+        case Lifecycle::Action::Abandon:
+          endStop(attempt_->execution().remains().value_or(""));
+          break;
+        case Lifecycle::Action::Finish:
+          return finish();
+      }
+    }
+  }
+
+ private:
+  /// Acts on where the task stands. `prepared` is begun or dropped.
+  void follow(const Standing& standing, std::unique_ptr<Attempt> prepared) {
+    if (standing.failure) life_.stop(*standing.failure, now());
+    if (standing.starts) {
+      attempt_ = std::move(prepared);
+      startTime_ = standing.startTime;
+      life_.attemptBegan();
+      attempt_->begin();
+      takeNews();
+      recorded_ = progress();
+    }
+    watched_.clear();
+    released_.clear();
+    for (const std::string& id : standing.watch) {
+      if (Fd line = openLifeline(home_, id)) {
+        watched_.emplace(id, std::move(line));
+      } else {
+        released_.push_back(id);
+      }
+    }
+    reviewDue_ = !released_.empty();
+  }
+
+  void review() {
+    std::unique_ptr<Attempt> prepared;
+    std::optional<Progress> start;
+    if (life_.wantsAttempt()) {
+      try {
+        // Forked before the review, so that one commit takes the turn and records the pid.
+        prepared = std::make_unique<Attempt>(assignment_);
+      } catch (const Error& error) {
+        return life_.stop({Reason::StartFailed, error.what(), 126}, now());
+      }
+      const bool started = prepared->execution().state().started;
+      start = {started ? Phase::Active : Phase::Waiting, life_.attempt() + 1, startTime_,
+               prepared->placement(), output_.counts().unsaved};
+    }
+    if (const std::optional<Standing> standing = row_.review(released_, start)) {
+      follow(*standing, std::move(prepared));
+    } else if (row_.gone() && life_.wantsAttempt()) {
+      life_.stop({Reason::Lost, "The store is gone"}, now());
+    }
+  }
+
+  [[nodiscard]] Progress progress() const {
+    return {life_.phase(), life_.attempt(), startTime_,
+            attempt_ ? attempt_->placement() : Placement{}, output_.counts().unsaved};
+  }
+
+  /// When the row next needs attention.
+  [[nodiscard]] Instant rowDue() const {
+    if (row_.gone()) return kNever;
+    Progress current = progress();
+    const bool moreIsLost =
+        std::exchange(current.bytesUnsaved, recorded_.bytesUnsaved) != recorded_.bytesUnsaved;
+    if (reviewDue_ || current != recorded_) return row_.retryAt();
+    return moreIsLost ? std::max(row_.retryAt(), nextLossReport_) : kNever;
+  }
+
+  /// Says whether the life cycle may have moved.
+  bool updateRow() {
+    if (now() < rowDue()) return false;
+    if (reviewDue_) {
+      // Requests first: a task must not start while a request to stop it is waiting.
+      takeRequests();
+      takeSignals();
+      review();
+      return true;
+    }
+    const Progress current = progress();
+    if (row_.recordProgress(current)) recorded_ = current;
+    nextLossReport_ = now() + kLossReportInterval;
+    return false;
+  }
+
+  void awaitEvents() {
+    if (attempt_ && attempt_->execution().state().accepted) confirmLaunch();
+    std::vector<pollfd> sources{
+        {signals_.descriptor(), POLLIN, 0},
+        {lifeline_->descriptor(), POLLIN, 0},
+        {attempt_ ? attempt_->channel().descriptor() : -1, POLLIN, 0},
+        {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0}};
+    for (const auto& [id, line] : watched_) sources.push_back({line.get(), 0, 0});
+    if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
+        0) {
+      return;
+    }
+    if (sources[3].revents != 0) attempt_->execution().readNews();
+    if (sources[2].revents != 0) relayOutput();
+    if (sources[1].revents != 0) takeRequests();
+    if (sources[0].revents != 0) takeSignals();
+    takeNews();
+
+    auto line = watched_.begin();
+    for (size_t index = 4; index < sources.size(); ++index) {
+      const auto current = line++;
+      if (sources[index].revents == 0) continue;
+      released_.push_back(current->first);
+      watched_.erase(current);
+      reviewDue_ = true;
+    }
+  }
+
+  void relayOutput() {
+    const int64_t before = output_.counts().written;
+    attempt_->channel().relayTo(output_);
+    if (confirmed_ && output_.counts().written != before) launcher_.ring();
+    if (output_.capPassed()) {
+      life_.stop(
+          {Reason::OutputCap, "Output passed the limit of " +
+                                  sizeText(assignment_.recipe.maxOutput) + " set by --max-output"},
+          now());
+    }
+  }
+
+  void takeRequests() {
+    while (const std::optional<Request> request = lifeline_->take()) {
+      const auto grace =
+          request->graceMs < 0 ? std::nullopt : std::optional(Millis(request->graceMs));
+      if (request->kind == Request::Kind::Stop) {
+        life_.stop({Reason::User, "Killed on request"}, now(), grace);
+      } else if (request->kind == Request::Kind::Shutdown) {
+        life_.stop({Reason::Shutdown, "Killed at its owner's shutdown"}, now(), grace);
+      } else {
+        reviewDue_ = true;
+      }
+    }
+  }
+
+  void takeSignals() {
+    while (const std::optional<int> number = signals_.take()) {
+      if (*number == SIGCHLD) {
+        reapChildren();
+      } else {
+        life_.stop({Reason::User, "Killed by " + signalName(*number) + " to its supervisor"},
+                   now());
+      }
+    }
+  }
+
+  void reapChildren() {
+    int status = 0;
+    for (int pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (!attempt_ || !attempt_->reaped(pid, status)) continue;
+      // The output's end usually comes with the exit; seeing both now skips a draining phase.
+      relayOutput();
+    }
+    takeNews();
+    if (life_.stopping()) checkRemains();
+  }
+
+  /// Passes the attempt's state on to the life cycle.
+  void takeNews() {
+    if (!attempt_) return;
+    const Execution::State& state = attempt_->execution().state();
+    if (state.started) {
+      life_.commandStarted(now());
+      if (!startTime_) startTime_ = unixMillis();
+    }
+    if (const std::optional<Outcome> end = attempt_->takeEnd()) life_.commandEnded(*end);
+    if (attempt_->channel().ended()) life_.outputEnded();
+  }
+
+  void checkRemains() {
+    if (life_.killing()) attempt_->execution().kill();
+    if (!attempt_->execution().remains()) endStop({});
+  }
+
+  void endStop(std::string survivors) {
+    attempt_->channel().finish(output_);
+    life_.processesGone(std::move(survivors));
+  }
+
+  void confirmLaunch() {
+    if (!std::exchange(confirmed_, true)) launcher_.ring();
+  }
+
+  void finish() {
+    const Outcome& outcome = life_.outcome();
+    Ending ending{.outcome = outcome,
+                  .endTime = unixMillis(),
+                  .progress = progress(),
+                  .output = output_.counts(),
+                  .usage = attempt_ ? attempt_->execution().usage() : std::nullopt};
+    if (outcome.reason == Reason::StartFailed) {
+      ending.progress.placement.pid.reset();
+    } else if (attempt_ && attempt_->execution().state().accepted) {
+      confirmLaunch();
+    }
+    watched_.clear();
+    const std::optional<StoredResult> result = outcome.status() == Status::Completed
+                                                   ? readResultFile(home_, assignment_.id)
+                                                   : std::nullopt;
+    CompletionHook hook(assignment_, row_);
+    const bool recorded = row_.finish(ending, result, [this] {
+      lifeline_.reset();
+      launcher_.close();
+    });
+    home_.removeRunFiles(assignment_.id);
+    if (recorded) hook.deliver();
+  }
+
+  const Assignment& assignment_;
+  Handoff& launcher_;
+  Home home_;
+  SignalQueue signals_;
+  OutputWriter output_;
+  std::optional<Lifeline> lifeline_;
+  TaskRow row_;
+  Lifecycle life_;
+  std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
+  std::optional<int64_t> startTime_;
+  std::map<std::string, Fd> watched_;
+  TaskIds released_;  ///< Watched tasks whose supervisors have let go: ended, or lost.
+  Progress recorded_;
+  Instant nextLossReport_;
+  bool reviewDue_ = false;
+  bool confirmed_ = false;
+};
+
+/// After an aborted launch. A launcher that died may have committed the row, which then reads as
+/// lost and keeps its empty output.
+void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
+  try {
+    Database database(home, Database::Access::Supervisor);
+    if (taskExists(database, id)) return;
+  } catch (const Error&) {
+    // The launcher has met the same fault and reported it.
+  }
+  home.removeTaskFiles(id);
+}
+
+}  // namespace
+
+sigset_t supervisorSignals() {
+  return signalSet({SIGCHLD, SIGTERM, SIGINT, SIGHUP});
+}
+
+bool supervise(Handoff launcher) {
+  const std::optional<Assignment> assignment = launcher.receive<Assignment>();
+  if (!assignment) return false;
+  const Home home(assignment->home);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  usePrivateUmask();
+
+  std::optional<Supervisor> supervisor;
+  std::optional<Verdict> verdict;
+  try {
+    verdict = supervisor.emplace(*assignment, launcher).awaitVerdict();
+  } catch (const SystemError& error) {
+    const bool idTaken = error.number() == EEXIST;
+    if (!idTaken) home.removeTaskFiles(assignment->id);
+    launcher.send(Readiness{.error = error.what(), .idTaken = idTaken});
+    return true;
+  }
+  if (!verdict) {
+    removeFilesUnlessRecorded(home, assignment->id);
+    return true;
+  }
+  try {
+    supervisor->run(*verdict);
+  } catch (const std::exception& error) {
+    // The task now reads as lost, which is the truth.
+    logWarning(home, assignment->id, std::string("The supervisor failed: ") + error.what());
+  }
+  return true;
+}
+
+}  // namespace bg
