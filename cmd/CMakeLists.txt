@@ -1,0 +1,24 @@
+add_compile_definitions(BG_VERSION="${PROJECT_VERSION}")
+
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp shell/*.cpp)
+add_library(bg_cmd STATIC ${sources})
+target_link_libraries(bg_cmd PUBLIC bg_runtime bg::json PRIVATE bg::cli11 bg::utf8proc)
+
+# bg_executable(name library [source...])
+function(bg_executable name library)
+  add_executable(${name} ${name}.cpp ${ARGN})
+  target_link_libraries(${name} PRIVATE ${library})
+  # They find each other by standing in one folder.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  if(BG_STATIC)
+    # SQLite refers to dlopen for extensions, which are never loaded here. This keeps glibc's
+    # dynamic loader, and its warning, out of a static executable.
+    target_link_options(${name} PRIVATE -static -Wl,--wrap=dlopen -Wl,--defsym=__wrap_dlopen=abort)
+  endif()
+  install(TARGETS ${name})
+endfunction()
+
+bg_executable(bg-supervisor bg_runtime)
+foreach(command run status logs wait kill inbox report result queue clean)
+  bg_executable(bg-${command} bg_cmd)
+endforeach()

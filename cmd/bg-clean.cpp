@@ -1,0 +1,131 @@
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/console.hpp"
+#include "cmd/common/values.hpp"
+#include "runtime/cleaning.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-clean",
+    .summary = "delete finished tasks and their files",
+    .usage = "[options] ID...\n[options] --older-than DUR | --all",
+    .description =
+        "Gives the disk space back, and works on a full disk. A running task is never deleted. "
+        "--all spares tasks whose notification is still pending, unless --force is given.",
+    .examples = R"(bg-clean --older-than 7d
+bg-clean --all --status completed --dry-run
+bg-clean b1a2)"};
+
+struct Selection {
+  TaskFilter filter;
+  std::optional<int64_t> endedBefore;
+  bool all = false;
+  bool force = false;
+  bool dryRun = false;
+};
+
+class Sweep {
+ public:
+  explicit Sweep(const Selection& selection) : selection_(selection), cleaner_(Home::locate()) {}
+
+  /// Says whether all of them had finished.
+  bool takeNamed(const std::vector<std::string>& texts) {
+    Database& database = cleaner_.database();
+    const TaskFilter& filter = selection_.filter;
+    bool allFinished = true;
+    for (const std::string& id : resolveIds(database, texts, currentOwner(filter.owner))) {
+      const Task task = lookUp(database, id);
+      if (task.running()) {
+        warn(formatted("Task {0} is running. Stop it first, with: bg-kill {0}", id));
+        allFinished = false;
+      } else if (filter.statuses.empty() ||
+                 std::count(filter.statuses.begin(), filter.statuses.end(), task.status()) > 0) {
+        take(task);
+      }
+    }
+    return allFinished;
+  }
+
+  void takeMatching() {
+    forEachMatch(cleaner_.database(), selection_.filter, [this](const Task& task) {
+      if (task.running() || task.endTime > selection_.endedBefore.value_or(INT64_MAX)) return true;
+      if (task.pending && selection_.all && !selection_.force) {
+        ++spared_;
+      } else {
+        take(task);
+      }
+      return true;
+    });
+  }
+
+  void finish(bool sweepOrphans) {
+    if (!selection_.dryRun) cleaner_.finish(sweepOrphans);
+    remark(formatted("{} {}, with {} of output.\n", selection_.dryRun ? "Would delete" : "Deleted",
+                     counted(taken_, "task"), sizeText(bytes_)));
+    if (spared_ > 0) {
+      remark(
+          formatted("Spared {} with a pending notification. Run bg-inbox first, or add --force.\n",
+                    counted(spared_, "task")));
+    }
+  }
+
+ private:
+  void take(const Task& task) {
+    ++taken_;
+    bytes_ += task.output.written - task.output.rotated;
+    if (selection_.dryRun) {
+      printLine(task.id);
+    } else {
+      cleaner_.remove(task.id);
+    }
+  }
+
+  const Selection& selection_;
+  Cleaner cleaner_;
+  int64_t taken_ = 0;
+  int64_t spared_ = 0;
+  int64_t bytes_ = 0;
+};
+
+int clean(CommandLine& line) {
+  Selection selection;
+  TaskFilter& filter = selection.filter;
+  line.flag("-a, --all", "Every finished task.", selection.all);
+  line.option("--older-than DUR", "Tasks that ended longer ago than this, or before a date.",
+              selection.endedBefore, [](std::string_view text) { return parsePastTime(text); });
+  line.add("--status STATUS", "Only completed, failed or killed tasks. Repeatable.",
+           [&](const std::string& text) {
+             for (const Status status : parseStatuses(text)) {
+               if (status == Status::Running) throw UsageError("a running task is never deleted");
+               filter.statuses.push_back(status);
+             }
+           });
+  line.option("--owner OWNER", "Only this owner's tasks. Default: every owner's.", filter.owner,
+              parseName);
+  line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
+  line.flag("--force", "Let --all delete tasks whose notification is pending.", selection.force);
+  line.flag("--dry-run", "Only print the IDs that would go.", selection.dryRun);
+  const std::vector<std::string> texts = line.parse();
+  const bool matching = selection.all || selection.endedBefore;
+  if (matching == !texts.empty())
+    throw UsageError("Give either task IDs, or --older-than DUR or --all");
+  if (filter.queue && !matching) throw UsageError("--queue goes with --older-than or --all");
+
+  Sweep sweep(selection);
+  const bool succeeded = matching || sweep.takeNamed(texts);
+  if (matching) sweep.takeMatching();
+  sweep.finish(matching);
+  return succeeded ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::clean);
+}

@@ -1,0 +1,152 @@
+#include <set>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/task_text.hpp"
+#include "cmd/common/values.hpp"
+#include "cmd/shell/prompt.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/notification.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/waiting.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-inbox",
+    .summary = "print the notifications of tasks that have ended",
+    .usage = "[options]\n--ack ID...\n--init SHELL",
+    .description =
+        "Prints the owner's pending notifications, oldest first, and marks each as delivered once "
+        "it has been written. Readers at the same time share them, and none gets one twice.",
+    .examples = R"sh(# In ~/.bashrc: hear of finished tasks at the next prompt.
+eval "$(bg-inbox --init bash)"
+# Sleep until something ends.
+bg-inbox --wait
+# React to each.
+bg-inbox --follow --json | jq --unbuffered -r .task.status)sh",
+    .exitStatus = "0 on success, 1 on failure, 2 for bad usage, 75 if --timeout passed."};
+
+struct Settings {
+  bool wait = false;
+  bool follow = false;
+  bool peek = false;
+  bool hold = false;
+  bool xml = false;
+  bool json = false;
+  int64_t limit = INT64_MAX;
+  Instant deadline = kNever;
+};
+
+class Reader {
+ public:
+  Reader(Database& database, const std::string& owner, const Settings& settings)
+      : settings_(settings),
+        inbox_(database, owner, settings.peek ? Inbox::Mode::Peek : Inbox::Mode::Claim) {}
+
+  /// Prints what is on offer. Says whether the command has done its work.
+  bool read() {
+    inbox_.rewind();
+    if (settings_.wait && !inbox_.hasWaking()) return false;
+    while (printed_ < settings_.limit) {
+      const std::optional<Task> task = inbox_.next();
+      if (!task) return !settings_.follow;
+      const bool marks = !settings_.peek && !settings_.hold;
+      if (!marks && !shown_.insert(task->id).second) continue;
+      printLine(textOf(*task));
+      flushOutput();
+      if (marks) inbox_.acknowledge({task->id});
+      ++printed_;
+    }
+    return true;
+  }
+
+ private:
+  [[nodiscard]] std::string textOf(const Task& task) const {
+    if (settings_.json) return notificationJsonText(task);
+    return settings_.xml ? notificationXml(task) : painted(outcomeLine(task), colourOf(task));
+  }
+
+  const Settings& settings_;
+  Inbox inbox_;
+  std::set<std::string> shown_;
+  int64_t printed_ = 0;
+};
+
+int readInbox(Database& database, const std::string& owner, const Settings& settings) {
+  Reader reader(database, owner, settings);
+  if (reader.read()) return 0;
+  InboxWatch watch(database, owner);
+  watch.watcher().watchReader();
+  for (bool timedOut = false; !reader.read(); timedOut = watch.step(settings.deadline).timedOut) {
+    if (timedOut) return kTryLater;
+  }
+  return 0;
+}
+
+void acknowledgeByHand(Database& database, const std::vector<std::string>& texts,
+                       const std::string& owner) {
+  if (texts.empty()) throw UsageError("Task ID is required");
+  const TaskIds ids = resolveIds(database, texts, owner);
+  for (const std::string& id : ids) {
+    if (lookUp(database, id).running()) {
+      throw Error(formatted("Task {} is running, so it has no notification yet", id));
+    }
+  }
+  acknowledge(database, ids);
+}
+
+int inbox(CommandLine& line) {
+  Settings settings;
+  bool ack = false;
+  std::optional<std::string> owner;
+  std::optional<std::string> shell;
+  line.flag("-w, --wait", "First block until a notification that wakes is pending.", settings.wait);
+  line.flag("-f, --follow", "Go on printing notifications as they come.", settings.follow);
+  line.option("-t, --timeout DUR", "Stop waiting or following after this long.", settings.deadline,
+              [](std::string_view text) { return now() + parseDuration(text); });
+  line.option("--limit N", "Take only N.", settings.limit,
+              [](std::string_view text) { return parseInteger(text, 0); });
+  line.flag("--peek", "Mark nothing as delivered.", settings.peek);
+  line.flag("--hold", "As --peek, but keep them from other readers for as long as this one runs.",
+            settings.hold);
+  line.flag("--ack", "Mark the notifications of the given IDs as delivered.", ack);
+  line.flag("--xml", "Print <background-task-notification> elements.", settings.xml);
+  line.flag("--json", "Print one JSON object a line.", settings.json);
+  line.option("--owner OWNER", "Read this owner's inbox.", owner, parseName);
+  line.option("--init SHELL", "Print the prompt integration for bash, zsh or fish.", shell);
+  const std::vector<std::string> texts = line.parse();
+  line.refuseTogether({"xml", "json"});
+  line.refuseTogether({"wait", "follow", "ack", "init"});
+  line.refuseTogether({"peek", "hold", "ack"});
+  if (!ack && !texts.empty())
+    throw UsageError("Task IDs go with --ack. To see a task, use bg-status ID");
+  if (line.given("timeout") && !settings.wait && !settings.follow) {
+    throw UsageError("--timeout needs --wait or --follow");
+  }
+  if (shell) {
+    print(promptIntegration(*shell));
+    return 0;
+  }
+
+  Database database(Home::locate());
+  if (ack) {
+    acknowledgeByHand(database, texts, currentOwner(owner));
+    return 0;
+  }
+  try {
+    return readInbox(database, currentOwner(owner), settings);
+  } catch (const ReaderGone&) {
+    throw Error(
+        "Cannot write to standard output: Broken pipe. Unwritten notifications stay pending");
+  }
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::inbox);
+}

@@ -1,0 +1,149 @@
+#include <unistd.h>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/task_text.hpp"
+#include "cmd/common/values.hpp"
+#include "runtime/execution.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/loss.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/process.hpp"
+#include "runtime/stop.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-kill",
+    .summary = "stop background tasks",
+    .usage = "[options] ID...\n[options] --all | --queue QUEUE | --shutdown",
+    .description =
+        "Sends TERM and CONT to every process of the task, and KILL after the grace. Returns when "
+        "nothing is left and the task is recorded as killed. A waiting task never starts.\n"
+        "--all and --shutdown need an owner that was named, by --owner, $BG_OWNER or an agent "
+        "host, "
+        "because all terminals share the owner 'default'.",
+    .examples = R"(bg-kill last
+bg-kill --all --owner default
+# Pause and resume.
+bg-kill -s STOP b1a2; bg-kill -s CONT b1a2)"};
+
+void warnNotRunning(const Task& task) {
+  warn(formatted("Task {} is {}, not running", task.id, nameOf(task.status())));
+}
+
+/// Leaves in `ids` those that run. Says whether all did.
+bool keepRunning(Database& database, TaskIds& ids) {
+  return std::erase_if(ids, [&](const std::string& id) {
+           const Task task = lookUp(database, id);
+           if (!task.running()) warnNotRunning(task);
+           return !task.running();
+         }) == 0;
+}
+
+bool sendSignal(const std::vector<Task>& tasks, int number, bool named) {
+  bool sent = true;
+  for (const Task& task : tasks) {
+    try {
+      if (task.phase != Phase::Waiting) {
+        signalTask(task, number);
+      } else if (named) {
+        throw Error(formatted("Task {} is waiting, so it has no process to signal", task.id));
+      }
+    } catch (const Error& error) {
+      warn(error.what());
+      sent = false;
+    }
+  }
+  return sent;
+}
+
+bool reportStopped(const std::vector<Task>& tasks, bool named) {
+  bool stopped = true;
+  for (const Task& task : tasks) {
+    const bool survived = task.outcome.value().error.value_or("").ends_with(kSurvivorsEnding);
+    if (task.status() != Status::Killed && named) {
+      warnNotRunning(task);
+      stopped = false;
+    } else if (survived || isatty(STDERR_FILENO) != 0) {
+      warn(outcomeLine(task));
+      stopped = stopped && !survived;
+    }
+  }
+  return stopped;
+}
+
+int kill(CommandLine& line) {
+  StopOrder order;
+  bool all = false;
+  bool json = false;
+  std::optional<std::string> queue;
+  std::optional<std::string> givenOwner;
+  std::optional<int> signal;
+  line.flag("-a, --all", "Stop all of the owner's tasks.", all);
+  line.option("-q, --queue QUEUE",
+              "Stop this queue's tasks. With --all or --owner, only the owner's.", queue,
+              parseName);
+  line.flag("--shutdown", "As --all, but leave no notifications, and spare --persist tasks.",
+            order.shutdown);
+  line.option("--owner OWNER", "Whose tasks.", givenOwner, parseName);
+  line.option("--grace DUR", "Time between TERM and KILL. Default: the task's own, usually 3s.",
+              order.grace, parseDuration);
+  line.option("-s, --signal SIG", "Only send this signal to the task's processes.", signal,
+              parseSignal);
+  line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
+  const std::vector<std::string> texts = line.parse();
+  line.refuseTogether({"signal", "shutdown"});
+  line.refuseTogether({"signal", "grace"});
+  line.refuseTogether({"queue", "shutdown"});
+  const bool named = !all && !queue && !order.shutdown;
+  if (named && texts.empty()) throw UsageError("Task ID is required");
+  if (!named && !texts.empty())
+    throw UsageError("Give task IDs, or --all, --queue or --shutdown, not both");
+  const std::optional<std::string> owner =
+      all || order.shutdown ? namedOwner(givenOwner) : givenOwner;
+  if ((all || order.shutdown) && !owner) {
+    throw UsageError(
+        formatted("--{} needs a named owner, since all terminals share one. Add --owner default, "
+                  "or set BG_OWNER",
+                  order.shutdown ? "shutdown" : "all"));
+  }
+
+  Database database(Home::locate());
+  TaskIds ids;
+  bool succeeded = true;
+  if (named) {
+    ids = resolveIds(database, texts, currentOwner(givenOwner));
+    succeeded = keepRunning(database, ids);
+  } else {
+    ids =
+        order.shutdown ? shutdownTargets(database, *owner) : runningTaskIds(database, owner, queue);
+    std::erase(ids, enclosingTaskId());
+  }
+
+  std::vector<Task> tasks;
+  if (signal) {
+    for (const std::string& id : ids) tasks.push_back(lookUp(database, id));
+    std::erase_if(tasks, [](const Task& task) { return !task.running(); });
+    succeeded = sendSignal(tasks, *signal, named) && succeeded;
+  } else {
+    tasks = stopTasks(database, ids, order);
+    succeeded = reportStopped(tasks, named) && succeeded;
+  }
+  if (json) {
+    TaskListPrinter list;
+    for (const Task& task : tasks) list.add(task);
+    list.finish();
+  }
+  return succeeded ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::kill);
+}

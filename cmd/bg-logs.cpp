@@ -1,0 +1,101 @@
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/console.hpp"
+#include "cmd/common/output_printer.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/values.hpp"
+#include "runtime/excerpt.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-logs",
+    .summary = "print a background task's output",
+    .usage = "[options] ID...",
+    .description =
+        "Prints the output byte for byte. The output of several tasks comes in whole lines, each "
+        "after its task's ID. When something is left out, stderr says so.\n"
+        "Offsets count from the task's first byte, also after old output has been dropped.",
+    .examples = R"(bg-logs last
+bg-logs -f -n 20 b1a2
+# Only what is new since an earlier read, which gave this nextOffset.
+bg-logs --json --offset 4096 b1a2)"};
+
+void printExcerpt(const Home& home, const Task& task, const ExcerptRequest& request,
+                  OutputPrinter& printer) {
+  const OutputFile output = OutputFile::require(home, task.id);
+  const Excerpt excerpt = selectExcerpt(output, request);
+  if (excerpt.missing > 0) printer.skipped(task.id, excerpt.missing);
+  output.stream(excerpt.from, excerpt.to, [&](std::string_view bytes) {
+    printer.write(task.id, bytes);
+    return true;
+  });
+  printer.ended(task.id);
+  if (excerpt.cut) {
+    warn(formatted("Truncated: bytes {} to {} of {}. The full output is in {}", excerpt.from,
+                   excerpt.to, output.end(), visible(task.outputPath)));
+  }
+}
+
+void follow(Database& database, const TaskIds& ids, const ExcerptRequest& request,
+            OutputPrinter& printer) {
+  std::map<std::string, int64_t> offsets;
+  for (const std::string& id : ids) {
+    const bool limited = request.lines || request.maxBytes;
+    offsets[id] = limited ? selectExcerpt(OutputFile::require(database.home(), id), request).from
+                          : request.offset.value_or(0);
+  }
+  Wait wait(database, ids);
+  wait.watcher().watchReader();
+  followOutput(database.home(), wait, offsets, printer);
+  for (const std::string& id : ids) warnOfUnsavedOutput(wait.task(id));
+}
+
+int logs(CommandLine& line) {
+  ExcerptRequest request;
+  bool following = false;
+  bool json = false;
+  std::optional<std::string> owner;
+  line.option("-n, --tail LINES", "Only the last LINES lines.", request.lines,
+              [](std::string_view text) { return parseInteger(text, 0); });
+  line.option("--max-bytes SIZE", "At most SIZE, from the end unless --head or --offset is given.",
+              request.maxBytes, parseSize);
+  line.flag("--head", "Count --tail and --max-bytes from the start.", request.head);
+  line.option("--offset BYTES", "Start at this byte.", request.offset, parseSize);
+  line.flag("-f, --follow", "Go on printing until the tasks end.", following);
+  line.flag("--json", "Print the text, 50 KiB by default, with the task and nextOffset.", json);
+  line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  const std::vector<std::string> texts = line.parse();
+  line.refuseTogether({"follow", "json"});
+  line.refuseTogether({"follow", "head"});
+  if (texts.empty()) throw UsageError("Task ID is required");
+
+  Database database(Home::locate());
+  const TaskIds ids = resolveIds(database, texts, currentOwner(owner));
+  OutputPrinter printer(database.home(), ids.size() > 1);
+  if (following) {
+    follow(database, ids, request, printer);
+    return 0;
+  }
+  for (const std::string& id : ids) {
+    const Task task = lookUp(database, id);
+    if (json) {
+      printLine(logsJsonText(database.home(), task, request));
+    } else {
+      printExcerpt(database.home(), task, request, printer);
+    }
+    warnOfUnsavedOutput(task);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::logs);
+}

@@ -1,0 +1,105 @@
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/task_text.hpp"
+#include "cmd/common/values.hpp"
+#include "runtime/loss.hpp"
+#include "runtime/queue_control.hpp"
+#include "runtime/text.hpp"
+#include "store/queues.hpp"
+#include "store/task_queries.hpp"
+#include "store/task_writes.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-queue",
+    .summary = "list queues, or change one",
+    .usage = "[options] [QUEUE]\nQUEUE [--jobs N] [--pause | --resume]",
+    .description =
+        "A queue runs a limited number of its tasks at a time: higher priority first, then the "
+        "oldest. It is made by its first use, here or with bg-run --queue. A change takes effect "
+        "at "
+        "once, and never disturbs a task that has started.",
+    .examples = R"(bg-queue
+bg-queue builds --jobs 4
+bg-queue builds --pause)",
+    .operand = "QUEUE"};
+
+void printJson(const std::vector<Queue>& queues) {
+  Json list = Json::array();
+  for (const Queue& queue : queues) {
+    list.push_back({{"name", queue.name},
+                    {"jobs", queue.jobs},
+                    {"paused", queue.paused},
+                    {"active", queue.active},
+                    {"waiting", queue.waiting}});
+  }
+  printLine(jsonText({{"queues", list}}));
+}
+
+void printTable(const std::vector<Queue>& queues) {
+  if (queues.empty()) return remark("No queues yet. Start one with: bg-run --queue NAME COMMAND\n");
+  constexpr size_t kOtherColumns = 33;
+  size_t width = widthOf("QUEUE");
+  for (const Queue& queue : queues) width = std::max(width, widthOf(visible(queue.name)));
+  if (const size_t screen = terminalWidth(STDOUT_FILENO); screen > kOtherColumns) {
+    width = std::min(width, screen - kOtherColumns);
+  }
+  printLine(painted(padded("QUEUE", width) + "   JOBS  ACTIVE  WAITING  STATE", Colour::Bold));
+  for (const Queue& queue : queues) {
+    printLine(formatted("{}  {:5}  {:6}  {:7}  {}", padded(visible(queue.name), width), queue.jobs,
+                        queue.active, queue.waiting, queue.paused ? "paused" : "open"));
+  }
+}
+
+int queue(CommandLine& line) {
+  std::optional<int64_t> jobs;
+  std::optional<bool> paused;
+  bool json = false;
+  bool names = false;
+  line.option("-j, --jobs N", "Run N tasks at a time.", jobs,
+              [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
+  line.add("--pause", "Start no more tasks.", [&](const std::string&) { paused = true; });
+  line.add("--resume", "Start tasks again.", [&](const std::string&) { paused = false; });
+  line.flag("--json", "Print {\"queues\": [...]}.", json);
+  line.flag("--names", "Print one name a line.", names);
+  const std::vector<std::string> operands = line.parse();
+  line.refuseTogether({"pause", "resume"});
+  line.refuseTogether({"json", "names"});
+  const bool changes = jobs || paused;
+  if (operands.size() > 1 || (changes && operands.empty())) throw UsageError("Give one queue name");
+  const auto name = operands.empty() ? std::nullopt : std::optional(parseName(operands[0]));
+
+  Database database(Home::locate(),
+                    changes ? Database::Access::Create : Database::Access::Existing);
+  if (changes) {
+    changeQueue(database, *name, jobs, paused);
+    if (!json && isatty(STDOUT_FILENO) == 0) return 0;
+  }
+  settleLosses(database, runningTaskIds(database, std::nullopt, name));
+  std::vector<Queue> queues = listQueues(database);
+  std::erase_if(queues, [&](const Queue& queue) { return name && queue.name != *name; });
+  if (name && queues.empty()) {
+    throw Error(formatted("Unknown queue: {}. Make it with --jobs N", visible(*name)));
+  }
+  if (json) {
+    printJson(queues);
+  } else if (names) {
+    for (const Queue& queue : queues) printLine(visible(queue.name));
+  } else {
+    printTable(queues);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::queue);
+}

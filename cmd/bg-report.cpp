@@ -1,0 +1,55 @@
+#include <unistd.h>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/values.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/telemetry.hpp"
+#include "store/error.hpp"
+#include "store/file.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-report",
+    .summary = "report a task's progress, from inside it",
+    .usage = "[--progress AMOUNT] [--message TEXT] [--json OBJECT]",
+    .description =
+        "Merges the values into the task's telemetry, which bg-status, bg-wait and bg-top show. "
+        "Objects merge key by key, and null removes a key. The telemetry holds at most 64 KiB. Bad "
+        "input is refused, and earlier values stay.",
+    .examples = R"(bg-report --progress 3/10 --message 'resizing cat.jpg'
+bg-report --json '{"model": "m", "tokenUsage": {"input": 1200}}')",
+    .operand = ""};
+
+int report(CommandLine& line) {
+  ProgressReport progress;
+  std::optional<std::string> json;
+  std::string id = enclosingTaskId();
+  line.option("-p, --progress AMOUNT", "How far it is: 3/10, 42% or 0.42.", progress.fraction,
+              parseProgress);
+  line.option("-m, --message TEXT", "What it is doing.", progress.message);
+  line.option("--json OBJECT", "Any keys, as a JSON object. With -, it is read from stdin.", json);
+  line.option("--task ID", "Report for this task. Default: $BG_TASK_ID.", id);
+  line.parse();
+  if (!progress.fraction && !progress.message && !json) {
+    throw UsageError("Nothing to report. Give --progress, --message or --json");
+  }
+  if (id.empty() && !line.given("task")) {
+    throw UsageError(
+        "Not inside a task: BG_TASK_ID is not set. Run under bg-run, or add --task ID");
+  }
+  if (json == "-") json = readAll(STDIN_FILENO, "standard input", kMaxTelemetryBytes + 1);
+
+  Database database(Home::locate());
+  reportTelemetry(database, resolveId(database, id, currentOwner()), json, progress);
+  return 0;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::report);
+}

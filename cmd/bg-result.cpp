@@ -1,0 +1,52 @@
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/console.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/values.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/result.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-result",
+    .summary = "print the result of a completed task",
+    .usage = "[options] ID",
+    .description =
+        "A task's result is what it wrote to the file $BG_RESULT_FILE, up to 16 MiB. It is stored "
+        "together with the status, if the task completed. This command never waits.",
+    .examples = R"(id=$(bg-run -c 'make >&2 && ls build > "$BG_RESULT_FILE"')
+bg-wait "$id" && bg-result "$id")",
+    .exitStatus =
+        "0 on success, 1 if there is no result, 2 for bad usage, 75 while the task runs."};
+
+int result(CommandLine& line) {
+  bool json = false;
+  std::optional<std::string> owner;
+  line.flag("--json", "Print {task, result, firstRetrieval}.", json);
+  line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  const std::vector<std::string> texts = line.parse();
+  if (texts.size() > 1) throw UsageError("Give one task ID");
+
+  Database database(Home::locate());
+  const Task task =
+      lookUp(database, resolveId(database, texts.empty() ? "" : texts[0], currentOwner(owner)));
+  if (task.running()) {
+    warn(formatted("Task {0} is still running. Wait for it with: bg-wait {0}", task.id));
+    return kTryLater;
+  }
+  retrieveResult(database, task, [&](const std::string& content, bool first) {
+    print(json ? resultJsonText(task, content, first) + '\n' : content);
+    flushOutput();
+  });
+  return 0;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::result);
+}

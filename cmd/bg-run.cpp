@@ -1,0 +1,137 @@
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/console.hpp"
+#include "cmd/common/output_printer.hpp"
+#include "cmd/common/run_options.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/wait_report.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-run",
+    .summary = "start a command in the background and print its task ID",
+    .usage = "[options] [--] PROGRAM [ARG...]\n[options] -c 'SCRIPT'\n[options] --rerun ID",
+    .description =
+        "The task runs exactly these arguments, in your environment and directory, and outlives "
+        "your terminal. Its stdout and stderr go to one file. The ID is printed once the task is "
+        "recorded on disk.\n"
+        "Durations read as 90, 1.5s, 250ms, 1h30m or 2d; sizes as 4096, 64k or 1GiB.",
+    .examples = R"(# Start a build, and wait for it later.
+id=$(bg-run make -j8); bg-wait "$id"
+# Pipes, redirections and && need a shell.
+bg-run -n tests -t 10m -c 'make && make test'
+# Four at a time.
+for f in *.log; do bg-run -q zip -j 4 gzip "$f"; done)",
+    .exitStatus =
+        "0 once the task is recorded; 127 if the program is not found, 126 if it cannot be run; "
+        "125 "
+        "for bad usage or a failure of bg-run. With --wait, as bg-wait, and 130 after Ctrl-C.",
+    .operand = "PROGRAM",
+    .failureCode = kOwnFailure,
+    .usageCode = kOwnFailure};
+
+std::string completionText(const Task& task) {
+  if (!task.notify) return "no notification; bg-wait " + task.id + " waits for it";
+  if (!task.trigger) return "a notification waits in bg-inbox, and wakes nobody";
+  if (task.hasHook) return "the --on-complete script runs";
+  return "a notification goes to bg-inbox, and wakes bg-inbox --wait";
+}
+
+void showReceipt(Database& database, const Task& task) {
+  std::string receipt = formatted("  name:       {}\n", visible(task.name));
+  if (task.phase == Phase::Waiting) receipt += "  waiting:    " + waitingFor(database, task) + '\n';
+  if (task.owner != "default") receipt += "  owner:      " + visible(task.owner) + '\n';
+  remark(receipt + formatted("  output:     {}\n  at the end: {}\n", visible(task.outputPath),
+                             completionText(task)));
+}
+
+void hintAtShell(const Task& task, const Recipe& recipe) {
+  const std::string& program = recipe.argv.front();
+  if (task.outcome && task.outcome->reason == Reason::StartFailed &&
+      task.outcome->exitCode == 127 && program.find_first_of(" \t\n|&;<>=") != std::string::npos) {
+    warn("To run a shell command line, use: bg-run -c " + shellQuoted({joined(recipe.argv, " ")}));
+  }
+}
+
+int announce(Launch& launch, const Recipe& recipe, bool json) {
+  const bool onTerminal = isatty(STDERR_FILENO) != 0;
+  std::optional<Task> task;
+  if (json || onTerminal || launch.endedAtOnce) task = lookUp(*launch.database, launch.id);
+  try {
+    printLine(json ? taskJsonText(*task) : launch.id);
+    flushOutput();
+  } catch (const SystemError& error) {
+    throw Error(formatted("{}. The task was started, as {}", error.what(), launch.id));
+  }
+  if (launch.endedAtOnce && task->outcome && task->outcome->error) {
+    warn(visible(*task->outcome->error));
+    hintAtShell(*task, recipe);
+    // A failed dependency is the task's outcome, whether it came before this launch or after.
+    return task->outcome->reason == Reason::Dependency ? 0 : exitCodeFor(*task->outcome);
+  }
+  if (onTerminal && launch.keyWasRunning)
+    warn("That task has the key and is running. Nothing was started");
+  if (onTerminal) showReceipt(*launch.database, *task);
+  return 0;
+}
+
+void detachOnInterrupt(const std::string& id) {
+  static const std::string message = formatted(
+      "\nbg-run: Detached; {0} keeps running. Follow it with bg-logs -f {0}, or stop it with "
+      "bg-kill {0}\n",
+      id);
+  std::signal(SIGINT, [](int) {
+    writeFully(STDERR_FILENO, message);
+    _exit(128 + SIGINT);
+  });
+}
+
+int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
+  const Home& home = launch.database->home();
+  detachOnInterrupt(launch.id);
+  remark(launch.id + '\n');
+  Wait wait(*launch.database, {launch.id}, request.owner);
+  wait.watcher().watchReader();
+  if (json) {
+    while (!wait.running().empty()) wait.step();
+  } else {
+    OutputPrinter printer(home, false);
+    followOutput(home, wait, {{launch.id, 0}}, printer, kNever,
+                 launch.keyWasRunning ? nullptr : &launch.supervisor);
+  }
+  const Task task = wait.task(launch.id);
+  if (json) printLine(taskJsonText(task));
+  warnOfUnsavedOutput(task);
+  const int code = reportWait(wait, {launch.id}, false);
+  hintAtShell(task, request.recipe);
+  return code;
+}
+
+int run(CommandLine& line) {
+  RunOptions options(line);
+  bool wait = false;
+  bool json = false;
+  line.flag("-w, --wait", "Stream the output and exit with the task's code. Ctrl-C detaches.",
+            wait);
+  line.flag("--json", "Print the task as JSON. With --wait, at its end and in place of its output.",
+            json);
+  const LaunchRequest& request = options.parse();
+
+  Launch launch = launchTask(Home::locate(), request);
+  return wait ? stayToTheEnd(launch, request, json) : announce(launch, request.recipe, json);
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::run);
+}

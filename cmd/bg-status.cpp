@@ -1,0 +1,147 @@
+#include <unistd.h>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/task_details.hpp"
+#include "cmd/common/task_table.hpp"
+#include "cmd/common/task_text.hpp"
+#include "cmd/common/values.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-status",
+    .summary = "show background tasks",
+    .usage = "[options] [ID...]",
+    .description =
+        "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
+        "lists every match, newest first. One ID shows every fact about that task. It never waits, "
+        "and never consumes a notification.\n"
+        "An ID can be shortened to a prefix, and 'last' is your newest task.",
+    .examples = R"(bg-status
+bg-status last
+bg-status --status failed --since yesterday
+bg-status --field exitCode b1a2)"};
+
+struct Selection {
+  std::vector<std::string> ids;
+  TaskFilter filter;
+  std::optional<std::string> name;
+  std::optional<int64_t> limit;
+  bool all = false;
+  bool recent = false;
+
+  [[nodiscard]] bool filtered() const {
+    return all || name || !filter.statuses.empty() || filter.owner || filter.queue || filter.since;
+  }
+};
+
+void forEachSelected(Database& database, const Selection& selection,
+                     const std::function<void(const Task&)>& show) {
+  const std::string name = caseFolded(trimmed(selection.name.value_or("")));
+  const std::string enclosing = selection.all || selection.filter.queue ? enclosingTaskId() : "";
+  int64_t left = selection.limit.value_or(INT64_MAX);
+  const auto visit = [&](const Task& task) {
+    const bool wanted = !(task.id == enclosing && task.running()) &&
+                        (name.empty() || caseFolded(task.name).find(name) != std::string::npos);
+    if (wanted && left-- > 0) show(task);
+    return left > 0;
+  };
+  if (!selection.ids.empty()) {
+    std::vector<Task> tasks;
+    for (const std::string& id :
+         resolveIds(database, selection.ids, currentOwner(selection.filter.owner))) {
+      tasks.push_back(lookUp(database, id));
+    }
+    for (const Task& task : tasks) visit(task);
+  } else if (selection.filtered() && !selection.recent) {
+    forEachMatch(database, selection.filter, visit);
+  } else {
+    for (const Task& task : currentTasks(database, selection.filter.owner)) visit(task);
+  }
+}
+
+void printTable(Database& database, const Selection& selection) {
+  TaskTable table(database);
+  forEachSelected(database, selection, [&](const Task& task) { table.add(task); });
+  if (table.finish() == 0) {
+    remark(selection.filtered() && !selection.all
+               ? "No task matches.\n"
+               : "No tasks yet. Start one with: bg-run COMMAND\n");
+  } else if (isatty(STDOUT_FILENO) != 0) {
+    remark("Output: bg-logs ID   Details: bg-status ID\n");
+  }
+}
+
+int status(CommandLine& line) {
+  Selection selection;
+  TaskFilter& filter = selection.filter;
+  std::optional<std::string> field;
+  bool json = false;
+  bool complete = false;
+  line.flag("-a, --all", "List every task.", selection.all);
+  line.add("--status STATUS", "Only running, completed, failed or killed tasks. Repeatable.",
+           [&](const std::string& text) {
+             for (const Status status : parseStatuses(text)) filter.statuses.push_back(status);
+           });
+  line.option("--owner OWNER", "Only this owner's tasks.", filter.owner, parseName);
+  line.option("--name TEXT", "Only names that contain TEXT, in any letter case.", selection.name);
+  line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
+  line.option("--since WHEN", "Only tasks that had not ended by then: 2h, yesterday, 2026-03-14.",
+              filter.since, [](std::string_view text) { return parsePastTime(text); });
+  line.flag("--recent", "With --owner, keep to the running and the last 20.", selection.recent);
+  line.option("--limit N", "At most N tasks.", selection.limit,
+              [](std::string_view text) { return parseInteger(text, 0); });
+  line.flag("--json", "Print {\"tasks\": [...]}.", json);
+  line.add("--ids", "Print one ID a line.", [&](const std::string&) { field = "id"; });
+  line.add("--field KEY", "Print one value of the JSON a line.", [&](const std::string& key) {
+    snapshotField({}, key);  // Refuses a bad key even if no task matches.
+    field = key;
+  });
+  line.flag("--complete", "Print IDs and names for shell completion.", complete);
+  selection.ids = line.parse();
+  line.refuseTogether({"json", "ids", "field", "complete"});
+  for (const std::string_view name : {"all", "status", "name", "queue", "since"}) {
+    line.refuseTogether({name, "recent"});
+    if (line.given(name) && !selection.ids.empty()) {
+      throw UsageError(formatted("Give task IDs or --{}, not both", name));
+    }
+  }
+
+  Database database(Home::locate());
+  if (json) {
+    TaskListPrinter list;
+    forEachSelected(database, selection, [&](const Task& task) { list.add(task); });
+    list.finish();
+  } else if (field) {
+    // A script that asks about one task gets the exact text; elsewhere a value must keep to its
+    // line.
+    const bool exact = selection.ids.size() == 1 && isatty(STDOUT_FILENO) == 0;
+    forEachSelected(database, selection, [&](const Task& task) {
+      const std::string value = field == "id" ? task.id : snapshotField(task, *field);
+      printLine(exact ? value : visible(value));
+    });
+  } else if (complete) {
+    forEachSelected(database, selection, [](const Task& task) {
+      printLine(formatted("{}\t{}: {}", task.id, nameOf(task.status()), visible(task.name)));
+    });
+  } else if (selection.ids.size() == 1) {
+    forEachSelected(database, selection,
+                    [&](const Task& task) { print(taskDetails(database, task)); });
+  } else {
+    printTable(database, selection);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::status);
+}

@@ -1,0 +1,167 @@
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/live_line.hpp"
+#include "cmd/common/snapshot.hpp"
+#include "cmd/common/task_text.hpp"
+#include "cmd/common/values.hpp"
+#include "cmd/common/wait_report.hpp"
+#include "runtime/line_match.hpp"
+#include "runtime/lookup.hpp"
+#include "runtime/owner.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-wait",
+    .summary = "wait for background tasks, and exit as they did",
+    .usage = "[options] ID...\n[options] --all [--queue QUEUE]",
+    .description =
+        "Blocks until all the tasks have ended, and names each failure on stderr. The owner's own "
+        "wait counts as delivery of the notification, unless the task has --on-complete.",
+    .examples = R"(bg-wait "$build" "$lint"
+# Everything that this script started, also what has already failed.
+export BG_OWNER=deploy-$$; bg-run make; bg-run make docs; bg-wait --all
+# Until a server is ready.
+bg-wait -t 30s --for-output 'listening on' "$server")",
+    .exitStatus =
+        "The first non-zero code, in the order given: the command's own; 128+n for a signal; 124 "
+        "for its timeout; 143 if killed; 126 or 127 if it could not start; 1 for any other "
+        "failure. "
+        "75 if --timeout passed; 125 for bad usage or a failure of bg-wait.",
+    .failureCode = kOwnFailure,
+    .usageCode = kOwnFailure};
+
+struct Settings {
+  std::string owner;
+  Instant deadline = kNever;
+  bool any = false;
+  bool json = false;
+};
+
+void printTasks(Wait& wait, const TaskIds& ids) {
+  TaskListPrinter list;
+  for (const std::string& id : ids) list.add(wait.task(id));
+  list.finish();
+}
+
+int reportTimeout(const Wait& wait) {
+  const std::set<std::string>& running = wait.running();
+  warn(formatted("Timed out; {}{} still running", *running.begin(),
+                 running.size() > 1 ? formatted(" and {} more", running.size() - 1) : ""));
+  return kTryLater;
+}
+
+std::string liveText(Database& database, Wait& wait, const TaskIds& ids) {
+  const auto first = std::find_if(
+      ids.begin(), ids.end(), [&](const std::string& id) { return wait.running().contains(id); });
+  const Task task = wait.task(*first);
+  const std::string tally =
+      ids.size() > 1 ? formatted("{}/{} ended  ", ids.size() - wait.running().size(), ids.size())
+                     : "";
+  return formatted("{}{} {}  {}  {}", tally, task.id, clipped(visible(task.name), 20),
+                   stateText(task), detailText(database, task));
+}
+
+/// False if the deadline came first.
+bool block(Database& database, Wait& wait, const TaskIds& ids, const Settings& settings) {
+  LiveLine line;
+  bool live = !wait.running().empty() && LiveLine::possible();
+  try {
+    if (live) wait.watcher().watchStore();
+  } catch (const Error&) {
+    live = false;  // Out of inotify instances, which the wait itself does not need.
+  }
+  for (bool timedOut = false;; timedOut = wait.step(settings.deadline).timedOut) {
+    if (wait.running().empty() || (settings.any && wait.running().size() < ids.size())) return true;
+    if (timedOut) return false;
+    if (live) line.show(liveText(database, wait, ids));
+  }
+}
+
+std::string firstToEnd(Wait& wait, const TaskIds& ids) {
+  std::optional<Task> first;
+  for (const std::string& id : ids) {
+    if (wait.running().contains(id)) continue;
+    Task task = wait.task(id);
+    if (!first || task.endOrder < first->endOrder) first = std::move(task);
+  }
+  return first.value().id;
+}
+
+int waitForEnds(Database& database, TaskIds ids, const Settings& settings) {
+  Wait wait(database, ids, settings.owner);
+  if (settings.json || settings.any) wait.watcher().watchReader();
+  if (!block(database, wait, ids, settings)) {
+    if (settings.json) printTasks(wait, ids);
+    return reportTimeout(wait);
+  }
+  if (settings.any && !ids.empty()) {
+    ids = {firstToEnd(wait, ids)};
+    if (!settings.json) printLine(ids.front());
+  }
+  return reportWait(wait, ids, settings.json);
+}
+
+int waitForOutput(Database& database, const TaskIds& ids, const std::string& expression,
+                  const Settings& settings) {
+  LineMatch match(expression, ids.size(),
+                  settings.any ? std::min<size_t>(1, ids.size()) : ids.size());
+  std::map<std::string, int64_t> offsets;
+  for (const std::string& id : ids) offsets[id] = 0;
+  Wait wait(database, ids);
+  wait.watcher().watchReader();
+  const bool inTime = followOutput(database.home(), wait, offsets, match, settings.deadline);
+  if (settings.json) printTasks(wait, ids);
+  if (!inTime) return reportTimeout(wait);
+  if (match.succeeded()) {
+    for (const std::string& id : settings.json ? TaskIds{} : ids) {
+      if (match.lines().contains(id)) printLine(match.lines().at(id));
+    }
+    return 0;
+  }
+  for (const std::string& id : match.endedWithout()) {
+    warn("No line matched before the end: " + outcomeLine(wait.task(id)));
+  }
+  return 1;
+}
+
+int wait(CommandLine& line) {
+  Settings settings;
+  bool all = false;
+  std::optional<std::string> queue;
+  std::optional<std::string> owner;
+  std::optional<std::string> expression;
+  line.flag("-a, --all", "Your tasks, running or finished, that no wait of yours has collected.",
+            all);
+  line.option("-q, --queue QUEUE", "As --all, but only this queue's.", queue, parseName);
+  line.flag("--any", "Return when the first has ended, and print its ID.", settings.any);
+  line.option("-t, --timeout DUR", "Give up after this long. The tasks go on.", settings.deadline,
+              [](std::string_view text) { return now() + parseDuration(text); });
+  line.option("--for-output REGEX",
+              "Wait for a line that matches, in past or new output, and print it. POSIX extended. "
+              "Exits 1 if the task ends first.",
+              expression);
+  line.option("--owner OWNER", "Wait as this owner.", owner, parseName);
+  line.flag("--json", "Print {\"tasks\": [...]} at the end.", settings.json);
+  const std::vector<std::string> texts = line.parse();
+  all = all || queue;
+  if (all && !texts.empty()) throw UsageError("Give task IDs, or --all or --queue, not both");
+  if (!all && texts.empty()) throw UsageError("Task ID is required");
+  settings.owner = currentOwner(owner);
+
+  Database database(Home::locate());
+  TaskIds ids = all ? uncollectedIds(database, settings.owner, queue)
+                    : resolveIds(database, texts, settings.owner);
+  if (all) std::erase(ids, enclosingTaskId());
+  return expression ? waitForOutput(database, ids, *expression, settings)
+                    : waitForEnds(database, ids, settings);
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::wait);
+}

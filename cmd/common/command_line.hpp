@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bg {
+
+/// Everything that is said about a command. Its help, its man page and its shell completion are all
+/// made from this and from its options. Lists have one item a line.
+struct Manual {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view usage;        ///< Each form, without the command's name.
+  std::string_view description;  ///< Paragraphs.
+  std::string_view examples;     ///< A line that starts with '#' explains those after it.
+  std::string_view exitStatus = "0 on success, 1 on failure, 2 for bad usage.";
+  std::string_view operand = "ID";  ///< As Option::value; PROGRAM also ends the options.
+  int failureCode = 1;
+  int usageCode = 2;
+};
+
+struct Option {
+  char letter = 0;
+  std::string_view name;
+  std::string_view
+      value;  ///< Empty for a flag. Completion knows ID, QUEUE, FILE, DIR and a few more.
+  std::string_view help;
+  std::function<void(const std::string&)> take;
+};
+
+/// A command's options and arguments. Names are given as "-n, --name NAME", "--json" and so on.
+class CommandLine {
+ public:
+  CommandLine(const Manual& manual, std::vector<std::string> arguments);
+
+  /// Calls `take` for each use, in the order of the command line.
+  void add(std::string_view names, std::string_view help,
+           std::function<void(const std::string&)> take);
+
+  void flag(std::string_view names, std::string_view help, bool& target, bool value = true) {
+    add(names, help, [&target, value](const std::string&) { target = value; });
+  }
+
+  template <typename Target>
+  void option(std::string_view names, std::string_view help, Target& target) {
+    add(names, help, [&target](const std::string& text) { target = text; });
+  }
+
+  template <typename Target, typename Parse>
+  void option(std::string_view names, std::string_view help, Target& target, Parse parse) {
+    add(names, help, [&target, parse](const std::string& text) { target = parse(text); });
+  }
+
+  /// Hands out the options, and returns the operands. It can be called again, to apply the options
+  /// over other defaults. Throws UsageError. For --help and the like it prints and ends the
+  /// command.
+  std::vector<std::string> parse();
+
+  [[nodiscard]] bool given(std::string_view name) const;
+
+  /// Throws UsageError if more than one of these options was given.
+  void refuseTogether(std::initializer_list<std::string_view> names) const;
+
+ private:
+  std::vector<std::string> separateOperands(std::vector<std::string>& optionWords) const;
+
+  const Manual& manual_;
+  std::vector<std::string> arguments_;
+  std::vector<Option> options_;
+  std::vector<std::string_view> given_;
+};
+
+inline constexpr int kOwnFailure = 125;  ///< For commands whose other codes are a task's.
+inline constexpr int kTryLater = 75;  ///< EX_TEMPFAIL: a deadline passed, or the task still runs.
+
+/// The body of every main: runs `command`, and turns what it throws into a message and an exit
+/// code.
+int runCommand(const Manual& manual, int argc, char** argv, int (*command)(CommandLine&));
+
+}  // namespace bg

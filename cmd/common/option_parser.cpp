@@ -1,0 +1,37 @@
+#include "cmd/common/option_parser.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+
+namespace bg {
+
+std::vector<OptionUse> parseOptions(const std::vector<Option>& options,
+                                    std::vector<std::string> words) {
+  CLI::App parser;
+  parser.set_help_flag();
+  std::map<const CLI::Option*, const Option*> declared;
+  for (const Option& option : options) {
+    const std::string names = option.letter != 0 ? formatted("-{},--{}", option.letter, option.name)
+                                                 : formatted("--{}", option.name);
+    CLI::Option* added = option.value.empty() ? parser.add_flag(names) : parser.add_option(names);
+    declared[added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)] = &option;
+  }
+  std::reverse(words.begin(), words.end());
+  try {
+    parser.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(visible(error.what()));
+  }
+  std::vector<OptionUse> uses;
+  std::map<const CLI::Option*, size_t> taken;
+  for (const CLI::Option* parsed : parser.parse_order()) {
+    uses.push_back({declared.at(parsed), parsed->results().at(taken[parsed]++)});
+  }
+  return uses;
+}
+
+}  // namespace bg

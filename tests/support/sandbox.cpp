@@ -1,0 +1,144 @@
+#include "tests/support/sandbox.hpp"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "runtime/child.hpp"
+#include "runtime/process.hpp"
+#include "store/fields.hpp"
+
+namespace bg::test {
+namespace {
+
+/// The variables let the suite run from a copy, as another user.
+std::string folder(const char* variable, const char* fallback) {
+  const std::string value = environmentValue(variable);
+  return value.empty() ? fallback : value;
+}
+
+std::string contentOf(const Fd& file) {
+  lseek(file.get(), 0, SEEK_SET);
+  return readAll(file.get(), "a script's output");
+}
+
+}  // namespace
+
+Sandbox::Sandbox() {
+  std::string pattern = std::filesystem::temp_directory_path() / "bg-test-XXXXXX";
+  REQUIRE(mkdtemp(pattern.data()) != nullptr);
+  root_ = std::filesystem::canonical(pattern);
+  std::filesystem::create_directory(work());
+  const std::string source = folder("BG_TEST_SOURCE", BG_SOURCE_DIR);
+  const std::string bin = folder("BG_TEST_BIN", BG_BIN_DIR);
+  // Leak checking cannot work under strace or in a process that is killed, as so many are here.
+  const std::string sanitizerOptions = "detect_leaks=0:log_path=" + root_ + "/sanitizer";
+  variables_ = {{"SANDBOX", root_},
+                {"SOURCE", source},
+                {"BIN", bin},
+                {"HOME", root_},
+                {"BG_HOME", home()},
+                {"PATH", bin + ':' + source + "/tests/support/bin:/usr/bin:/bin:/usr/sbin:/sbin"},
+                {"BASH_ENV", source + "/tests/support/prelude.sh"},
+                {"LANG", "C.UTF-8"},
+                {"TERM", "xterm"},
+                {"TZ", "UTC"},
+                {"ASAN_OPTIONS", sanitizerOptions},
+                {"UBSAN_OPTIONS", sanitizerOptions}};
+}
+
+Sandbox::~Sandbox() {
+  killEverything();
+  for (const std::string& name : listDirectory(root_)) {
+    if (name.starts_with("sanitizer")) FAIL_CHECK(tryReadFile(root_ + '/' + name).value_or(name));
+  }
+  std::error_code ignored;
+  std::filesystem::permissions(home(), std::filesystem::perms::owner_all, ignored);
+  std::filesystem::remove_all(root_, ignored);
+}
+
+void Sandbox::killEverything() const {
+  const std::string mark = "SANDBOX=" + root_ + '\0';
+  for (int round = 0; round < 10; ++round) {
+    std::vector<Process> ours;
+    for (const std::string& name : listDirectory("/proc")) {
+      const auto process = findProcess(static_cast<int>(toInteger(name).value_or(0)));
+      if (!process || process->exited) continue;
+      if (tryReadFile("/proc/" + name + "/environ").value_or("").find(mark) == std::string::npos) {
+        continue;
+      }
+      ours.push_back(*process);
+      for (const Process& below : descendantsOf(*process)) ours.push_back(below);
+    }
+    if (ours.empty()) return;
+    killAndWait(ours, now() + 5s);
+  }
+}
+
+Result Sandbox::sh(const std::string& script, Millis patience) {
+  const Fd out = memoryFile("");
+  const Fd err = memoryFile("");
+  for (const Fd* file : {&out, &err}) fcntl(file->get(), F_SETFL, O_APPEND);
+  ChildPlan plan{
+      .argv = {"env", "-i"}, .cwd = work(), .umask = 022, .output = out.get(), .errors = err.get()};
+  for (const auto& [name, value] : variables_) plan.argv.push_back(name + '=' + value);
+  plan.argv.insert(plan.argv.end(), {"bash", "-c", script});
+  Child child(plan);
+  const Fd exit = findProcess(child.pid()).value().open();
+  child.release();
+
+  pollfd exited{exit.get(), POLLIN, 0};
+  const bool inTime = poll(&exited, 1, pollTimeout(now() + patience)) == 1;
+  if (!inTime) kill(child.pid(), SIGKILL);
+  int status = 0;
+  waitpid(child.pid(), &status, 0);
+  Result result{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contentOf(out),
+                contentOf(err)};
+  if (!inTime || std::filesystem::exists(root_ + "/gave-up")) {
+    FAIL("A deadline passed in: " << script << "\nstdout: " << result.out
+                                  << "\nstderr: " << result.err << "\nwaiting for: "
+                                  << tryReadFile(root_ + "/gave-up").value_or("its end"));
+  }
+  return result;
+}
+
+std::string Sandbox::out(const std::string& script, Millis patience) {
+  Result result = sh(script, patience);
+  INFO(script << "\nstdout: " << result.out << "\nstderr: " << result.err);
+  REQUIRE(result.code == 0);
+  if (result.out.ends_with('\n')) result.out.pop_back();
+  return result.out;
+}
+
+std::string Sandbox::err(int code, const std::string& script) {
+  const Result result = sh(script);
+  INFO(script << "\nstdout: " << result.out << "\nstderr: " << result.err);
+  CHECK(result.code == code);
+  return result.err;
+}
+
+std::string Sandbox::start(const std::string& variable, const std::string& arguments) {
+  std::string id = out("bg-run " + arguments);
+  REQUIRE(isTaskId(id));
+  set(variable, id);
+  return id;
+}
+
+std::string Sandbox::finish(const std::string& variable, const std::string& arguments) {
+  std::string id = start(variable, arguments);
+  out("ended " + id);
+  return id;
+}
+
+bool sanitized() {
+#ifdef __SANITIZE_ADDRESS__
+  return true;
+#else
+  return false;
+#endif
+}
+
+}  // namespace bg::test

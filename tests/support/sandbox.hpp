@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "store/clock.hpp"
+#include "tests/support/catch.hpp"
+
+namespace bg::test {
+
+struct Result {
+  int code = -1;
+  std::string out;
+  std::string err;
+};
+
+/// A scratch folder with a store of its own, where bash scripts use the real executables.
+///
+/// Scripts get a clean environment, the functions of prelude.sh and the programs in support/bin.
+/// Destruction kills every process that was started from here, each by its pid and start time.
+class Sandbox {
+ public:
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  /// Fails the test if the script outlasts `patience`, or if one of its `eventually`s fails.
+  Result sh(const std::string& script, Millis patience = 60s);
+
+  /// The script's stdout without the final newline. Fails the test unless it exits 0.
+  std::string out(const std::string& script, Millis patience = 60s);
+
+  /// The script's stderr. Fails the test unless it exits with `code`.
+  std::string err(int code, const std::string& script);
+
+  int code(const std::string& script) { return sh(script).code; }
+
+  /// Runs `bg-run <arguments>`, and returns the id, which later scripts have as $<variable>.
+  std::string start(const std::string& variable, const std::string& arguments);
+
+  /// As start, and then waits for the end as an onlooker, which delivers nothing.
+  std::string finish(const std::string& variable, const std::string& arguments);
+
+  void set(const std::string& variable, const std::string& value) { variables_[variable] = value; }
+
+  /// The scripts' working directory. $BG_HOME is beside it, and does not exist at first.
+  [[nodiscard]] std::string work() const { return root_ + "/work"; }
+  [[nodiscard]] std::string home() const { return root_ + "/store"; }
+
+  /// Whether scripts can mount file systems, inside `unshare -rm`.
+  bool canMount() { return code("unshare -rm mount -t tmpfs none .") == 0; }
+
+ private:
+  void killEverything() const;
+
+  std::string root_;
+  std::map<std::string, std::string> variables_;
+};
+
+/// Whether the executables were built with the sanitizers.
+bool sanitized();
+
+}  // namespace bg::test
