@@ -11,9 +11,7 @@ function(bg_executable name library)
   # They find each other by standing in one folder.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   if(BG_STATIC)
-    # SQLite refers to dlopen for extensions, which are never loaded here. This keeps glibc's
-    # dynamic loader, and its warning, out of a static executable.
-    target_link_options(${name} PRIVATE -static -Wl,--wrap=dlopen -Wl,--defsym=__wrap_dlopen=abort)
+    target_link_options(${name} PRIVATE -static)
   endif()
   install(TARGETS ${name})
 endfunction()

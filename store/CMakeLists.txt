@@ -12,3 +12,13 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(bg_store STATIC ${sources})
 target_include_directories(bg_store PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bg_store PUBLIC bg::fmt PRIVATE bg::sqlitecpp)
+
+if(BG_STATIC)
+  # Every connection would register SQLite's full-text, R-tree and JSON features, and dlopen would
+  # bring in glibc's dynamic loader. bg uses none of them.
+  foreach(unused dlopen sqlite3Fts3Init sqlite3Fts5Init sqlite3RtreeInit sqlite3DbstatRegister
+                 sqlite3StmtVtabInit sqlite3JsonTableFunctions sqlite3RegisterJsonFunctions)
+    target_link_options(bg_store INTERFACE -Wl,--wrap=${unused}
+                        -Wl,--defsym=__wrap_${unused}=bgUnusedSqliteFeature)
+  endforeach()
+endif()

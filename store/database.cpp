@@ -9,6 +9,7 @@
 
 #include "store/error.hpp"
 #include "store/migrations.hpp"
+#include "store/sqlite_tuning.hpp"
 
 namespace bg {
 namespace {
@@ -35,6 +36,7 @@ bool diskIsFull(const std::string& folder) {
 Database::Database(Home home, Access access, Millis patience)
     : home_(std::move(home)), access_(access), patience_(patience) {
   usePrivateUmask();
+  tuneSqlite();
   connect();
 }
 
@@ -51,6 +53,7 @@ void Database::connect() {
   if (exists()) {
     open(path, SQLite::OPEN_READWRITE);
     const int version = schemaVersion(*this);
+    skipFolderSyncIfDone(path + "-wal");
     if (version > 0 || access_ == Access::Create) {
       if (access_ != Access::Supervisor && version != latestSchemaVersion()) upgrade();
       return;

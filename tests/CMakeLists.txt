@@ -5,6 +5,10 @@ endif()
 list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
 include(Catch)
 
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(bg-bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(bg-bench PRIVATE bg_runtime)
+
 # Tests spend their time in other processes, so optimising them would only slow the build.
 add_compile_options(-O0)
 

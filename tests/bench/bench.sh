@@ -1,0 +1,12 @@
+# shellcheck shell=bash disable=SC2154
+# ./dev bench, which sources this file and so lends it `root`, `build`, `need` and `compile`.
+
+need task-spooler nq sqlite3
+compile release all bg-bench
+
+peers=$root/build/peers
+if ! command -v pueue >/dev/null && [[ ! -x $peers/bin/pueue ]] && command -v micromamba >/dev/null; then
+  say "installing pueue from conda-forge into $peers"
+  micromamba create -y -q -p "$peers" -c conda-forge pueue >&2 || say "pueue could not be installed"
+fi
+PATH=$build/bin:$PATH:$peers/bin exec "$build/tests/bg-bench" "$@"
