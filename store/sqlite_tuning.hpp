@@ -9,8 +9,8 @@ namespace bg {
 void tuneSqlite();
 
 /// SQLite syncs the store's folder once for each connection, in case that connection made the log.
-/// This spares the next sync that wait if the log holds frames, since whoever wrote those has synced
-/// the folder. Call while connected, when nobody can delete the log.
+/// This spares the next sync that wait if the log holds frames, since whoever wrote those has
+/// synced the folder. Call while connected, when nobody can delete the log.
 void skipFolderSyncIfDone(const std::string& logPath);
 
 }  // namespace bg

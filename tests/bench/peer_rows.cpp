@@ -126,7 +126,8 @@ void memory(const Arena& /*arena*/) {
   const std::vector<int> supervisors = pidsIn(
       shell("for i in {1..100}; do bg-status --field supervisorPid $(bg-run sleep 600); done"));
   const std::vector<int> sleeps =
-      pidsIn(shell("for i in {1..100}; do tsp -p $(tsp sleep 600); done"));
+      pidsIn(shell(R"sh(for i in {1..100}; do tsp sleep 600; done >$TMPDIR/jobs
+    sleep 1; for job in $(cat $TMPDIR/jobs); do tsp -p $job; done)sh"));
   std::vector<int> clients;
   clients.reserve(sleeps.size());
   for (const int pid : sleeps) clients.push_back(findProcess(pid).value().parent);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/handoff.hpp"
+#include "store/schedule.hpp"
+
+namespace bg {
+
+/// The launcher's half of the handoff. Dropped before handOver(), the supervisor aborts and cleans
+/// up after itself.
+class NewSupervisor {
+ public:
+  explicit NewSupervisor(const Assignment& assignment);
+  NewSupervisor(const NewSupervisor&) = delete;
+  NewSupervisor& operator=(const NewSupervisor&) = delete;
+  ~NewSupervisor();
+
+  /// Throws if the supervisor cannot take the task, for any reason but a taken id.
+  Readiness awaitReadiness();
+
+  Handoff handOver(const Standing& standing);
+
+ private:
+  Handoff handoff_;
+  int pid_ = -1;
+};
+
+}  // namespace bg
