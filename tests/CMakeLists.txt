@@ -14,7 +14,7 @@ add_compile_options(-O0)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(bg_test_support STATIC EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(bg_test_support PUBLIC bg_cmd Catch2::Catch2)
+target_link_libraries(bg_test_support PUBLIC bg_top Catch2::Catch2)
 target_compile_definitions(bg_test_support PRIVATE BG_BIN_DIR="${PROJECT_BINARY_DIR}/bin"
                                                    BG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

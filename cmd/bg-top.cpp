@@ -1,0 +1,77 @@
+#include <poll.h>
+#include <sys/wait.h>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/values.hpp"
+#include "cmd/top/view.hpp"
+#include "runtime/watcher.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-top",
+    .summary = "watch background tasks live",
+    .usage = "[options]",
+    .description =
+        "Shows the running and the recent tasks with their progress, run time, CPU and memory, and "
+        "below them the selected task's output. It never consumes a notification.\n"
+        "Keys: Up and Down select, PgUp and PgDn scroll, Enter shows details, / filters, x kills, "
+        "r "
+        "reruns, ? lists all keys, q quits.",
+    .examples = "bg-top\nbg-top --owner ci",
+    .operand = ""};
+
+constexpr Millis kClockTick = 1s;
+constexpr Millis kShortestFrame = 50ms;
+
+/// Run times and CPU figures change with no event, but only while a task is at work.
+Instant nextTick(const Board& board) {
+  const bool ticking = std::any_of(
+      board.tasks().begin(), board.tasks().end(),
+      [](const Task& task) { return task.running() && (task.startTime || task.notBefore); });
+  return ticking ? now() + kClockTick : kNever;
+}
+
+int top(CommandLine& line) {
+  std::optional<std::string> owner;
+  line.option("--owner OWNER", "Only this owner's tasks.", owner, parseName);
+  line.parse();
+
+  const Home home = Home::locate();
+  Watcher watcher(home);
+  watcher.watchStore();
+  Database database(home);
+  Board board(database, owner);
+  Screen screen;
+  View view(screen, board);
+  watcher.watchInput(screen.descriptor());
+
+  std::string watchedOutput;
+  for (Watcher::Events events{.storeChanged = true};; events = watcher.wait(nextTick(board))) {
+    if (events.storeChanged || events.timedOut || !events.released.empty()) {
+      database.reconnectIfReplaced();
+      board.reload();
+    }
+    while (const std::optional<Key> key = screen.takeKey()) {
+      if (!board.press(*key)) return 0;
+    }
+    if (const Task* task = board.selected(); task != nullptr && task->id != watchedOutput) {
+      watcher.unwatchOutput(std::exchange(watchedOutput, task->id));
+      watcher.watchOutput(task->id);
+    }
+    view.draw();
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {  // The supervisors of reruns.
+    }
+    // A flood of output is drawn at a pace that an eye can follow. A key cuts this short.
+    pollfd keys{screen.descriptor(), POLLIN, 0};
+    poll(&keys, 1, kShortestFrame.count());
+  }
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::top);
+}

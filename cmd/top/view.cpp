@@ -1,0 +1,161 @@
+#include "cmd/top/view.hpp"
+
+#include <array>
+
+#include "cmd/common/task_details.hpp"
+#include "cmd/common/task_text.hpp"
+#include "runtime/text.hpp"
+#include "store/error.hpp"
+#include "store/fields.hpp"
+
+namespace bg {
+namespace {
+
+constexpr std::string_view kHelp = R"(Keys
+
+  Up Down, k j          Select a task
+  PgUp PgDn, b Space    Scroll its output
+  Home End, g G         Go to the start of its output, or follow the end
+  Enter, i              Show every fact about it
+  x                     Kill it, after a question
+  r                     Run it again
+  /                     Filter by name, ID, status, owner or queue; Esc clears
+  a                     Switch between current tasks and the newest 1,000
+  ?                     Show or hide this help
+  q                     Quit; the tasks go on
+
+For a running task, CPU is its share of one core and MEM is what is resident.
+For one that has ended, they are its CPU time and its peak.)";
+
+enum Column { kId, kState, kTime, kCpu, kMemory, kName, kDetail, kColumns };
+using Cells = std::array<std::string, kColumns>;
+
+/// Each with its gap. A narrow screen gives up the figures before the name.
+std::array<size_t, kColumns> widthsFor(size_t screen, size_t longestName) {
+  std::array<size_t, kColumns> widths{10, 10, 7, 7, 6};
+  if (screen < 70) widths[kCpu] = widths[kMemory] = 0;
+  if (screen < 45) widths[kTime] = 0;
+  size_t room = screen;
+  for (const size_t width : widths) room -= std::min(room, width);
+  widths[kName] = std::min(longestName + 2, room < 30 ? room : room * 2 / 5);
+  widths[kDetail] = room - widths[kName];
+  return widths;
+}
+
+std::string_view shortState(const Task& task) {
+  return task.phase && task.phase != Phase::Active ? nameOf(*task.phase) : nameOf(task.status());
+}
+
+}  // namespace
+
+void View::line(size_t row, std::string_view text, Colour colour, bool inverse) {
+  screen_.put(row, 0, screen_.columns(), text, colour, inverse);
+}
+
+void View::draw() {
+  screen_.clear();
+  drawTitle();
+  const size_t body = std::max<size_t>(screen_.rows(), 3) - 2;
+  const Task* task = board_.selected();
+  if (board_.pane() == Board::Pane::Help) {
+    drawText(kHelp, 1, body);
+  } else if (task == nullptr) {
+    line(2, board_.filter().empty() ? "No tasks yet. Start one with: bg-run COMMAND"
+                                    : "No task matches.");
+  } else if (board_.pane() == Board::Pane::Details) {
+    drawText(taskDetails(board_.database(), *task), 1, body);
+  } else {
+    const size_t used = drawList(std::max<size_t>(body / 2, 2));
+    if (body > used) drawOutput(1 + used, body - used);
+  }
+  drawFooter();
+  screen_.show();
+}
+
+void View::drawTitle() {
+  std::vector<std::string> counts;
+  const std::vector<Task>& tasks = board_.tasks();
+  for (const std::string_view state :
+       {"running", "draining", "stopping", "waiting", "completed", "failed", "killed"}) {
+    const auto count = std::count_if(tasks.begin(), tasks.end(),
+                                     [&](const Task& task) { return shortState(task) == state; });
+    if (count > 0) counts.push_back(formatted("{} {}", count, state));
+  }
+  std::string title = "bg-top  " + joined(counts, ", ");
+  if (board_.showsHistory()) title += "  (history)";
+  if (!board_.filter().empty()) title += "  filter: " + visible(board_.filter());
+  line(0, title, Colour::Bold);
+}
+
+size_t View::drawList(size_t height) {
+  const std::vector<Task>& tasks = board_.tasks();
+  const size_t listed = std::min(tasks.size(), height - 1);
+  const size_t selection = board_.selection();
+  firstListed_ = std::clamp(std::min(firstListed_, tasks.size() - listed),
+                            selection + 1 - std::min(selection + 1, listed), selection);
+  std::vector<Cells> rows{{"ID", "STATUS", "TIME", "CPU", "MEM", "NAME", "DETAIL"}};
+  size_t longestName = widthOf("NAME");
+  for (size_t index = firstListed_; index < firstListed_ + listed; ++index) {
+    const Task& task = tasks[index];
+    const UsageText usage = meter_.read(task);
+    rows.push_back({task.id, std::string(shortState(task)), runTimeText(task), usage.cpu,
+                    usage.memory, visible(task.name), detailText(board_.database(), task)});
+    longestName = std::max(longestName, widthOf(rows.back()[kName]));
+  }
+
+  const std::array<size_t, kColumns> widths = widthsFor(screen_.columns(), longestName);
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const size_t index = firstListed_ + row - 1;
+    const bool selected = row > 0 && index == selection;
+    for (size_t column = 0, left = 0; column < kColumns; left += widths[column++]) {
+      if (widths[column] == 0) continue;
+      Colour colour = row == 0 ? Colour::Faint : Colour::None;
+      if (row > 0 && column == kState) colour = colourOf(tasks[index]);
+      screen_.put(1 + row, left, widths[column], clipped(rows[row][column], widths[column] - 1),
+                  colour, selected);
+    }
+  }
+  return rows.size();
+}
+
+void View::drawOutput(size_t top, size_t height) {
+  const Task& task = *board_.selected();
+  board_.resizeOutput(screen_.columns(), height - 1);
+  std::string rule = formatted("── {}{}: {} ", task.id,
+                               board_.output().following() ? "" : " (scrolled; End follows)",
+                               visible(task.command));
+  for (size_t width = widthOf(rule); width < screen_.columns(); ++width) rule += "─";
+  line(top, rule, Colour::Cyan);
+  try {
+    size_t row = top;
+    for (const std::string& text :
+         board_.output().rows(OutputFile::require(board_.database().home(), task.id))) {
+      line(++row, text);
+    }
+  } catch (const Error& error) {
+    line(top + 1, visible(error.what()), Colour::Red);
+  }
+}
+
+void View::drawText(std::string_view text, size_t top, size_t height) {
+  size_t row = top;
+  for (const std::string_view source : split(text, '\n')) {
+    for (const std::string& piece : wrappedRows(plainLine(source), screen_.columns())) {
+      if (row < top + height) line(row++, piece);
+    }
+  }
+}
+
+void View::drawFooter() {
+  const size_t row = screen_.rows() - 1;
+  if (board_.mode() == Board::Mode::Filtering) {
+    line(row, "Filter: " + visible(board_.filter()) + "_", Colour::Bold);
+  } else if (!board_.notice().empty()) {
+    line(row, board_.notice(), Colour::Bold);
+  } else {
+    line(row, "q quit  ? help  ↑↓ select  PgUp PgDn scroll  / filter  x kill  r rerun",
+         Colour::Faint);
+  }
+}
+
+}  // namespace bg

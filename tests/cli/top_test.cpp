@@ -1,0 +1,69 @@
+#include "cmd/top/output_pane.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace bg::test {
+
+TEST_CASE("top reduces a line of output to plain text") {
+  CHECK(plainLine("\033[1;31mred\033[0m\033]0;title\a \033]8;;url\033\\link\033(B\n") ==
+        "red link");
+  CHECK(plainLine("10%\r50%\r\n") == "50%");
+  CHECK(plainLine("日\tx\x01\xff") == "日      x\\x01\uFFFD");
+  CHECK(wrappedRows("a日本", 4) == std::vector<std::string>{"a日", "本"});
+}
+
+TEST_CASE_METHOD(Sandbox, "top follows tasks from before the store exists") {
+  out("terminal 80 'bg-top; echo exit $?; sleep 99'; eventually shows 'No tasks yet'");
+  start("a",
+        "-n 日本語のビルド -c 'echo first; gate one; bg-report -p 40% -m link; echo second; gate "
+        "two 2'");
+  out("eventually shows '^first'; eventually shows \"$a running .* [0-9]+% +[0-9]+[KM] "
+      "+日本語のビルド\"");
+  out("release one; eventually shows '^second'; eventually shows '\\[####------\\] 40% link'");
+  out("release two; eventually shows 'failed .*Exited with code 2'");
+  CHECK(out(R"sh(pid=$(pgrep -x bg-top -s $(tmux -S ~/tmux display -p '#{pane_pid}'))
+    quiet() { before=$(switches $pid); sleep 1.2; (($(switches $pid) == before)); }
+    eventually quiet; field $a notified)sh") == "false");
+  start("b", "sleep 99");
+  out("eventually shows '1 running'; lose $b; eventually shows Lost; keys q; eventually shows "
+      "'exit 0'");
+}
+
+TEST_CASE_METHOD(Sandbox, "top scrolls, and redraws on a resize") {
+  start("a", "-c 'seq 1000; gate go; echo newest; sleep 99'");
+  out("terminal 80 bg-top; eventually shows '^1000$'; keys PageUp; eventually shows scrolled");
+  CHECK(out("release go; printed $a newest; keys PageUp; eventually shows '^950$'; screen | grep "
+            "-cE '^(newest|1000)$'; :") == "0");
+  out("keys Home; eventually shows '^1$'; keys PageDown; eventually shows '^30$'; keys End; "
+      "eventually shows ^newest");
+  out("tmux -S ~/tmux resize-window -x 50 -y 10; eventually not shows MEM; eventually shows "
+      "^newest");
+  CHECK_THAT(out("screen | tail -1"), contains("q quit"));
+  out("tmux -S ~/tmux resize-window -x 3 -y 2; tmux -S ~/tmux resize-window -x 120 -y 40; "
+      "eventually shows '^970$'");
+}
+
+TEST_CASE_METHOD(Sandbox, "top cannot be disturbed by a task's output") {
+  finish(
+      "a",
+      R"sh(-n $'\e[2Jname' -c 'head -c 100000 /dev/urandom; printf "\n\033[2J\033[H\033]2;owned\007\033c\016plain end\n"')sh");
+  out("terminal 80 bg-top; eventually shows 'plain end'");
+  CHECK_THAT(out("screen | head -3"), contains("bg-top  1 completed") && contains("\\x1b[2Jname"));
+  CHECK_THAT(out("screen | tail -1"), contains("q quit"));
+  CHECK(out("tmux -S ~/tmux display -p '#{pane_title}'") != "owned");
+}
+
+TEST_CASE_METHOD(Sandbox, "top filters, explains, kills after a question and reruns") {
+  start("a", "-n Ärger -c 'echo >>runs; sleep 99'");
+  start("b", "-n other sleep 99");
+  out("terminal 80 bg-top; eventually shows other; keys '?'; eventually shows 'Run it again'; keys "
+      "'?' / ä r Enter");
+  out("eventually shows 'filter: är'; eventually not shows other; keys x; eventually shows \"Kill "
+      "$a\"");
+  CHECK(out("keys n i; eventually shows '^directory'; field $a status") == "running");
+  CHECK(out("keys i x y; ended $a; field $a status; field $b status") == "killed\nrunning");
+  CHECK(out("keys r; eventually shows Started; field last name status") == "Ärger running");
+  out("keys Escape; eventually shows other");
+  CHECK_THAT(err(1, "bg-top"), contains("bg-status"));
+}
+
+}  // namespace bg::test
