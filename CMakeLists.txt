@@ -23,6 +23,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(store)
 add_subdirectory(runtime)
 add_subdirectory(cmd)
+include(cmake/Install.cmake)
 
 if(BG_TESTS)
   enable_testing()

@@ -27,7 +27,7 @@ constexpr std::array<Completer, 11> kCompleters{{
     {"PATH", "", kBashFiles, "_files", "-F"},
     {"DIR", "", "compopt -o dirnames", "_files -/", "-a '(__fish_complete_directories)'"},
     {"PROGRAM", "", "compopt -o default; _bg_offer < <(compgen -c -- \"$word\")", "_normal",
-     "-a '(__fish_complete_subcommand)'"},
+     ""},
     {"STATUS", "running completed failed killed"},
     {"SIG", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
     {"SHELL", "bash zsh fish"},
@@ -46,6 +46,15 @@ std::vector<std::string> spellingsOf(const Option& option) {
   return spellings;
 }
 
+std::vector<std::string> spellingsWithValue(const std::vector<Option>& options) {
+  std::vector<std::string> all;
+  for (const Option& option : options) {
+    if (option.value.empty()) continue;
+    for (std::string& spelling : spellingsOf(option)) all.push_back(std::move(spelling));
+  }
+  return all;
+}
+
 /// The first sentence of an option's help, without characters that a shell's syntax would take.
 std::string shortHelp(const Option& option) {
   std::string help(option.help.substr(0, (std::string(option.help) + ' ').find(". ")));
@@ -61,13 +70,11 @@ std::string bashAction(std::string_view value) {
 
 std::string bashScript(const Manual& manual, const std::vector<Option>& options) {
   std::vector<std::string> names;
-  std::vector<std::string> withValue{"''"};
   std::string values;
   for (const Option& option : options) {
     names.push_back(spellingsOf(option).front());
     if (option.value.empty()) continue;
-    withValue.push_back(joined(spellingsOf(option), "|"));
-    values += formatted("    {}) {}; return ;;\n", withValue.back(), bashAction(option.value));
+    values += formatted("    {}) {}; return ;;\n", joined(spellingsOf(option), "|"), bashAction(option.value));
   }
   const std::string afterProgram = formatted(R"sh(  local index
   for ((index = 1; index < COMP_CWORD; index++)); do
@@ -80,7 +87,7 @@ std::string bashScript(const Manual& manual, const std::vector<Option>& options)
     esac
   done
 )sh",
-                                             joined(withValue, "|"), kBashFiles);
+                                             joined(spellingsWithValue(options), "|"), kBashFiles);
   return formatted(R"sh(_bg_offer() {{
   local candidate
   while IFS= read -r candidate; do
@@ -152,8 +159,11 @@ std::string fishAction(std::string_view value) {
 }
 
 std::string fishScript(const Manual& manual, const std::vector<Option>& options) {
-  std::string script =
-      formatted("complete -c {} -f -k {}\n", manual.name, fishAction(manual.operand));
+  const std::string operand =
+      manual.operand == "PROGRAM"
+          ? formatted("-a '(__fish_complete_subcommand -- {})'", joined(spellingsWithValue(options), " "))
+          : fishAction(manual.operand);
+  std::string script = formatted("complete -c {} -f -k {}\n", manual.name, operand);
   for (const Option& option : options) {
     const std::string action = fishAction(option.value);
     script += formatted("complete -c {}{} -l {} -d '{}'", manual.name,

@@ -1,0 +1,51 @@
+#include "tests/support/sandbox.hpp"
+
+namespace bg::test {
+
+TEST_CASE_METHOD(Sandbox,
+                 "every command has help, a version and a man page with the same options") {
+  CHECK(out(R"sh(options() { grep -oE -- '--[a-z][a-z-]+[a-z]' | sort -u; }
+    for path in $BIN/bg-*; do
+      name=${path##*/}; [[ $name != bg-supervisor ]] || continue
+      $name --help >help || echo "$name: no help"
+      grep -q ^Examples: help || echo "$name: no examples"
+      (($(wc -L <help) <= 80)) || echo "$name: wider than 80 columns"
+      [[ $($name --version) =~ ^$name\ [0-9]+\.[0-9]+ ]] || echo "$name: no version"
+      MANWIDTH=200 man --warnings --no-hyphenation -l $BIN/../share/man/man1/$name.1 2>&1 >page
+      diff <(options <help) <(options <page)
+      $name --no-such-option 2>&1 </dev/null | grep -q "^$name: Unknown option.*--help" || echo "$name: no pointer"
+    done; test ! -e $BG_HOME)sh")
+            .empty());
+}
+
+TEST_CASE_METHOD(Sandbox, "shells complete flags, queues and task ids") {
+  const std::string shell = GENERATE("bash", "zsh", "fish");
+  INFO(shell);
+  set("shell", shell);
+  start("a", "-n 'nightly: build' -q builds sleep 99");
+  out(R"sh(share=$BIN/../share
+    echo "PS1='> '; for file in $share/bash-completion/completions/*; do source \$file; done" >bashrc
+    echo "PS1='> '; fpath+=($share/zsh/site-functions); autoload compinit; compinit -u" >.zshrc
+    mkdir -p ~/.local/share/fish/generated_completions
+    case $shell in
+      bash) terminal 100 'bash --rcfile bashrc' ;;
+      zsh) terminal 100 "ZDOTDIR=$PWD zsh -d" ;;
+      fish) terminal 100 "fish -C 'set -p fish_complete_path $share/fish/vendor_completions.d
+        set fish_autosuggestion_enabled 0; function fish_prompt; echo \"> \"; end'" ;;
+    esac
+    eventually shows '^>')sh");
+  const auto completes = [&](const std::string& typed, const std::string& expected) {
+    out("keys C-e C-u C-l; keys -l \"" + typed + "\"; keys Tab; eventually shows \"" + expected +
+        "\"");
+  };
+  completes("bg-logs --fol", "bg-logs --follow");
+  completes("bg-run -t 5 --queue bu", "5 --queue builds");
+  completes("bg-queue bu", "bg-queue builds");
+  completes("bg-kill b", "bg-kill $a");
+  completes("bg-run --after b", "after $a");
+  completes("bg-status --status fa", "status failed");
+  completes("bg-run -n x bg-clea", "x bg-clean");
+  if (shell != "bash") completes("bg-wait ", "nightly: build");
+}
+
+}  // namespace bg::test
