@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "runtime/child.hpp"
 #include "runtime/output_writer.hpp"
 #include "store/file.hpp"
 
@@ -32,10 +33,13 @@ class OutputChannel {
   void finish(OutputWriter& writer);
 
  private:
+  ssize_t relayPiece(OutputWriter& writer);
+  void widen();
+
   Fd ourEnd_;
   Fd commandEnd_;
   std::optional<int64_t> pipeInode_;
-  bool widened_ = false;
+  Pipe staging_;  ///< Only for a task that has filled its pipe.
 };
 
 }  // namespace bg

@@ -47,6 +47,14 @@ void OutputWriter::append(std::string_view bytes) {
   counts_.unsaved += static_cast<int64_t>(bytes.size());
 }
 
+size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
+  const ssize_t saved =
+      splice(pipe, nullptr, file_.get(), nullptr, std::min(count, static_cast<size_t>(room())), 0);
+  if (saved <= 0) return count;
+  counts_.written += saved;
+  return count - static_cast<size_t>(saved);
+}
+
 void OutputWriter::rotate() {
   // Keeping half means that each byte is copied about once. If the disk has no room for that copy,
   // dropping all the old output still lets the newest be kept.

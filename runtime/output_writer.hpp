@@ -19,6 +19,10 @@ class OutputWriter {
 
   void append(std::string_view bytes);
 
+  /// Appends `count` bytes that wait in a pipe, without copying them through this process. Returns
+  /// how many it had to leave there, which the caller reads and gives to append().
+  size_t appendFromPipe(int pipe, size_t count);
+
   /// Whether output has passed a cap that does not rotate.
   [[nodiscard]] bool capPassed() const { return capPassed_; }
   [[nodiscard]] const OutputCounts& counts() const { return counts_; }
