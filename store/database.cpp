@@ -55,6 +55,8 @@ void Database::connect() {
     const int version = schemaVersion(*this);
     skipFolderSyncIfDone(path + "-wal");
     if (version > 0 || access_ == Access::Create) {
+      // A store restored from a backup of its database may lack the rest.
+      if (access_ != Access::Supervisor && access(home_.locks().c_str(), F_OK) != 0) home_.create();
       if (access_ != Access::Supervisor && version != latestSchemaVersion()) upgrade();
       return;
     }
@@ -134,10 +136,14 @@ void Database::restartLog() {
   // Only a write starts the log afresh, and it must come from this connection: the next one would
   // not know of the checkpoint. Overwriting the file in place also makes later syncs cheaper than
   // appending to a truncated one would.
+  executeScript("PRAGMA journal_size_limit = 262144");
+  writeNothing();
+}
+
+void Database::writeNothing() {
   writeDeadline_ = now();
-  executeScript(formatted(
-      "PRAGMA journal_size_limit = 262144; PRAGMA synchronous = NORMAL; PRAGMA user_version = {}",
-      schemaVersion(*this)));
+  executeScript(
+      formatted("PRAGMA synchronous = NORMAL; PRAGMA user_version = {}", schemaVersion(*this)));
 }
 
 void Database::truncateLog() {
@@ -196,19 +202,23 @@ Transaction::Transaction(Database& database, Durability durability, Millis patie
 }
 
 void Transaction::commit() {
+  state_ = State::CommitFailed;
   database_.execute("COMMIT");
-  committed_ = true;
+  state_ = State::Committed;
 }
 
 Transaction::~Transaction() {
-  if (!committed_) {
-    database_.connection_->tryExec("ROLLBACK");
-  } else if (database_.logFrames_ > (hurried_ ? kHurriedLogFrameLimit : kLogFrameLimit)) {
-    try {
+  if (state_ != State::Committed) database_.connection_->tryExec("ROLLBACK");
+  try {
+    if (state_ == State::CommitFailed) {
+      // If only the sync failed, the frames are whole, and the next connection would take them for
+      // a commit that the caller was told had not happened. Any write puts its own in their place.
+      database_.writeNothing();
+    } else if (database_.logFrames_ > (hurried_ ? kHurriedLogFrameLimit : kLogFrameLimit)) {
       database_.restartLog();
-    } catch (const StoreError&) {
-      // The commit stands, and the next writer finds the log still long and tries again.
     }
+  } catch (const StoreError&) {
+    // The caller has its answer, and the next writer tries again.
   }
   database_.writeDeadline_.reset();
 }

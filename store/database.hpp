@@ -89,6 +89,7 @@ class Database {
   void open(const std::string& name, int flags);
   void upgrade();
   void restartLog();
+  void writeNothing();
   [[noreturn]] void fail(int code, const char* message) const;
 
   Home home_;
@@ -129,7 +130,7 @@ class Transaction {
  private:
   Database& database_;
   std::optional<WriterLock> lock_;
-  bool committed_ = false;
+  enum class State { Open, CommitFailed, Committed } state_ = State::Open;
   bool hurried_ = false;
 };
 

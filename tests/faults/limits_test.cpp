@@ -1,4 +1,4 @@
-#include "tests/support/sandbox.hpp"
+#include "tests/faults/faulty.hpp"
 
 namespace bg::test {
 
@@ -22,6 +22,44 @@ TEST_CASE_METHOD(Sandbox,
   }
   CHECK((refused > 0 && refused < 15));
   CHECK(out("ls $BG_HOME/output | wc -l") == out("sql 'SELECT count(*) FROM tasks'"));
+}
+
+TEST_CASE_METHOD(Faulty, "a process limit is named, and leaves no half-started task") {
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
+  const std::string noFork = "-e inject=clone,clone3:error=EAGAIN";
+  CHECK_THAT(err(125, "strace -o /dev/null " + noFork + " bg-run touch ran"),
+             contains("Resource temporarily unavailable"));
+  set("SUPERVISOR_FAULT", noFork);
+  CHECK_THAT(err(125, "traced_supervisors; bg-run touch ran"), contains("Cannot create a process"));
+  CHECK(out("bg-status --ids; ls; ls $BG_HOME/output").empty());
+
+  set("SUPERVISOR_FAULT", noFork + ":when=2+");
+  CHECK_THAT(err(126, "traced_supervisors; bg-run -w --delay 10ms touch ran"),
+             contains("Cannot create a process"));
+  CHECK(out("field last reason") == "start_failed");
+}
+
+TEST_CASE_METHOD(Faulty, "a file size limit drops output, not the task") {
+  finish("first", "true");
+  CHECK(out("ulimit -f 1024; bg-run -w head -c 3M /dev/zero >/dev/null; field last status "
+            "bytesWritten bytesDropped") == "completed 1048576 2097152");
+}
+
+TEST_CASE_METHOD(Faulty, "waits need no inotify instance") {
+  SKIP_UNLESS(code("unshare -r sh -c 'echo 0 >/proc/sys/user/max_inotify_instances'") == 0,
+              "no user namespace can be made here");
+  set("script", R"sh(echo 0 >/proc/sys/user/max_inotify_instances
+    first=$(bg-run -q q gate go); release go & bg-run -w -q q --after $first echo streamed; bg-wait --all
+    bg-inbox --wait 2>&1 | grep -o max_user_instances)sh");
+  CHECK(out("unshare -r bash -c \"$script\"") == "streamed\nmax_user_instances");
+}
+
+TEST_CASE_METHOD(Faulty, "the limit of running tasks is refused by name") {
+  start("a", "sleep 99");
+  out(R"sh(sql "INSERT INTO tasks (id, name, command, argv, cwd, owner, status, phase, create_time, output_path)
+    SELECT printf('c%08x', value), '', '', '[]', '/', 'x', 'running', 'active', 0, '' FROM generate_series(1, 9998)")sh");
+  start("b", "sleep 99");
+  CHECK_THAT(err(125, "bg-run touch ran"), contains("10,000 running tasks"));
 }
 
 }  // namespace bg::test

@@ -1,0 +1,81 @@
+#include "store/fields.hpp"
+#include "tests/faults/faulty.hpp"
+
+namespace bg::test {
+namespace {
+
+class Crashes : public Faulty {
+ public:
+  /// `least` guards against a run that passes because nothing was injected.
+  void everywhere(const std::string& scenario, int least) {
+    SKIP_UNLESS(canTrace(), "strace cannot trace here");
+    SKIP_UNLESS(!sanitized(), "crash points are those of the release build");
+    const std::string report =
+        out("traced_supervisors; case " + scenario +
+                " in *supervisor) ;; *) PATH=$BIN:$PATH ;; esac; crash_everywhere " + scenario,
+            9min);
+    INFO(report);
+    CHECK(toInteger(report) >= least);
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of bg-run") {
+  everywhere("launcher", 25);
+}
+
+TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a migration") {
+  everywhere("first_launch", 80);
+}
+
+TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a supervisor") {
+  everywhere("supervisor", 80);
+}
+
+TEST_CASE_METHOD(Crashes,
+                 "the promises hold at every crash point of a supervisor that is stopping") {
+  everywhere("stopping_supervisor", 50);
+}
+
+TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of bg-kill") {
+  everywhere("killer", 20);
+}
+
+TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a reader") {
+  everywhere("reader", 30);
+}
+
+TEST_CASE_METHOD(Faulty, "the checker catches each broken promise") {
+  const auto verdict = [&](const std::string& name, const std::string& misdeed) {
+    return out("broken() { " + misdeed + "; }; in_new_store " + name + " run_and_check broken");
+  };
+  CHECK(verdict("sound", "bg-run -c \"$FINISHES\" >printed").empty());
+  CHECK_THAT(verdict("unrecorded", "BG_TASK_ID=b00000000 sh -c \"$FINISHES\""),
+             contains("1: b00000000 has no row"));
+  CHECK_THAT(verdict("guessed", "bg-run -c \"$STARTS; kill \\$!\""), contains("did not finish"));
+  CHECK_THAT(verdict("survivor", "sleep 99 & echo $! >pids"), contains("3: still alive"));
+  CHECK_THAT(verdict("swallowed", "ended $(bg-run false); bg-inbox --ack last"),
+             contains("was not handed over"));
+}
+
+TEST_CASE_METHOD(
+    Faulty, "a row is synced before its id and its command, and its end before any notification") {
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
+  finish("first", "--no-notify true");
+  // Calls are listed as they complete, and a sync is slowed so that whatever fails to wait for it
+  // comes out ahead.
+  const std::string order = out(R"sh(cp /bin/true command; cp /bin/true hook
+    strace -f -y -z -qq -o trace -e trace=pwrite64,fdatasync,write,execve -e inject=fdatasync:delay_enter=200ms \
+      bash -c 'bg-inbox --follow --peek --limit 1 >inbox & bg-run --on-complete ./hook -c "./command; gate go" >id
+               release go; wait'
+    sed -nE 's/.*pwrite64.*-wal>.*/log/p; s/.*fdatasync.*-wal>.*/sync/p; s/.*write\(1<.*\/(id|inbox)>.*/\1/p
+             s/.*execve\("\.\/(command|hook)".*/\1/p' trace | uniq | paste -sd' ')sh");
+  set("order", order);
+  INFO(order);
+  CHECK(code("[[ $order =~ ^'log sync '('id command'|'command id')' log sync '(inbox|hook) ]]") ==
+        0);
+  CHECK_THAT(order, contains("inbox") && contains("hook"));
+}
+
+}  // namespace bg::test
