@@ -28,15 +28,13 @@ std::string taskNamedBy(int pid) {
 
 class RemainsFinder {
  public:
-  RemainsFinder(const Home& home, const std::vector<Task>& lost) : home_(home), lost_(lost) {
+  RemainsFinder(const Home& home, const std::vector<Task>& lost) : lost_(lost) {
     const SupervisorIdentity here = ownIdentity();
     pidNamespace_ = here.pidNamespace;
     for (size_t index = 0; index < lost.size(); ++index) {
       const Task& task = lost[index];
       if (task.attempt == 0 || task.supervisor.bootId != here.bootId) continue;
-      // A copy of a store reads its original's running tasks as lost, and must not kill them.
-      const std::optional<Process> supervisor = findSupervisor(task.supervisor);
-      if (supervisor && servesAnotherStore(*supervisor, task)) continue;
+      if (runsForAnotherStore(home, task)) continue;
       marks_[task.id] = index;
       if (task.placement.outputPipe)
         marks_[formatted("pipe:[{}]", *task.placement.outputPipe)] = index;
@@ -64,16 +62,6 @@ class RemainsFinder {
   }
 
  private:
-  [[nodiscard]] bool servesAnotherStore(const Process& supervisor, const Task& task) const {
-    const std::string descriptors = formatted("/proc/{}/fd/", supervisor.pid);
-    for (const std::string& descriptor : listDirectory(descriptors)) {
-      const std::string path = tryReadLink(descriptors + descriptor).value_or("");
-      if (path.ends_with("/run/" + task.id))
-        return !isSameFolder(parentOf(path), home_.lifelines());
-    }
-    return false;
-  }
-
   [[nodiscard]] std::optional<size_t> ownerOf(const Process& process) const {
     if (process.name == kSupervisorName) return std::nullopt;
     auto mark = marks_.find(taskNamedBy(process.pid));
@@ -108,7 +96,6 @@ class RemainsFinder {
     found.erase(getpid());
   }
 
-  const Home& home_;
   const std::vector<Task>& lost_;
   int64_t pidNamespace_ = 0;
   std::map<std::string, size_t> marks_;  ///< Task ids and pipe names, to an index into `lost_`.
@@ -122,6 +109,17 @@ std::vector<Process> valuesOf(const std::map<int, Process>& processes) {
 }
 
 }  // namespace
+
+bool runsForAnotherStore(const Home& home, const Task& task) {
+  const std::optional<Process> supervisor = findSupervisor(task.supervisor);
+  if (!supervisor) return false;
+  const std::string descriptors = formatted("/proc/{}/fd/", supervisor->pid);
+  for (const std::string& descriptor : listDirectory(descriptors)) {
+    const std::string path = tryReadLink(descriptors + descriptor).value_or("");
+    if (path.ends_with("/run/" + task.id)) return !isSameFolder(parentOf(path), home.lifelines());
+  }
+  return false;
+}
 
 std::vector<std::string> killLocalRemains(const Home& home, const std::vector<Task>& lost) {
   const RemainsFinder finder(home, lost);

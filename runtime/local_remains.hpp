@@ -8,6 +8,9 @@
 
 namespace bg {
 
+/// A copy of a store reads its original's running tasks as lost, and must not kill them.
+bool runsForAnotherStore(const Home& home, const Task& task);
+
 /// killRemains for the processes on this machine. With the subreaper gone there is no tree to walk,
 /// so a process is recognised by the task's id in its environment or by the task's pipe as its
 /// output, or else by descending from such a process or sharing the command's session with one.
