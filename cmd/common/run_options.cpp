@@ -8,6 +8,7 @@
 #include "cmd/common/values.hpp"
 #include "runtime/lookup.hpp"
 #include "runtime/owner.hpp"
+#include "runtime/slurm_arguments.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"
 #include "store/task_writes.hpp"
@@ -32,6 +33,7 @@ RunOptions::RunOptions(CommandLine& line) : line_(line) {
   declareLimitOptions();
   declareDeliveryOptions();
   declareWorkflowOptions();
+  declareSlurmOptions();
 }
 
 void RunOptions::declareCommandOptions() {
@@ -118,6 +120,12 @@ void RunOptions::declareWorkflowOptions() {
             [this](const std::string&) { recipe_.after.clear(); });
 }
 
+void RunOptions::declareSlurmOptions() {
+  line_.flag("--slurm", "Run the command as a Slurm job, through srun.", recipe_.slurm);
+  line_.add("--slurm-arg ARG", "Give srun this option, such as --partition=gpu. Repeatable.",
+            [this](const std::string& word) { addSlurmArgument(recipe_.slurmArguments, word); });
+}
+
 const LaunchRequest& RunOptions::parse() {
   takeCommand(line_.parse());
   const Home home = Home::locate();
@@ -128,6 +136,7 @@ const LaunchRequest& RunOptions::parse() {
       throw UsageError(formatted("--{} needs a queue. Add --queue NAME", name));
     }
   }
+  checkSlurmRecipe(recipe_);
   takeDependencies(home);
   takeDirectory();
   takeInput(home);

@@ -21,6 +21,7 @@ class RunOptions {
   void declareLimitOptions();
   void declareDeliveryOptions();
   void declareWorkflowOptions();
+  void declareSlurmOptions();
   void takeCommand(std::vector<std::string> operands);
   void startFromEarlierTask(const Home& home);
   void takeDependencies(const Home& home);
