@@ -1,5 +1,6 @@
 #include "runtime/slurm_execution.hpp"
 
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -8,6 +9,7 @@
 #include <array>
 #include <csignal>
 
+#include "runtime/process.hpp"
 #include "runtime/signals.hpp"
 #include "runtime/slurm_jobs.hpp"
 #include "runtime/slurm_outcome.hpp"
@@ -24,6 +26,9 @@ constexpr Millis kSubmissionPatience = 20s;
 
 /// For a question whose answer we can do without.
 constexpr Millis kGlancePatience = 3s;
+
+/// Short enough for TERM, KILL and the job's removal all to fail before bg-kill gives up.
+constexpr Millis kSignalPatience = 8s;
 
 }  // namespace
 
@@ -76,6 +81,11 @@ void SlurmExecution::readMessages() {
 
 void SlurmExecution::checkSubmission() {
   if (messages_.jobId) return;
+  // Not yet srun: opening a FIFO waits for its writer, who may be waiting for the launch to return.
+  if (pollfd start{srun_.startDescriptor(), POLLIN, 0}; poll(&start, 1, 0) == 0) {
+    state_.accepted = true;
+    return;
+  }
   try {
     for (const SlurmJob& job : liveSlurmJobs({id_}, now() + kGlancePatience)) {
       // One that is completing is an earlier attempt's.
@@ -136,33 +146,40 @@ void SlurmExecution::terminate() {
   submissionTimer_.close();
   if (reaped_) return;
   readMessages();
-  // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
-  if (messages_.started) return signalJob({SIGTERM, SIGCONT});
-  // srun withdraws its request, wherever that has got to. remains() makes sure.
-  signalSrun(SIGTERM);
+  if (messages_.started) {
+    // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
+    signalJob({SIGTERM, SIGCONT});
+  } else {
+    // srun withdraws its request, wherever that has got to. remains() makes sure.
+    signalSrun(SIGTERM);
+  }
 }
 
 void SlurmExecution::kill() {
   // Once only: each of Slurm's tools is a child whose exit brings us here again.
   if (std::exchange(killed_, true) || reaped_) return;
-  if (!messages_.started) return signalSrun(SIGKILL);
-  signalJob({SIGKILL});
-  // It may have been paused, and has yet to relay the last output and report the end.
-  signalSrun(SIGCONT);
+  // If the signal is taken, srun is left to relay the last output and report the end.
+  if (messages_.started && signalJob({SIGKILL})) return;
+  removeJob();
 }
 
 std::optional<std::string> SlurmExecution::remains() {
-  if (!reaped_) {
+  if (!reaped_ && !survivor_) {
     return describeSlurmSurvivor(
-        messages_.jobId ? std::to_string(*messages_.jobId) : "named " + id_,
-        signalFailure_.empty() ? "no end reported" : signalFailure_);
+        messages_.jobId ? std::to_string(*messages_.jobId) : "named " + id_, "no end reported");
   }
   if (removeJob().empty()) return std::nullopt;
   return survivor_;
 }
 
 const std::string& SlurmExecution::removeJob() {
-  if (!survivor_) survivor_ = removeSlurmJobs({id_}).front();
+  if (survivor_) return *survivor_;
+  // First srun, and the children that it has if a site wraps it in a script: any of them could
+  // submit the job after we have looked, or keep the output open.
+  if (const std::optional<Process> self = findProcess(getpid())) {
+    killAndWait(descendantsOf(*self), now() + kGlancePatience);
+  }
+  survivor_ = removeSlurmJobs({id_}).front();
   return *survivor_;
 }
 
@@ -171,12 +188,13 @@ void SlurmExecution::signalSrun(int number) const {
   if (!reaped_) ::kill(srun_.pid(), number);
 }
 
-void SlurmExecution::signalJob(std::initializer_list<int> numbers) {
-  const Instant deadline = now() + kSlurmPatience;
+bool SlurmExecution::signalJob(std::initializer_list<int> numbers) const {
+  const Instant deadline = now() + kSignalPatience;
   try {
     for (const int number : numbers) signalSlurmJob(messages_.jobId.value_or(0), number, deadline);
-  } catch (const Error& error) {
-    signalFailure_ = error.what();
+    return true;
+  } catch (const Error&) {
+    return false;  // If the job then stays, removeJob() names the cause.
   }
 }
 
@@ -185,9 +203,7 @@ void signalSlurmTask(const Task& task, int number) {
     const Instant deadline = now() + kSlurmPatience;
     // By name, since the recorded number may be a stranger's in the cluster that we see.
     for (const SlurmJob& job : liveSlurmJobs({task.id}, deadline)) {
-      if (job.state == "RUNNING" || job.state == "STOPPED") {
-        return signalSlurmJob(job.id, number, deadline);
-      }
+      if (job.takesSignals()) return signalSlurmJob(job.id, number, deadline);
     }
     throw Error("it has no running Slurm job");
   } catch (const Error& error) {

@@ -28,7 +28,7 @@ class SlurmExecution : public Execution {
   void readMessages();
   void checkSubmission();
   void signalSrun(int number) const;
-  void signalJob(std::initializer_list<int> numbers);
+  bool signalJob(std::initializer_list<int> numbers) const;
   Outcome judgeEnd(int waitStatus);
   const std::string& removeJob();
 
@@ -41,7 +41,6 @@ class SlurmExecution : public Execution {
   Child srun_;
   SrunMessages messages_;
   Instant submissionDeadline_ = kNever;
-  std::string signalFailure_;
   std::optional<std::string> survivor_;  ///< Set once the job is known to be gone, or given up on.
   bool submissionAbandoned_ = false;
   bool stopping_ = false;

@@ -80,15 +80,19 @@ void killSteps(int64_t jobId, Instant deadline) {
   runTool(std::move(steps), deadline);
 }
 
-/// Says whether Slurm took the request.
+/// Says whether Slurm took the request. If not, the job may have ended; the next listing tells.
 bool killAndCancel(const SlurmJob& job, Instant deadline) {
   try {
-    // In this order, because the steps of a cancelled job can no longer be signalled.
-    if (job.state != "PENDING") killSteps(job.id, deadline);
+    // First, because the steps of a cancelled job can no longer be signalled.
+    if (job.takesSignals()) killSteps(job.id, deadline);
+  } catch (const Error&) {
+    // Cancelling ends it too, only later.
+  }
+  try {
     runTool({"scancel", std::to_string(job.id)}, deadline);
     return true;
   } catch (const Error&) {
-    return false;  // It may have ended meanwhile. The next listing tells.
+    return false;
   }
 }
 

@@ -24,9 +24,10 @@ struct SlurmJob {
   /// Its end is decided, but a node is still clearing up. Meanwhile Slurm does not show which end.
   [[nodiscard]] bool completing() const { return state == "COMPLETING"; }
 
+  [[nodiscard]] bool takesSignals() const { return state == "RUNNING" || state == "STOPPED"; }
+
   [[nodiscard]] bool stillToEnd() const {
-    return state == "PENDING" || state == "CONFIGURING" || state == "RUNNING" ||
-           state == "SUSPENDED" || state == "STOPPED";
+    return takesSignals() || state == "PENDING" || state == "CONFIGURING" || state == "SUSPENDED";
   }
 };
 
