@@ -27,3 +27,8 @@ foreach(suite unit cli faults)
   catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: "
                        PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endforeach()
+
+# Unknown to ctest and to the target `tests`: slurm/run.sh gives it the cluster that it needs.
+file(GLOB sources CONFIGURE_DEPENDS slurm/*.cpp)
+add_executable(slurm_tests EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(slurm_tests PRIVATE bg_test_support)

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# What scripts of the Slurm tests can call, beside the functions of the common prelude.
+
+# shellcheck source=/dev/null
+source "$SOURCE/tests/support/prelude.sh"
+
+# job ID FORMAT: squeue's FORMAT for each job that the task has had, oldest first.
+job() { squeue --noheader --states=all --sort=i --name="$1" --format="$2"; }
+
+# job_is ID STATE
+job_is() { [[ $(job "$1" %T) == "$2" ]]; }
+
+# live_jobs ID: the numbers of the task's jobs that have not ended.
+live_jobs() { squeue --noheader --name="$1" --format=%A; }
+
+# release_job ID: lets a job that was submitted with --hold start.
+release_job() { scontrol release "$(job "$1" %A)"; }
+
+# gate_srun: from now on in this script, the real srun starts only after `release submit`.
+gate_srun() {
+  mkdir gated
+  printf '#!/bin/sh\ngate submit\nexec %s "$@"\n' "$(command -v srun)" >gated/srun
+  chmod +x gated/srun
+  PATH=$PWD/gated:$PATH
+}
+
+# cut_off: from now on, this sandbox's Slurm commands find no controller, and say so soon.
+cut_off() { printf 'SlurmctldPort=7999\nMessageTimeout=2\n' >>"$SLURM_CONF"; }

@@ -1,0 +1,151 @@
+#include "tests/slurm/cluster.hpp"
+
+namespace bg::test {
+namespace {
+
+/// Outlasts TERM, as does its child in another session. Their pids are in the file `pids`.
+constexpr const char* kStubborn = R"sh(-c 'trap "echo term" TERM
+  setsid sh -c "trap \"\" TERM; echo $$ \$\$ >pids; echo ready; exec sleep 99" &
+  while :; do wait; done')sh";
+
+/// Exits 0 at TERM.
+constexpr const char* kPolite =
+    R"sh(-c 'trap "echo term; exit 0" TERM; sleep 999 & echo ready; wait')sh";
+
+}  // namespace
+
+TEST_CASE_METHOD(Cluster, "kill gives a job TERM, and returns once it is gone") {
+  startJob("a", std::string("--grace 1h ") + kPolite);
+  CHECK(out("bg-kill $a && live_jobs $a").empty());
+  CHECK(out("field $a status reason exitCode error") == "killed user 0 Killed on request");
+  CHECK(out("bg-logs $a") == "ready\nterm");
+}
+
+TEST_CASE_METHOD(Cluster, "kill gives KILL after the task's grace, not the cluster's") {
+  startJob("a", std::string("--grace 2s ") + kStubborn);
+  const Instant before = now();
+  CHECK(out("bg-kill $a && live_jobs $a && survivors $(<pids)").empty());
+  CHECK(now() - before >= 2s);
+  CHECK(out("field $a status signal error") == "killed SIGKILL Killed on request");
+  CHECK(out("bg-logs $a") == "ready\nterm");
+}
+
+TEST_CASE_METHOD(Cluster, "kill ends a job that Slurm has suspended", "[slow]") {
+  startJob("a", std::string("--grace 0 ") + kPolite);
+  CHECK(out("scontrol suspend $(job $a %A) && bg-kill $a && live_jobs $a").empty());
+}
+
+TEST_CASE_METHOD(Cluster, "the output limit stops a job that floods") {
+  finish("a", "--slurm --max-output 100k yes");
+  CHECK(out("field $a reason; live_jobs $a") == "output_cap");
+  CHECK_THAT(out("field $a error"), !contains("would not die"));
+}
+
+TEST_CASE_METHOD(Cluster, "kill withdraws a pending job") {
+  startHeld("a", "--grace 1h touch ran");
+  CHECK(out("bg-kill $a && job $a %T; ls") == "CANCELLED");
+  CHECK(out("field $a status exitCode signal startTime") == "killed null null null");
+}
+
+TEST_CASE_METHOD(Cluster, "kill leaves no job, however early it comes") {
+  CHECK(out(R"sh(gate_srun
+    bg-run --slurm true >id &
+    eventually test -p $SANDBOX/gate-submit
+    session=$(field last pid)
+    bg-kill last; wait; field last status; job $(<id) %A; survivors $(pgrep -s $session))sh") ==
+        "killed");
+  // These kills race with it.
+  CHECK(out(R"sh(for round in 1 2 3 4 5; do
+      a=$(bg-run --slurm --delay 1ms sleep 99) && bg-kill $a && live_jobs $a || exit
+    done)sh")
+            .empty());
+}
+
+TEST_CASE_METHOD(Cluster, "kill is not misled by the user's defaults for Slurm's tools") {
+  set("SCANCEL_PARTITION", "other");
+  set("SQUEUE_PARTITION", "other");
+  startJob("a", std::string("--grace 1h ") + kPolite);
+  CHECK(out("bg-kill -s CONT $a && bg-kill $a && bg-logs $a") == "ready\nterm");
+}
+
+TEST_CASE_METHOD(Cluster, "kill names a job that it cannot reach") {
+  const std::string id = startJob("a", std::string("--grace 0 ") + kPolite);
+  CHECK_THAT(err(1, "cut_off; bg-kill $a"), contains("Slurm job named " + id));
+  CHECK_THAT(out("field $a error"),
+             contains("Unable to contact slurm controller") && contains("would not die"));
+}
+
+TEST_CASE_METHOD(Cluster, "a signal reaches the job, and no other") {
+  startJob("a", R"sh(-c 'trap "echo usr1" USR1; echo $$ >pid; echo ready
+    while :; do (trap "" USR1; exec sleep 99) & wait; done')sh");
+  startJob("b", kPolite);
+  out("bg-kill -s USR1 $a && printed $a usr1");
+  out("paused() { [[ $(ps -o stat= -p $(<pid)) == T* ]]; }; "
+      "bg-kill -s STOP $a && eventually paused && bg-kill -s CONT $a && eventually not paused");
+  CHECK(code("bg-kill -s KILL $a && bg-wait $a") == 137);
+  CHECK(out("field $a reason signal; field $b status") == "signaled SIGKILL\nrunning");
+}
+
+TEST_CASE_METHOD(Cluster, "a timeout stops the job, and each retry has its own") {
+  finish("a", std::string("--slurm -t 2s --retries 1 ") + kPolite);
+  CHECK(out("field $a reason attempt error; live_jobs $a") == "timeout 2 Timed out after 2s");
+  CHECK(out("bg-logs $a") == "ready\nterm\nready\nterm");
+}
+
+TEST_CASE_METHOD(Cluster, "a job cancelled from outside fails, even if it exits 0") {
+  startJob("a", kPolite);
+  CHECK(code("scancel --name=$a; bg-wait $a") == 143);
+  CHECK(out("field $a status reason error") ==
+        "failed signaled Slurm job " + out("job $a %A") + " was cancelled");
+
+  startHeld("b", "true");
+  CHECK(code("scancel --name=$b; bg-wait $b") == 143);
+  CHECK(out("field $b status reason startTime") == "failed signaled null");
+}
+
+TEST_CASE_METHOD(Cluster, "a job ended by Slurm's time limit times out, even if it exits 0",
+                 "[slow]") {
+  // The shortest limit is a minute, and the controller looks at limits twice a minute.
+  startJob("a", std::string("--slurm-arg --time=1 ") + kPolite);
+  CHECK(sh("bg-wait $a", 180s).code == 124);
+  CHECK(out("field $a status reason error") ==
+        "failed timeout Slurm job " + out("job $a %A") + " reached its time limit");
+}
+
+TEST_CASE_METHOD(Cluster, "a job does not outlive its srun") {
+  startJob("a", kStubborn);
+  out("kill -KILL -- -$(field $a pid); ended $a");
+  CHECK(out("field $a status reason; live_jobs $a; survivors $(<pids)") == "failed signaled");
+}
+
+TEST_CASE_METHOD(Cluster, "a lost task's job is killed, running or pending") {
+  // Without the task's id, its processes are as unrecognisable as those of another machine.
+  startJob("a", std::string("env -u BG_TASK_ID sh ") + kStubborn);
+  startHeld("b", "true");
+  // Stopped, srun's watchdog process cannot clear up in bg's place.
+  CHECK(out("kill -STOP -- -$(field $a pid); lose $a; lose $b; job $a %T; job $b %T") ==
+        "RUNNING\nPENDING");
+  CHECK(out("bg-status --field reason $a $b; live_jobs $a; live_jobs $b; survivors $(<pids)") ==
+        "lost\nlost");
+  CHECK_THAT(out("field $a error"), !contains("would not die"));
+}
+
+TEST_CASE_METHOD(Cluster, "a wait that meets a loss returns once the job is gone") {
+  startJob("a", std::string("env -u BG_TASK_ID sh ") + kStubborn);
+  CHECK(out("bg-wait $a & eventually asleep $!; lose $a; wait $!; "
+            "echo $?; live_jobs $a; survivors $(<pids)") == "1");
+}
+
+TEST_CASE_METHOD(Cluster, "a lost task's job is named if Slurm cannot be reached") {
+  const std::string id = startHeld("a", "true");
+  CHECK_THAT(out("lose $a; cut_off; field $a reason error"),
+             contains("lost") && contains("Slurm job named " + id) && contains("would not die"));
+}
+
+TEST_CASE_METHOD(Cluster, "a copy of the store leaves the original's job alone") {
+  startHeld("a", "true");
+  CHECK(out(R"sh(mkdir copy; sql '.backup copy/tasks.db'
+    BG_HOME=$PWD/copy field $a reason; job $a %T)sh") == "lost\nPENDING");
+}
+
+}  // namespace bg::test
