@@ -103,6 +103,14 @@ TEST_CASE_METHOD(Cluster, "a job cancelled from outside fails, even if it exits 
   CHECK(out("field $b status reason startTime") == "failed signaled null");
 }
 
+TEST_CASE_METHOD(Cluster, "without the job's state, srun's messages tell a cancellation") {
+  startJob("a", kPolite);
+  startJob("b", "-c 'echo ready; gate end'");
+  // Each srun has read its configuration, and still reaches the controller.
+  out("cut_off; SLURM_CONF=$CLUSTER_CONF scancel --name=$a; release end; ended $a $b");
+  CHECK(out("field $a status reason; field $b status") == "failed signaled\ncompleted");
+}
+
 TEST_CASE_METHOD(Cluster, "a job ended by Slurm's time limit times out, even if it exits 0",
                  "[slow]") {
   // The shortest limit is a minute, and the controller looks at limits twice a minute.
