@@ -26,8 +26,7 @@ constexpr std::array<Completer, 11> kCompleters{{
     {"FILE", "", kBashFiles, "_files", "-F"},
     {"PATH", "", kBashFiles, "_files", "-F"},
     {"DIR", "", "compopt -o dirnames", "_files -/", "-a '(__fish_complete_directories)'"},
-    {"PROGRAM", "", "compopt -o default; _bg_offer < <(compgen -c -- \"$word\")", "_normal",
-     ""},
+    {"PROGRAM", "", "compopt -o default; _bg_offer < <(compgen -c -- \"$word\")", "_normal", ""},
     {"STATUS", "running completed failed killed"},
     {"SIG", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
     {"SHELL", "bash zsh fish"},
@@ -74,7 +73,8 @@ std::string bashScript(const Manual& manual, const std::vector<Option>& options)
   for (const Option& option : options) {
     names.push_back(spellingsOf(option).front());
     if (option.value.empty()) continue;
-    values += formatted("    {}) {}; return ;;\n", joined(spellingsOf(option), "|"), bashAction(option.value));
+    values += formatted("    {}) {}; return ;;\n", joined(spellingsOf(option), "|"),
+                        bashAction(option.value));
   }
   const std::string afterProgram = formatted(R"sh(  local index
   for ((index = 1; index < COMP_CWORD; index++)); do
@@ -159,10 +159,10 @@ std::string fishAction(std::string_view value) {
 }
 
 std::string fishScript(const Manual& manual, const std::vector<Option>& options) {
-  const std::string operand =
-      manual.operand == "PROGRAM"
-          ? formatted("-a '(__fish_complete_subcommand -- {})'", joined(spellingsWithValue(options), " "))
-          : fishAction(manual.operand);
+  const std::string operand = manual.operand == "PROGRAM"
+                                  ? formatted("-a '(__fish_complete_subcommand -- {})'",
+                                              joined(spellingsWithValue(options), " "))
+                                  : fishAction(manual.operand);
   std::string script = formatted("complete -c {} -f -k {}\n", manual.name, operand);
   for (const Option& option : options) {
     const std::string action = fishAction(option.value);

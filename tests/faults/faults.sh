@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Injects faults into the release executables from outside, with strace, and checks the promises.
 
+# Not close: dying closes everything, so a crash before one is a crash before the next call.
 STATE_CHANGES=openat,write,pwrite64,fdatasync,fsync,ftruncate,fallocate,mkdir,mknodat,unlink,rename
-STATE_CHANGES+=,flock,close,clone,clone3,sendto,kill,pidfd_send_signal,wait4,exit_group
+STATE_CHANGES+=,flock,clone,clone3,sendto,kill,pidfd_send_signal,wait4,exit_group
 
 # traced_supervisors: from now on, bg-run starts supervisors under `strace $SUPERVISOR_FAULT`, in
 # which ID stands for the task's id.
@@ -128,14 +129,14 @@ run_and_check() {
 # crash_everywhere SCENARIO: kills the victim at each of its state-changing system calls in turn.
 # Prints what broke, and last the number of crashes.
 crash_everywhere() {
-  local call count nth crashes=0
+  local call nth crashes=0
   in_new_store unharmed run_and_check "$1" -e "trace=$STATE_CHANGES"
-  while read -r count call; do
-    for ((nth = 1; nth <= count; nth++)); do
-      in_new_store "$call-$nth" run_and_check "$1" -e "trace=$call" -e "inject=$call:signal=KILL:when=$nth" |
-        sed "s/^/at $call $nth: /"
-      ! grep -q 'killed by SIGKILL' "$SANDBOX/trace" || crashes=$((crashes + 1))
-    done
-  done < <(grep -oE '^[a-z0-9_]+\(' "$SANDBOX/trace" | tr -d '(' | sort | uniq -c)
+  awk -F'(' '/^[a-z0-9_]+\(/ { ++seen[$1]; if ($1 != "openat" || /O_CREAT/) print $1, seen[$1] }' \
+    "$SANDBOX/trace" >points
+  while read -r call nth; do
+    in_new_store "$call-$nth" run_and_check "$1" -e "trace=$call" \
+      -e "inject=$call:signal=KILL:when=$nth" </dev/null | sed "s/^/at $call $nth: /"
+    ! grep -q 'killed by SIGKILL' "$SANDBOX/trace" || crashes=$((crashes + 1))
+  done <points
   echo "$crashes"
 }
