@@ -24,11 +24,16 @@ bg-wait "$id" && bg-result "$id")",
 
 int result(CommandLine& line) {
   bool json = false;
+  int64_t inlineLimit = INT64_MAX;
   std::optional<std::string> owner;
   line.flag("--json", "Print {task, result, firstRetrieval}.", json);
+  line.option("--inline-limit SIZE",
+              "With --json, give a larger result as a file: result is null, and path is added.",
+              inlineLimit, parseSize);
   line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
   const std::vector<std::string> texts = line.parse();
   if (texts.size() > 1) throw UsageError("Give one task ID");
+  if (line.given("inline-limit") && !json) throw UsageError("--inline-limit needs --json");
 
   Database database(Home::locate());
   const Task task =
@@ -38,7 +43,8 @@ int result(CommandLine& line) {
     return kTryLater;
   }
   retrieveResult(database, task, [&](const std::string& content, bool first) {
-    print(json ? resultJsonText(task, content, first) + '\n' : content);
+    print(json ? resultJsonText(database.home(), task, content, first, inlineLimit) + '\n'
+               : content);
     flushOutput();
   });
   return 0;

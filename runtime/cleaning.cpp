@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/lifeline.hpp"
+#include "runtime/result.hpp"
 #include "store/deletion.hpp"
 #include "store/error.hpp"
 #include "store/task_queries.hpp"
@@ -31,7 +32,10 @@ bool fits(const Work& work) {
 void deleteWithFiles(Database& database, const TaskIds& ids) {
   deleteFinishedTasks(database, ids);
   // Only now: a crash must not leave a row without its output.
-  for (const std::string& id : ids) database.home().removeTaskFiles(id);
+  for (const std::string& id : ids) {
+    database.home().removeTaskFiles(id);
+    unlink(resultCopyPath(database.home(), id).c_str());
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "runtime/result.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "store/error.hpp"
 #include "store/file.hpp"
@@ -57,6 +58,25 @@ void retrieveResult(Database& database, const Task& task,
     if (first) commitRetrieved(database, task.id, false);
     throw;
   }
+}
+
+std::string resultCopyPath(const Home& home, std::string_view id) {
+  return home.result(id) + "-copy";
+}
+
+std::string saveResultCopy(const Home& home, std::string_view id, std::string_view content) {
+  usePrivateUmask();
+  std::string path = resultCopyPath(home, id);
+  // Renamed into place, since someone may be reading an earlier copy.
+  const std::string draft = formatted("{}.{}", path, getpid());
+  try {
+    writeAll(openFile(draft, O_WRONLY | O_CREAT | O_TRUNC).get(), content, path);
+    if (rename(draft.c_str(), path.c_str()) != 0) throw SystemError("write", path);
+  } catch (const Error&) {
+    unlink(draft.c_str());
+    throw;
+  }
+  return path;
 }
 
 }  // namespace bg

@@ -18,4 +18,9 @@ std::optional<StoredResult> readResultFile(const Home& home, std::string_view id
 void retrieveResult(Database& database, const Task& task,
                     const std::function<void(const std::string& content, bool first)>& handOver);
 
+/// Writes a result to a file that lasts until its task is cleaned away, for a reader who cannot
+/// take it whole. Returns resultCopyPath().
+std::string saveResultCopy(const Home& home, std::string_view id, std::string_view content);
+std::string resultCopyPath(const Home& home, std::string_view id);
+
 }  // namespace bg

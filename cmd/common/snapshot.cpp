@@ -5,6 +5,7 @@
 
 #include "cmd/common/console.hpp"
 #include "runtime/notification.hpp"
+#include "runtime/result.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"
 
@@ -117,9 +118,19 @@ std::string notificationJsonText(const Task& task) {
                    {"task", snapshotOf(task)}});
 }
 
-std::string resultJsonText(const Task& task, const std::string& result, bool firstRetrieval) {
-  return jsonText(
-      {{"task", snapshotOf(task)}, {"result", result}, {"firstRetrieval", firstRetrieval}});
+Json resultJson(const Home& home, const Task& task, const std::string& result, bool firstRetrieval,
+                int64_t inlineLimit) {
+  const bool fits = std::ssize(result) <= inlineLimit;
+  Json json{{"task", snapshotOf(task)},
+            {"result", fits ? Json(result) : Json()},
+            {"firstRetrieval", firstRetrieval}};
+  if (!fits) json["path"] = saveResultCopy(home, task.id, result);
+  return json;
+}
+
+std::string resultJsonText(const Home& home, const Task& task, const std::string& result,
+                           bool firstRetrieval, int64_t inlineLimit) {
+  return jsonText(resultJson(home, task, result, firstRetrieval, inlineLimit));
 }
 
 Json logsJson(const Home& home, const Task& task, ExcerptRequest request) {

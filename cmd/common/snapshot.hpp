@@ -25,7 +25,13 @@ std::string taskJsonText(const Task& task);
 std::string snapshotField(const Task& task, std::string_view key);
 
 std::string notificationJsonText(const Task& task);
-std::string resultJsonText(const Task& task, const std::string& result, bool firstRetrieval);
+
+/// {task, result, firstRetrieval}. A result above `inlineLimit` bytes is null, and is in the file
+/// that the further key `path` names.
+Json resultJson(const Home& home, const Task& task, const std::string& result, bool firstRetrieval,
+                int64_t inlineLimit);
+std::string resultJsonText(const Home& home, const Task& task, const std::string& result,
+                           bool firstRetrieval, int64_t inlineLimit);
 
 inline constexpr int64_t kDefaultJsonLogBytes = int64_t{50} * 1024;
 
