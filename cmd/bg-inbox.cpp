@@ -17,7 +17,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-inbox",
     .summary = "print the notifications of tasks that have ended",
-    .usage = "[options]\n--ack ID...\n--init SHELL",
+    .usage = "[options]\n--ack ID...\n--nack TEXT ID...\n--init SHELL",
     .description =
         "Prints the owner's pending notifications, oldest first, and marks each as delivered once "
         "it has been written. Readers at the same time share them, and none gets one twice.",
@@ -86,21 +86,22 @@ int readInbox(Database& database, const std::string& owner, const Settings& sett
   return 0;
 }
 
-void acknowledgeByHand(Database& database, const std::vector<std::string>& texts,
-                       const std::string& owner) {
+TaskIds finishedIds(Database& database, const std::vector<std::string>& texts,
+                    const std::string& owner) {
   if (texts.empty()) throw UsageError("Task ID is required");
-  const TaskIds ids = resolveIds(database, texts, owner);
+  TaskIds ids = resolveIds(database, texts, owner);
   for (const std::string& id : ids) {
     if (lookUp(database, id).running()) {
       throw Error(formatted("Task {} is running, so it has no notification yet", id));
     }
   }
-  acknowledge(database, ids);
+  return ids;
 }
 
 int inbox(CommandLine& line) {
   Settings settings;
   bool ack = false;
+  std::optional<std::string> failure;
   std::optional<std::string> owner;
   std::optional<std::string> shell;
   line.flag("-w, --wait", "First block until a notification that wakes is pending.", settings.wait);
@@ -113,15 +114,17 @@ int inbox(CommandLine& line) {
   line.flag("--hold", "As --peek, but keep them from other readers for as long as this one runs.",
             settings.hold);
   line.flag("--ack", "Mark the notifications of the given IDs as delivered.", ack);
+  line.option("--nack TEXT", "Log why the given IDs were not delivered. They stay pending.",
+              failure);
   line.flag("--xml", "Print <background-task-notification> elements.", settings.xml);
   line.flag("--json", "Print one JSON object a line.", settings.json);
   line.option("--owner OWNER", "Read this owner's inbox.", owner, parseName);
   line.option("--init SHELL", "Print the prompt integration for bash, zsh or fish.", shell);
   const std::vector<std::string> texts = line.parse();
   line.refuseTogether({"xml", "json"});
-  line.refuseTogether({"wait", "follow", "ack", "init"});
-  line.refuseTogether({"peek", "hold", "ack"});
-  if (!ack && !texts.empty())
+  line.refuseTogether({"wait", "follow", "ack", "nack", "init"});
+  line.refuseTogether({"peek", "hold", "ack", "nack"});
+  if (!ack && !failure && !texts.empty())
     throw UsageError("Task IDs go with --ack. To see a task, use bg-status ID");
   if (line.given("timeout") && !settings.wait && !settings.follow) {
     throw UsageError("--timeout needs --wait or --follow");
@@ -133,7 +136,11 @@ int inbox(CommandLine& line) {
 
   Database database(Home::locate());
   if (ack) {
-    acknowledgeByHand(database, texts, currentOwner(owner));
+    acknowledge(database, finishedIds(database, texts, currentOwner(owner)));
+    return 0;
+  }
+  if (failure) {
+    recordFailedDelivery(database, finishedIds(database, texts, currentOwner(owner)), *failure);
     return 0;
   }
   try {

@@ -1,6 +1,8 @@
 #include "runtime/delivery.hpp"
 
+#include "runtime/log.hpp"
 #include "runtime/loss.hpp"
+#include "runtime/text.hpp"
 #include "store/error.hpp"
 #include "store/notifications.hpp"
 #include "store/task_queries.hpp"
@@ -33,6 +35,13 @@ void acknowledge(Database& database, const TaskIds& ids) {
   // Unsynced: a power cut may repeat a notification, which is allowed.
   Transaction transaction(database, Transaction::Durability::Unsynced);
   for (const std::string& id : ids) markNotified(transaction, id);
+  transaction.commit();
+}
+
+void recordFailedDelivery(Database& database, const TaskIds& ids, const std::string& cause) {
+  for (const std::string& id : ids) logWarning(database.home(), id, cause);
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  for (const std::string& id : ids) setDeliveryError(transaction, id, validUtf8(cause));
   transaction.commit();
 }
 

@@ -34,6 +34,9 @@ class Claims {
 /// Records that these notifications were handed over.
 void acknowledge(Database& database, const TaskIds& ids);
 
+/// Records, in bg.log and as `deliveryError`, why a hand-over failed. They stay pending.
+void recordFailedDelivery(Database& database, const TaskIds& ids, const std::string& cause);
+
 /// One owner's pending notifications, oldest first.
 class Inbox {
  public:
