@@ -12,9 +12,6 @@
 namespace bg {
 namespace {
 
-// A runaway task must be stoppable even when the store is locked or the disk is full.
-constexpr Millis kMarkPatience = 2s;
-
 void sendToAll(const Home& home, const std::vector<Task>& tasks, const StopOrder& order) {
   const Request request{.kind = order.shutdown ? Request::Kind::Shutdown : Request::Kind::Stop,
                         .graceMs = order.grace.value_or(-1ms).count()};
@@ -38,7 +35,7 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
   std::sort(tasks.begin(), tasks.end(),
             [](const Task& one, const Task& other) { return one.seq > other.seq; });
   try {
-    Transaction transaction(database, Transaction::Durability::Unsynced, kMarkPatience);
+    Transaction transaction(database, Transaction::Durability::Unsynced, order.markPatience);
     for (const Task& task : tasks) {
       markStopping(transaction, task.id, order.shutdown ? Reason::Shutdown : Reason::User);
     }

@@ -11,6 +11,10 @@ namespace bg {
 struct StopOrder {
   bool shutdown = false;        ///< Also suppresses the notifications.
   std::optional<Millis> grace;  ///< In place of each task's own.
+
+  /// How long to wait for the store before the supervisors are told without it. A runaway task must
+  /// be stoppable even when the store is locked or the disk is full.
+  Millis markPatience = 2s;
 };
 
 /// Asks the supervisors of running tasks to stop them, and returns without waiting.
