@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "store/file.hpp"
+#include "store/home.hpp"
+
+namespace bg {
+
+/// What the hooks of one conversation leave for each other, and for bg-mcp, in files under locks/.
+///
+/// The bell says that a hook which can wake the idle agent runs in this conversation. It is there
+/// from that hook's first firing to the conversation's end, and the one firing that waits has it
+/// locked.
+class Conversation {
+ public:
+  Conversation(Home home, std::string owner);
+
+  [[nodiscard]] const Home& home() const { return home_; }
+  [[nodiscard]] const std::string& owner() const { return owner_; }
+
+  [[nodiscard]] bool hasBell() const;
+
+  /// Puts up the bell, and locks it. False if another process has the lock.
+  bool takeBell();
+
+  /// Whether the bell that was taken is still up.
+  [[nodiscard]] bool keepsBell() const;
+
+  /// How many times in a row the Stop hook has continued the turn.
+  [[nodiscard]] size_t continuations() const;
+  void countContinuation() const;
+  void resetContinuations() const;
+
+  /// Removes the files, which also wakes whoever watches the store.
+  void end() const;
+
+ private:
+  Home home_;
+  std::string owner_;
+  std::string bellPath_;
+  std::string tallyPath_;
+  Fd bell_;
+};
+
+}  // namespace bg

@@ -1,0 +1,169 @@
+#include "tests/support/sandbox.hpp"
+
+namespace bg::test {
+namespace {
+
+/// A conversation "talk", with a file for each of its events.
+struct Hooked : Sandbox {
+  Hooked() {
+    set("CLAUDE_CODE_SESSION_ID", "talk");
+    out(R"sh(for event in SessionStart UserPromptSubmit Stop SessionEnd PreToolUse; do
+      printf '{"session_id":"talk","cwd":"/","more":{"a":[1]},"hook_event_name":"%s"}' $event >$event
+    done)sh");
+  }
+
+  /// Starts a waiter as $waiter. Its stderr goes to `woken`, and then its exit code to `code`.
+  void startWaiter() {
+    set("waiter", out(R"sh(rm -f code pid
+      (bg-hook --rewake <Stop 2>woken & echo $! >pid; wait $!; echo $? >code) &
+      eventually test -s pid; eventually asleep $(<pid); cat pid)sh"));
+  }
+
+  std::string waiterCode() { return out("eventually test -s code; cat code"); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Hooked, "hook adds the conversation's notifications as context, once") {
+  const std::string event = GENERATE("SessionStart", "UserPromptSubmit");
+  CHECK(out("bg-hook <" + event + "; test ! -e $BG_HOME").empty());
+  finish("a", "-n '<a>' true");
+  finish("b", "--no-trigger false");
+  finish("other", "--owner other true");
+  const std::string expected = out("bg-inbox --peek --xml");
+  CHECK(out("bg-hook <PreToolUse").empty());
+  CHECK(out("CLAUDE_CODE_SESSION_ID=other bg-hook <" + event +
+            " | jq -r '.hookSpecificOutput | .hookEventName, .additionalContext'") ==
+        event + '\n' + expected);
+  CHECK(out("for id in $a $b $other; do field $id notified; done") == "true\ntrue\nfalse");
+  CHECK(out("bg-hook <" + event).empty());
+}
+
+TEST_CASE_METHOD(Hooked, "hook continues a turn only for notifications that wake") {
+  finish("quiet", "--no-trigger true");
+  CHECK(out("bg-hook <Stop").empty());
+  const std::string id = finish("a", "false");
+  CHECK(out("bg-hook <Stop | jq -r '.decision, .reason' | grep -E 'block|task-id'") ==
+        "block\n  <task-id>" + id + "</task-id>");
+  CHECK(out("bg-hook <Stop; field $a notified; field $quiet notified") == "true\nfalse");
+}
+
+TEST_CASE_METHOD(Hooked, "hook does not continue a turn more often than hosts allow") {
+  CHECK(out(R"sh(for round in {1..9}; do ended $(bg-run true); bg-hook <Stop; done | wc -l
+    field last notified; bg-hook <UserPromptSubmit | wc -l)sh") == "8\nfalse\n1");
+  finish("a", "true");
+  CHECK(out("bg-hook <Stop | jq -r .decision") == "block");
+}
+
+TEST_CASE_METHOD(Hooked, "hook leaves pending what does not fit the host's limit") {
+  const auto [host, limit] =
+      GENERATE(table<std::string, size_t>({{"claude", 10'000}, {"codex", 5'000}}));
+  set("host", host);
+  // The first would be too long for either host even alone.
+  out(R"sh(ended $(bg-run -n "$(printf '&%.0s' {1..1024})" true)
+    ended $(for n in {1..11}; do bg-run -n "$(printf 'x%.0s' {1..500})" true; done))sh");
+  const std::string take =
+      "bg-hook --host $host <SessionStart | jq -j .hookSpecificOutput.additionalContext | tee -a "
+      "all";
+  const size_t size = out(take).size();
+  CHECK(size <= limit);
+  CHECK(size > limit - 2000);
+  CHECK(out("grep -c '<task-id>' all") == out("sql 'SELECT sum(notified) FROM tasks'"));
+  CHECK(out("for n in {1..4}; do " + take + "; done >/dev/null; grep -c '<task-id>' all") == "12");
+}
+
+TEST_CASE_METHOD(Hooked, "hook marks nothing that it could not write") {
+  finish("a", "true");
+  CHECK_THAT(err(1, "bg-hook <UserPromptSubmit >/dev/full"), contains("No space left"));
+  CHECK(code("bg-hook --rewake <Stop 2>/dev/full") == 1);
+  CHECK(out("field $a notified") == "false");
+}
+
+TEST_CASE_METHOD(Hooked, "hook shuts the conversation's tasks down without waiting for them") {
+  start("a", R"(--grace 1h -c 'trap "" TERM; echo ready; gate a')");
+  start("kept", "--persist gate kept");
+  start("other", "--owner other gate other");
+  CHECK(out("printed $a ready; bg-hook <SessionEnd; field $a phase") == "stopping");
+  CHECK(out("release a; ended $a; field $a reason notified; bg-inbox") == "shutdown false");
+  CHECK(out("field $kept phase; field $other phase") == "active\nactive");
+  CHECK_THAT(out("release kept; ended $kept; bg-hook <SessionStart"), contains("gate kept"));
+}
+
+TEST_CASE_METHOD(Hooked, "hook shuts down while the store is locked") {
+  start("a", "gate a");
+  CHECK(out("hold 'BEGIN IMMEDIATE'; bg-hook <SessionEnd; release sqlite; ended $a; "
+            "field $a reason") == "shutdown");
+}
+
+TEST_CASE_METHOD(Hooked, "hook delivers to a named owner, and spares its tasks") {
+  set("BG_OWNER", "me");
+  finish("a", "true");
+  start("b", "gate b");
+  CHECK(out("bg-hook <Stop | jq -r .decision; bg-hook <SessionEnd; field $b phase") ==
+        "block\nactive");
+}
+
+TEST_CASE_METHOD(Hooked, "hook wakes an idle agent, through one waiter that does not poll") {
+  const std::string id = start("a", "gate a 3");
+  finish("quiet", "--no-trigger true");
+  startWaiter();
+  CHECK(out("bg-hook --rewake <Stop 2>&1").empty());
+  CHECK(out("before=$(switches $waiter); sleep 0.3; echo $(($(switches $waiter) - before))") ==
+        "0");
+  CHECK(out("bg-inbox | wc -l; release a") == "1");
+  CHECK(waiterCode() == "2");
+  CHECK_THAT(out("cat woken"), contains("<task-id>" + id) && contains("<exit-code>3<"));
+  CHECK(out("field $a notified") == "true");
+}
+
+TEST_CASE_METHOD(Hooked, "hook wakes for a task that is lost") {
+  start("a", "gate a");
+  startWaiter();
+  out("lose $a");
+  CHECK(waiterCode() == "2");
+  CHECK_THAT(out("cat woken"), contains("<status>failed<"));
+}
+
+TEST_CASE_METHOD(Hooked, "hook waits only while a wake can come") {
+  start("quiet", "--no-trigger gate quiet");
+  CHECK(code("bg-hook --rewake <Stop") == 0);
+  start("a", "--persist gate a");
+  SECTION("the conversation ends") {
+    startWaiter();
+    out("bg-hook <SessionEnd");
+    CHECK(waiterCode() == "0");
+  }
+  SECTION("the host dies") {
+    out("bg-hook --rewake <Stop & echo $! >pid; eventually asleep $!");
+    out("eventually not alive $(<pid)");
+  }
+  CHECK(out("release a; ended $a; field $a notified") == "false");
+}
+
+TEST_CASE_METHOD(Hooked, "hook never exits 2 for an error") {
+  CHECK_THAT(err(1, "bg-hook --nonsense <Stop"), contains("Unknown option"));
+  CHECK_THAT(err(1, "bg-hook --print-config vim"), contains("Use claude or codex"));
+  for (const std::string input : {"", "{", "[]", "7", R"({"hook_event_name":1})"}) {
+    CHECK_THAT(err(1, "bg-hook --rewake <<<'" + input + "'"), contains("Cannot read the event"));
+  }
+  CHECK_THAT(err(1, R"(bg-hook <<<'{"hook_event_name":"SessionEnd"}')"), contains("session_id"));
+  CHECK_THAT(err(1, "mkdir $BG_HOME; seq 999 >$BG_HOME/tasks.db; bg-hook <UserPromptSubmit"),
+             contains("tasks.db"));
+}
+
+TEST_CASE_METHOD(Hooked, "hook prints settings whose commands work") {
+  CHECK(
+      out("bg-hook --print-config codex | jq -c '[.hooks | keys[]], [..|.asyncRewake?|values]'") ==
+      R"(["SessionEnd","SessionStart","Stop","UserPromptSubmit"])"
+      "\n[]");
+  out(R"sh(mkdir "it's here"; cp $BIN/bg-hook "it's here"
+    "it's here/bg-hook" --print-config claude >settings)sh");
+  finish("a", "true");
+  CHECK(out(R"sh(sh -c "$(jq -r '.hooks.Stop[0].hooks[0].command' settings)" <Stop |
+    jq -r .decision)sh") == "block");
+  finish("b", "true");
+  CHECK(code(R"sh(sh -c "$(jq -r '.hooks.Stop[0].hooks[] | select(.asyncRewake).command' \
+    settings)" <Stop)sh") == 2);
+}
+
+}  // namespace bg::test
