@@ -24,3 +24,5 @@ foreach(command run status logs wait kill inbox report result queue clean)
 endforeach()
 bg_executable(bg-fusion bg_cmd)
 bg_executable(bg-hook bg_cmd hook/conversation.cpp hook/host.cpp hook/parcel.cpp hook/rewake.cpp)
+bg_executable(bg-mcp bg_cmd hook/conversation.cpp mcp/arguments.cpp mcp/protocol.cpp mcp/server.cpp
+              mcp/tools.cpp mcp/worker.cpp)

@@ -1,0 +1,39 @@
+#include <unistd.h>
+
+#include "cmd/common/command_line.hpp"
+#include "cmd/common/console.hpp"
+#include "cmd/common/values.hpp"
+#include "cmd/mcp/server.hpp"
+#include "runtime/owner.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-mcp",
+    .summary = "serve background tasks to a coding agent over MCP",
+    .usage = "[--owner OWNER]",
+    .description =
+        "A Model Context Protocol server on stdin and stdout, with the tools bg_run, bg_status, "
+        "bg_logs, bg_kill, bg_result and bg_wait. When its host goes away, tasks go on and their "
+        "notifications stay pending.\n"
+        "MCP cannot wake an idle agent. For that, add the hooks of bg-hook.",
+    .examples = R"(claude mcp add bg -- bg-mcp
+codex mcp add bg -- bg-mcp)",
+    .operand = ""};
+
+int serveMcp(CommandLine& line) {
+  std::optional<std::string> owner;
+  line.option("--owner OWNER", "Who owns the tasks. Default: as for bg-run.", owner, parseName);
+  line.parse();
+  if (isatty(STDIN_FILENO) != 0) warn("Waiting for MCP messages on stdin. See bg-mcp --help");
+  mcp::serve(currentOwner(owner));
+  return 0;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  return bg::runCommand(bg::kManual, argc, argv, bg::serveMcp);
+}
