@@ -1,0 +1,22 @@
+import type { MessageRenderer, ThemeColor } from "@mariozechner/pi-coding-agent";
+import { Text } from "@mariozechner/pi-tui";
+import type { NotificationDetails } from "./delivery.ts";
+import { type Status, visible } from "./task.ts";
+
+const COLOURS: Record<Status, ThemeColor> = {
+  running: "accent",
+  completed: "success",
+  failed: "error",
+  killed: "warning",
+};
+
+/** The outcome, name, ID, error and output path, in place of the XML that the model reads. */
+export const renderNotification: MessageRenderer<NotificationDetails> = (message, _, theme) => {
+  const task = message.details?.task;
+  if (!task) return undefined;
+  const outcome = theme.fg(COLOURS[task.status], `Task ${task.status}:`);
+  const lines = [`${outcome} ${theme.bold(visible(task.name))} ${theme.fg("dim", task.id)}`];
+  if (task.error) lines.push(`  ${visible(task.error)}`);
+  lines.push(theme.fg("dim", `  ${visible(task.outputPath)}`));
+  return new Text(lines.join("\n"), 1, 0);
+};

@@ -1,0 +1,40 @@
+export type Status = "running" | "completed" | "failed" | "killed";
+
+/** The keys of a snapshot that are read here. The others are passed on as they come. */
+export interface Task {
+  id: string;
+  name: string;
+  status: Status;
+  phase: string | null;
+  error: string | null;
+  outputPath: string;
+  notifyOnCompletion: boolean;
+  triggerOnCompletion: boolean;
+  persist: boolean;
+  telemetry: { progress?: number; message?: string } | null;
+}
+
+/** With control characters spelled as escapes, but for those in `kept`. */
+export function visible(text: string, kept = ""): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) =>
+    kept.includes(character)
+      ? character
+      : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function stateOf(task: Task): string {
+  return task.phase && task.phase !== "active" ? `${task.status} (${task.phase})` : task.status;
+}
+
+/** The ID, the state, the name, and then the error and the last report. */
+export function statusLine(task: Task): string {
+  const { progress, message } = task.telemetry ?? {};
+  const percent = task.status === "running" && progress ? `${Math.round(progress * 100)}%` : "";
+  const details = [task.error, percent, message].filter(Boolean).join(", ");
+  return visible(`${task.id} ${stateOf(task)} "${task.name}"${details && `: ${details}`}`);
+}
+
+export function statusList(tasks: Task[]): string {
+  return tasks.map(statusLine).join("\n") || "No background tasks.";
+}
