@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { notifiedIn, Pi, prepare, startPi } from "./support/pi.ts";
+import { eventually } from "./support/sandbox.ts";
+
+test("empty, unknown and ambiguous IDs are tool errors", async (t) => {
+  const { sandbox, model, pi } = await startPi(t);
+  for (const [taskId, message] of sandbox.badIds()) {
+    for (const tool of ["bg_status", "bg_logs", "bg_kill", "bg_result"]) {
+      assert.equal((await pi.call(tool, { taskId })).isError, true, `${tool} '${taskId}'`);
+      assert.match(model.requests.at(-1)?.last ?? "", message);
+    }
+  }
+  assert.equal((await pi.call("bg_run", { command: "" })).text, "Background command is empty");
+});
+
+test("the tools start, show, read and stop a task", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  sandbox.sh("bg-run --owner other true");
+  const options = { name: "-n [a,b]", description: "why", isAgent: true, timeoutSeconds: 999.5 };
+  const command = "[[ 1 ]] && printf 0123456789; gate ready; gate a";
+  const { task } = (await pi.call("bg_run", { command, notifyOnCompletion: false, ...options }))
+    .details;
+  const owner = (await pi.send({ type: "get_state" })).data?.sessionId;
+  assert.deepEqual(task, { ...task, ...options, owner, cwd: sandbox.work });
+  sandbox.sh("release ready");
+
+  assert.equal((await pi.call("bg_status", {})).text, `${task.id} running "-n [a,b]"`);
+  const read = async (input: object) =>
+    (await pi.call("bg_logs", { taskId: "last", ...input })).details.text;
+  assert.equal(await read({ maxBytes: 3 }), "789");
+  assert.equal(await read({ maxBytes: -5, tail: false }), "0");
+  assert.equal(await read({ maxBytes: 1e30, offset: 4 }), "456789");
+  assert.equal((await pi.call("bg_result", { taskId: task.id })).details.ready, false);
+
+  assert.equal((await pi.call("bg_kill", { taskId: task.id })).details.task.status, "killed");
+  const again = await pi.call("bg_kill", { taskId: task.id });
+  assert.deepEqual([again.isError, again.text], [true, `Task ${task.id} is killed, not running`]);
+});
+
+test("a result above 48 KiB comes as a file", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  const taskId = sandbox.sh(`bg-run -w -c 'seq 20000 >$BG_RESULT_FILE' 2>&1`);
+  const { text, details } = await pi.call("bg_result", { taskId });
+  assert.ok(text.endsWith(`Read it from ${details.path}`));
+  assert.equal(readFileSync(String(details.path), "utf8").trim(), sandbox.sh("seq 20000"));
+});
+
+test("the commands work without the model, and /bg never starts a turn", async (t) => {
+  const { sandbox, model } = await prepare(t);
+  sandbox.environment.BG_ON_COMPLETE = "true";
+  const pi = new Pi(sandbox);
+  assert.equal(await pi.command("/jobs"), "No background tasks.");
+  assert.equal(await pi.command("/bg"), "Background command is empty");
+  assert.match(await pi.command("/bg printf 'a\\033[2J'; gate ready; gate a"), /starts no turn/);
+  sandbox.sh("release ready");
+  const id = sandbox.tasks()[0]?.id ?? "";
+  assert.match(await pi.command("/jobs"), new RegExp(`^${id} running "printf`));
+  assert.match(await pi.command(`/logs ${id}`), /^a\\u001b\[2J\n\[running; 5 bytes/);
+  assert.equal(await pi.command("/kill"), "Task ID is required");
+  assert.match(await pi.command("/kill last"), new RegExp(`^${id} killed`));
+  await eventually(() => sandbox.task(id).notified && pi.footer() === "bg: 1 killed");
+  assert.equal(model.requests.length, 0);
+
+  const waking = (await pi.call("bg_run", { command: "gate b" })).details.task.id;
+  sandbox.finish("b", waking);
+  await pi.idleAfter(2);
+  assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), [id, waking]);
+});

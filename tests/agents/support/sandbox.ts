@@ -1,0 +1,84 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { TestContext } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import type { Task } from "../../../cmd/pi/task.ts";
+
+export const SOURCE = fileURLToPath(new URL("../../..", import.meta.url));
+export const BIN = process.env.BG_TEST_BIN ?? join(SOURCE, "build/release/bin");
+const PI_FOLDER = process.env.BG_TEST_PI_DIR ?? join(SOURCE, "tests/agents/node_modules/.bin");
+const PATIENCE_MS = 60_000;
+
+export type Snapshot = Task & Record<string, unknown>;
+
+/** Waits until `look` gives something, and returns that. At the deadline the test fails. */
+export async function eventually<Value>(look: () => Value): Promise<NonNullable<Value>> {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await pause(20)) {
+    const value = look();
+    if (value) return value;
+  }
+  throw new Error(`A deadline passed while waiting for: ${look}`);
+}
+
+/** A scratch folder with a store and a clean environment. All in it ends with the test. */
+export class Sandbox {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "bg-agents-")));
+  readonly work = join(this.root, "work");
+  readonly environment: Record<string, string> = {
+    SANDBOX: this.root,
+    HOME: this.root,
+    BG_HOME: join(this.root, "store"),
+    PI_CODING_AGENT_DIR: join(this.root, "pi"),
+    PATH: [BIN, join(SOURCE, "tests/support/bin"), PI_FOLDER, dirname(process.execPath)]
+      .concat("/usr/bin", "/bin")
+      .join(":"),
+    LANG: "C.UTF-8",
+  };
+  private readonly cleanups: (() => unknown)[] = [];
+
+  constructor(test: TestContext) {
+    mkdirSync(this.work);
+    test.after(async () => {
+      for (const cleanup of this.cleanups.reverse()) await cleanup();
+      this.sh("bg-status --status running --ids | xargs -r bg-kill --grace 0 || true");
+      rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    });
+  }
+
+  defer(cleanup: () => unknown): void {
+    this.cleanups.push(cleanup);
+  }
+
+  /** The script's stdout, trimmed. Throws unless it exits 0. */
+  sh(script: string): string {
+    const options = { cwd: this.work, env: this.environment, timeout: PATIENCE_MS };
+    return execFileSync("bash", ["-c", script], { ...options, encoding: "utf8" }).trim();
+  }
+
+  /** Newest first. */
+  tasks(): Snapshot[] {
+    return JSON.parse(this.sh("bg-status --all --json")).tasks;
+  }
+
+  task(id: string): Snapshot {
+    return JSON.parse(this.sh(`bg-status --json ${id}`)).tasks[0];
+  }
+
+  /** Lets a task through its `gate`, and waits for its end as an onlooker, which delivers nothing. */
+  finish(gate: string, id: string): void {
+    this.sh(`release ${gate}; bg-wait --owner onlooker ${id} 2>/dev/null; (($? != 125))`);
+  }
+
+  /** Makes two tasks, so that the prefix "b" is ambiguous, and returns each bad ID with its error. */
+  badIds(): [string, RegExp][] {
+    this.sh("bg-run --owner other true; bg-run --owner other true");
+    return [
+      [" ", /Task ID is required/],
+      ["--help", /Unknown background task ID: --help/],
+      ["b", /Ambiguous task ID prefix: b\n +b[0-9a-f]{8}\n +b[0-9a-f]{8}/],
+    ];
+  }
+}
