@@ -31,8 +31,8 @@ install(CODE "
   endif()
   file(INSTALL \"${share}/zsh/site-functions/\"
        DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}/zsh/\${folder}\")")
-install(DIRECTORY cmd/pi/ DESTINATION ${CMAKE_INSTALL_DATADIR}/bg/pi OPTIONAL
-        FILES_MATCHING PATTERN *.ts PATTERN node_modules EXCLUDE)
+install(DIRECTORY cmd/pi/ DESTINATION ${CMAKE_INSTALL_DATADIR}/bg/pi
+        PATTERN node_modules EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/bg-tools)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/bg-tools)
 

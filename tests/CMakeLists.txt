@@ -24,7 +24,7 @@ foreach(suite unit cli faults)
   add_executable(${suite}_tests EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(${suite}_tests PRIVATE bg_test_support)
   add_dependencies(tests ${suite}_tests)
-  catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: "
+  catch_discover_tests(${suite}_tests TEST_PREFIX ${suite}:
                        PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endforeach()
 

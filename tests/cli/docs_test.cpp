@@ -11,9 +11,10 @@ class Docs : public Sandbox {
   }
 
   /// A command that prints the code of the `number`th block in `language` on `page`.
-  static std::string block(const std::string& page, int number, const std::string& language = "sh") {
-    return "awk '/^```/ { inside = $0 == \"```" + language + "\" && ++seen == " + std::to_string(number) +
-           "; next } inside' $SOURCE/" + page;
+  static std::string block(const std::string& page, int number,
+                           const std::string& language = "sh") {
+    return "awk '/^```/ { inside = $0 == \"```" + language +
+           "\" && ++seen == " + std::to_string(number) + "; next } inside' $SOURCE/" + page;
   }
 
   static std::string example(const std::string& page, int number) {
@@ -25,12 +26,14 @@ class Docs : public Sandbox {
 
 TEST_CASE_METHOD(Docs, "docs: the README's tour") {
   const std::string shown = out("touch a.log b.log; " + example("README.md", 2));
-  CHECK_THAT(shown, contains("\nall\n") && contains("\"deploy\" completed") && contains("|deploy|completed|0|"));
+  CHECK_THAT(shown, contains("\nall\n") && contains("\"deploy\" completed") &&
+                        contains("|deploy|completed|0|"));
   CHECK(out("ls *.gz; bg-status --status running --ids") == "a.log.gz\nb.log.gz");
 }
 
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {
-  CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) + " >/dev/null; ls *.gz | wc -l") == "10");
+  CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) +
+            " >/dev/null; ls *.gz | wc -l") == "10");
   CHECK(code("mkdir folder.log; " + example("docs/workflows.md", 1)) != 0);
 }
 
@@ -41,25 +44,30 @@ TEST_CASE_METHOD(Docs, "docs: build, test, deploy") {
 }
 
 TEST_CASE_METHOD(Docs, "docs: wait until a server listens") {
-  CHECK(out(example("docs/workflows.md", 3) + " && cmp fetched Makefile && field last status") == "killed");
+  CHECK(out(example("docs/workflows.md", 3) + " && cmp fetched Makefile && field last status") ==
+        "killed");
 }
 
 TEST_CASE_METHOD(Docs, "docs: a cron job that never overlaps") {
   out("echo 'gate go' >backup.sh; chmod +x backup.sh");
   const std::string tick = example("docs/workflows.md", 4) + "; ";
-  CHECK(out(tick + tick + "bg-status --ids | wc -l; release go; bg-wait --all --owner cron; " + tick + "bg-status --ids | wc -l") == "1\n2");
+  CHECK(out(tick + tick + "bg-status --ids | wc -l; release go; bg-wait --all --owner cron; " +
+            tick + "bg-status --ids | wc -l") == "1\n2");
 }
 
 TEST_CASE_METHOD(Docs, "docs: rerun yesterday's failures") {
-  out("for name in old recent; do bg-run -w -n $name test -e fixed; done; bg-run -w true; touch fixed");
+  out("for name in old recent; do bg-run -w -n $name test -e fixed; done; bg-run -w true; touch "
+      "fixed");
   out("sql \"UPDATE tasks SET end_time = end_time - 864e5 * (1 + (name = 'old'))\"");
-  CHECK(out(example("docs/workflows.md", 5) + " >new; bg-wait --all && bg-status --field name $(cat new)") == "recent");
+  CHECK(out(example("docs/workflows.md", 5) +
+            " >new; bg-wait --all && bg-status --field name $(cat new)") == "recent");
 }
 
 TEST_CASE_METHOD(Docs, "docs: notification recipes") {
   const std::string page = "docs/notifications.md";
   out("mkdir desktop; echo 'echo \"$@\" >popup' >desktop/notify-send; chmod +x desktop/*");
-  CHECK(out("PATH=desktop:$PATH; " + example(page, 1) + " >id; eventually is last notified true; cat popup") == "-- build completed");
+  CHECK(out("PATH=desktop:$PATH; " + example(page, 1) +
+            " >id; eventually is last notified true; cat popup") == "-- build completed");
 
   set("server", R"py(import http.server as web
 class Hook(web.BaseHTTPRequestHandler):
@@ -67,10 +75,15 @@ class Hook(web.BaseHTTPRequestHandler):
         open("posted", "wb").write(self.rfile.read(int(self.headers["Content-Length"])))
         self.send_response(204); self.end_headers()
 server = web.HTTPServer(("127.0.0.1", 0), Hook); print(server.server_port, flush=True); server.handle_request())py");
-  set("WEBHOOK", "http://127.0.0.1:" + out("bg-wait --for-output '^[0-9]+$' $(bg-run python3 -c \"$server\")"));
-  CHECK(out(example(page, 2) + " >id; eventually is last notified true; xmllint --xpath 'string(//task-name)' posted") == "make");
+  set("WEBHOOK", "http://127.0.0.1:" +
+                     out("bg-wait --for-output '^[0-9]+$' $(bg-run python3 -c \"$server\")"));
+  CHECK(
+      out(example(page, 2) +
+          " >id; eventually is last notified true; xmllint --xpath 'string(//task-name)' posted") ==
+      "make");
 
-  CHECK(out("touch break-test; " + example(page, 3) + " >ids; sort report.txt; bg-inbox --owner reactor") ==
+  CHECK(out("touch break-test; " + example(page, 3) +
+            " >ids; sort report.txt; bg-inbox --owner reactor") ==
         "docs completed\nlint completed\ntest failed");
   CHECK_THAT(out(example(page, 4) + "; bg-status last"), contains("30% resizing cat.jpg"));
   CHECK(out(example(page, 5)) == "42");
@@ -79,16 +92,20 @@ server = web.HTTPServer(("127.0.0.1", 0), Hook); print(server.server_port, flush
 TEST_CASE_METHOD(Docs, "docs: the useful queries") {
   const std::string failed = finish("a", "-n flaky -q builds false");
   finish("b", "-n flaky -q builds true");
-  const std::string running = start("c", "-n long -c 'bg-report -p 50% -m halfway; echo ready; sleep 99'");
+  const std::string running =
+      start("c", "-n long -c 'bg-report -p 50% -m halfway; echo ready; sleep 99'");
   out("printed $c ready");
-  const auto query = [&](int number) { return out(block("docs/database.md", number, "sql") + " | sql"); };
+  const auto query = [&](int number) {
+    return out(block("docs/database.md", number, "sql") + " | sql");
+  };
   CHECK_THAT(query(1), contains(running + "|long|") && !contains("flaky"));
   CHECK(query(2) == failed + "|flaky|Exited with code 1");
   CHECK(query(3) == "flaky|1|2");
   CHECK_THAT(query(4), contains("builds|2|"));
   CHECK(query(5) == "long|0.5|halfway");
   CHECK(out(R"sh(for column in $(sql "SELECT name FROM pragma_table_info('tasks')"); do
-    grep -q "\`$column\`" $SOURCE/docs/{database,architecture}.md || echo $column; done)sh").empty());
+    grep -q "\`$column\`" $SOURCE/docs/{database,architecture}.md || echo $column; done)sh")
+            .empty());
 }
 
 }  // namespace bg::test

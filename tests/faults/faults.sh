@@ -84,7 +84,7 @@ check_promises() {
   local id status early
   touch ran printed finished delivered pids broken
   [[ ! -e $BG_HOME/tasks.db ]] || early=$(terminal_rows)
-  bg-run --wait --owner later --no-notify true 2>/dev/null || echo "the store takes no new task"
+  "$BIN/bg-run" --wait --owner later --no-notify true 2>/dev/null || echo "the store takes no new task"
   # shellcheck disable=SC2046
   bg-wait -t 20 --owner onlooker $(bg-status --all --ids) 2>/dev/null
   (($? != 75)) || echo "2: a wait hangs"

@@ -69,8 +69,9 @@ TEST_CASE_METHOD(Faulty, "a store of schema version 1 opens whole") {
   CHECK(out("bg-inbox --owner ci | cut -d' ' -f2") == "\"failure\"");
   CHECK(out("bg-queue --json | jq -c '.queues[] | [.name, .jobs]'") == R"(["builds",3])");
   CHECK(out("bg-run -w --rerun" + id("bytes")) == "\xff given input");
-  CHECK(out("sql 'PRAGMA integrity_check'; sql .schema") ==
-        out("export BG_HOME=$PWD/new; bg-run -w true; echo ok; sql .schema"));
+  CHECK(out("sql 'PRAGMA integrity_check'") == "ok");
+  CHECK(out(R"sh(schema() { sql 'SELECT sql FROM sqlite_master ORDER BY name'; }
+    schema >migrated; export BG_HOME=$PWD/new; bg-run -w true; schema | diff - migrated)sh").empty());
 }
 
 }  // namespace bg::test
