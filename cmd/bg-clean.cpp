@@ -43,8 +43,11 @@ class Sweep {
       if (task.running()) {
         warn(formatted("Task {0} is running. Stop it first, with: bg-kill {0}", id));
         allFinished = false;
-      } else if (filter.statuses.empty() ||
-                 std::count(filter.statuses.begin(), filter.statuses.end(), task.status()) > 0) {
+      } else if (task.owner != filter.owner.value_or(task.owner) ||
+                 (!filter.statuses.empty() &&
+                  std::count(filter.statuses.begin(), filter.statuses.end(), task.status()) == 0)) {
+        warn(formatted("Task {} does not match --owner or --status, and stays", id));
+      } else {
         take(task);
       }
     }
@@ -67,6 +70,8 @@ class Sweep {
     if (!selection_.dryRun) cleaner_.finish(sweepOrphans);
     remark(formatted("{} {}, with {} of output.\n", selection_.dryRun ? "Would delete" : "Deleted",
                      counted(taken_, "task"), sizeText(bytes_)));
+    if (unread_ > 0)
+      remark(formatted("That includes {}.\n", counted(unread_, "pending notification")));
     if (spared_ > 0) {
       remark(
           formatted("Spared {} with a pending notification. Run bg-inbox first, or add --force.\n",
@@ -77,6 +82,7 @@ class Sweep {
  private:
   void take(const Task& task) {
     ++taken_;
+    if (task.pending) ++unread_;
     bytes_ += task.output.written - task.output.rotated;
     if (selection_.dryRun) {
       printLine(task.id);
@@ -88,6 +94,7 @@ class Sweep {
   const Selection& selection_;
   Cleaner cleaner_;
   int64_t taken_ = 0;
+  int64_t unread_ = 0;
   int64_t spared_ = 0;
   int64_t bytes_ = 0;
 };

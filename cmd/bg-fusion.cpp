@@ -19,7 +19,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-fusion",
     .summary = "put one question to several programs, and merge their answers",
-    .usage = "[options] --candidate SCRIPT [--candidate SCRIPT]... --merge SCRIPT PROMPT",
+    .usage = "[options] --candidate SCRIPT... --merge SCRIPT PROMPT",
     .description =
         "Starts one background task and prints its ID. The candidates run side by side, each with "
         "the prompt on stdin. The merge script then reads {\"prompt\": ..., \"answers\": [...]}, "
@@ -28,10 +28,12 @@ constexpr Manual kManual{
         "As the command of a task, it does the work in that task, so every option of bg-run can be "
         "used with it.",
     .examples =
-        R"sh(id=$(bg-fusion --candidate ./ask-a --candidate ./ask-b --merge ./judge 'Why is CI slow?')
+        R"sh(id=$(bg-fusion --candidate ./ask-a --candidate ./ask-b --merge ./judge \
+  'Why is CI slow?')
 bg-wait "$id" && bg-result "$id"
 # In a queue, with the prompt in a file.
-bg-run -q llm --stdin question.txt bg-fusion --candidate ./ask-a --candidate ./ask-b --merge ./judge -)sh",
+bg-run -q llm --stdin question.txt \
+  bg-fusion --candidate ./ask-a --candidate ./ask-b --merge ./judge -)sh",
     .operand = "PROMPT"};
 
 /// Tells of progress on stderr and, inside a task, in its telemetry.

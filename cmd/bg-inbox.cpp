@@ -8,6 +8,7 @@
 #include "runtime/lookup.hpp"
 #include "runtime/notification.hpp"
 #include "runtime/owner.hpp"
+#include "runtime/text.hpp"
 #include "runtime/waiting.hpp"
 #include "store/error.hpp"
 
@@ -66,7 +67,9 @@ class Reader {
  private:
   [[nodiscard]] std::string textOf(const Task& task) const {
     if (settings_.json) return notificationJsonText(task);
-    return settings_.xml ? notificationXml(task) : painted(outcomeLine(task), colourOf(task));
+    if (settings_.xml) return notificationXml(task);
+    return painted(outcomeLine(task), colourOf(task)) +
+           (task.deliveryError ? ". " + visible(*task.deliveryError) : "");
   }
 
   const Settings& settings_;
@@ -98,6 +101,13 @@ TaskIds finishedIds(Database& database, const std::vector<std::string>& texts,
   return ids;
 }
 
+/// A locked store holds a reader up no longer than its timeout allows, and does not end a follower.
+Millis lockPatience(const Settings& settings) {
+  const Millis most = settings.follow ? Millis(24h) : kToolPatience;
+  if (settings.deadline == kNever) return most;
+  return std::clamp<Millis>(Millis(pollTimeout(settings.deadline)), 1s, most);
+}
+
 int inbox(CommandLine& line) {
   Settings settings;
   bool ack = false;
@@ -106,8 +116,8 @@ int inbox(CommandLine& line) {
   std::optional<std::string> shell;
   line.flag("-w, --wait", "First block until a notification that wakes is pending.", settings.wait);
   line.flag("-f, --follow", "Go on printing notifications as they come.", settings.follow);
-  line.option("-t, --timeout DUR", "Stop waiting or following after this long.", settings.deadline,
-              [](std::string_view text) { return now() + parseDuration(text); });
+  line.option("-t, --timeout DUR", "Give up after this long, also on a locked store.",
+              settings.deadline, [](std::string_view text) { return now() + parseDuration(text); });
   line.option("--limit N", "Take only N.", settings.limit,
               [](std::string_view text) { return parseInteger(text, 0); });
   line.flag("--peek", "Mark nothing as delivered.", settings.peek);
@@ -126,15 +136,13 @@ int inbox(CommandLine& line) {
   line.refuseTogether({"peek", "hold", "ack", "nack"});
   if (!ack && !failure && !texts.empty())
     throw UsageError("Task IDs go with --ack. To see a task, use bg-status ID");
-  if (line.given("timeout") && !settings.wait && !settings.follow) {
-    throw UsageError("--timeout needs --wait or --follow");
-  }
+
   if (shell) {
     print(promptIntegration(*shell));
     return 0;
   }
 
-  Database database(Home::locate());
+  Database database(Home::locate(), Database::Access::Existing, lockPatience(settings));
   if (ack) {
     acknowledge(database, finishedIds(database, texts, currentOwner(owner)));
     return 0;

@@ -4,7 +4,6 @@
 #include "cmd/common/snapshot.hpp"
 #include "cmd/common/task_text.hpp"
 #include "cmd/common/values.hpp"
-#include "runtime/execution.hpp"
 #include "runtime/lookup.hpp"
 #include "runtime/loss.hpp"
 #include "runtime/owner.hpp"
@@ -44,12 +43,12 @@ bool keepRunning(Database& database, TaskIds& ids) {
          }) == 0;
 }
 
-bool sendSignal(const std::vector<Task>& tasks, int number, bool named) {
+bool signalEach(Database& database, const std::vector<Task>& tasks, int number, bool named) {
   bool sent = true;
   for (const Task& task : tasks) {
     try {
       if (task.phase != Phase::Waiting) {
-        signalTask(task, number);
+        sendSignal(database, task, number);
       } else if (named) {
         throw Error(formatted("Task {} is waiting, so it has no process to signal", task.id));
       }
@@ -113,6 +112,7 @@ int kill(CommandLine& line) {
   }
 
   Database database(Home::locate());
+  warnIfUnknown(database, queue);
   TaskIds ids;
   bool succeeded = true;
   if (named) {
@@ -128,7 +128,7 @@ int kill(CommandLine& line) {
   if (signal) {
     for (const std::string& id : ids) tasks.push_back(lookUp(database, id));
     std::erase_if(tasks, [](const Task& task) { return !task.running(); });
-    succeeded = sendSignal(tasks, *signal, named) && succeeded;
+    succeeded = signalEach(database, tasks, *signal, named) && succeeded;
   } else {
     tasks = stopTasks(database, ids, order);
     succeeded = reportStopped(tasks, named) && succeeded;

@@ -38,6 +38,8 @@ for f in *.log; do bg-run -q zip -j 4 gzip "$f"; done)",
     .failureCode = kOwnFailure,
     .usageCode = kOwnFailure};
 
+constexpr std::string_view kKeyNotice = "That task has the key and is running. Nothing was started";
+
 std::string completionText(const Task& task) {
   if (!task.notify) return "no notification; bg-wait " + task.id + " waits for it";
   if (!task.trigger) return "a notification waits in bg-inbox, and wakes nobody";
@@ -77,8 +79,7 @@ int announce(Launch& launch, const Recipe& recipe, bool json) {
     // A failed dependency is the task's outcome, whether it came before this launch or after.
     return task->outcome->reason == Reason::Dependency ? 0 : exitCodeFor(*task->outcome);
   }
-  if (onTerminal && launch.keyWasRunning)
-    warn("That task has the key and is running. Nothing was started");
+  if (onTerminal && launch.keyWasRunning) warn(kKeyNotice);
   if (onTerminal) showReceipt(*launch.database, *task);
   return 0;
 }
@@ -98,7 +99,8 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   const Home& home = launch.database->home();
   detachOnInterrupt(launch.id);
   remark(launch.id + '\n');
-  Wait wait(*launch.database, {launch.id}, request.owner);
+  if (launch.keyWasRunning) warn(kKeyNotice);
+  Wait wait(*launch.database, {launch.id}, request.owner, std::move(launch.claims));
   wait.watcher().watchReader();
   if (json) {
     while (!wait.running().empty()) wait.step();
@@ -123,7 +125,8 @@ int run(CommandLine& line) {
             wait);
   line.flag("--json", "Print the task as JSON. With --wait, at its end and in place of its output.",
             json);
-  const LaunchRequest& request = options.parse();
+  LaunchRequest request = options.parse();
+  request.awaited = wait;
 
   Launch launch = launchTask(Home::locate(), request);
   return wait ? stayToTheEnd(launch, request, json) : announce(launch, request.recipe, json);

@@ -70,7 +70,7 @@ void printTable(Database& database, const Selection& selection) {
   TaskTable table(database);
   forEachSelected(database, selection, [&](const Task& task) { table.add(task); });
   if (table.finish() == 0) {
-    remark(selection.filtered() && !selection.all
+    remark(!idsWithPrefix(database, "b", 1).empty()
                ? "No task matches.\n"
                : "No tasks yet. Start one with: bg-run COMMAND\n");
   } else if (isatty(STDOUT_FILENO) != 0) {

@@ -48,6 +48,10 @@ void printTasks(Wait& wait, const TaskIds& ids) {
 
 int reportTimeout(const Wait& wait) {
   const std::set<std::string>& running = wait.running();
+  if (running.empty()) {
+    warn("Timed out before all the output had been searched");
+    return kTryLater;
+  }
   warn(formatted("Timed out; {}{} still running", *running.begin(),
                  running.size() > 1 ? formatted(" and {} more", running.size() - 1) : ""));
   return kTryLater;
@@ -106,8 +110,7 @@ int waitForEnds(Database& database, TaskIds ids, const Settings& settings) {
 
 int waitForOutput(Database& database, const TaskIds& ids, const std::string& expression,
                   const Settings& settings) {
-  LineMatch match(expression, ids.size(),
-                  settings.any ? std::min<size_t>(1, ids.size()) : ids.size());
+  LineMatch match(expression, ids.size(), settings.any ? 1 : ids.size());
   std::map<std::string, int64_t> offsets;
   for (const std::string& id : ids) offsets[id] = 0;
   Wait wait(database, ids);
@@ -152,9 +155,14 @@ int wait(CommandLine& line) {
   settings.owner = currentOwner(owner);
 
   Database database(Home::locate());
+  warnIfUnknown(database, queue);
   TaskIds ids = all ? uncollectedIds(database, settings.owner, queue)
                     : resolveIds(database, texts, settings.owner);
   if (all) std::erase(ids, enclosingTaskId());
+  if (expression && ids.empty()) {
+    warn("No line can match: there is no task to wait for");
+    return 1;
+  }
   return expression ? waitForOutput(database, ids, *expression, settings)
                     : waitForEnds(database, ids, settings);
 }

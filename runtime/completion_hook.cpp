@@ -19,8 +19,8 @@ namespace {
 constexpr Millis kHookTimeout = 30s;
 constexpr std::array<Millis, 3> kPauseBeforeTry{0ms, 500ms, 1500ms};
 
-/// Why the script failed, if it did.
-std::optional<std::string> runScript(const Assignment& assignment, const Task& task) {
+/// Why the script failed, if it did. `rest` gets the output of the children that it left.
+std::optional<std::string> runScript(const Assignment& assignment, const Task& task, Fd& rest) {
   const std::optional<int> exitCode = task.outcome.value().exitCode;
   const std::string& cwd = assignment.recipe.cwd;
   try {
@@ -36,7 +36,8 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
         .set("BG_TASK_STATUS", nameOf(task.status()))
         .set("BG_EXIT_CODE", exitCode ? std::to_string(*exitCode) : "")
         .set("BG_OUTPUT_FILE", task.outputPath);
-    const HelperRun run = runHelper(std::move(plan), kHookTimeout);
+    HelperRun run = runHelper(std::move(plan), kHookTimeout);
+    rest = std::move(run.rest);
     if (run.succeeded()) return std::nullopt;
     return run.failure();
   } catch (const Error& error) {
@@ -65,7 +66,9 @@ void CompletionHook::deliver() {
     row_.insist([&](Database& database) { task = findTask(database, id); });
     if (!task || !task->pending) return;
 
-    std::optional<std::string> failure = runScript(assignment_, *task);
+    const Instant deadline = now() + kHookTimeout;
+    Fd rest;
+    std::optional<std::string> failure = runScript(assignment_, *task, rest);
     if (failure) {
       failure = formatted("The --on-complete script failed (try {} of {}): {}", tries + 1,
                           kPauseBeforeTry.size(), *failure);
@@ -77,7 +80,7 @@ void CompletionHook::deliver() {
       if (!failure) markNotified(transaction, id);
       transaction.commit();
     });
-    if (!failure) return;
+    if (!failure) return discardOutput(std::move(rest), deadline);
   }
 }
 

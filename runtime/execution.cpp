@@ -10,7 +10,7 @@ namespace bg {
 std::unique_ptr<Execution> prepareExecution(const Recipe& recipe, std::string_view id,
                                             const ChildPlan& command) {
   if (recipe.slurm) return std::make_unique<SlurmExecution>(recipe, id, command);
-  return std::make_unique<LocalExecution>(command);
+  return std::make_unique<LocalExecution>(id, command);
 }
 
 void signalTask(const Task& task, int number) {

@@ -5,7 +5,9 @@
 namespace bg {
 namespace {
 
-void readNewOutput(const Home& home, const std::string& id, int64_t& offset, OutputSink& sink) {
+/// False if `deadline` passed before the end of a long backlog.
+bool readNewOutput(const Home& home, const std::string& id, int64_t& offset, OutputSink& sink,
+                   Instant deadline) {
   const OutputFile output = OutputFile::require(home, id);
   if (offset < output.begin()) {
     sink.skipped(id, output.begin() - offset);
@@ -13,9 +15,12 @@ void readNewOutput(const Home& home, const std::string& id, int64_t& offset, Out
   }
   output.stream(offset, output.end(), [&](std::string_view bytes) {
     sink.write(id, bytes);
-    return !sink.satisfied();
+    offset += std::ssize(bytes);
+    return !sink.satisfied() && now() < deadline;
   });
-  offset = std::max(offset, output.end());
+  if (offset < output.end()) return sink.satisfied();
+  sink.caughtUp(id);
+  return true;
 }
 
 }  // namespace
@@ -41,7 +46,7 @@ bool followOutput(const Home& home, Wait& wait, std::map<std::string, int64_t> o
     for (const std::string& id : events.grown) {
       const auto offset = offsets.find(id);
       if (offset == offsets.end()) continue;
-      readNewOutput(home, id, offset->second, sink);
+      if (!readNewOutput(home, id, offset->second, sink, deadline)) return false;
       if (!wait.running().contains(id)) {
         offsets.erase(offset);
         watcher.unwatchOutput(id);

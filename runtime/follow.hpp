@@ -19,6 +19,9 @@ class OutputSink {
 
   virtual void write(const std::string& id, std::string_view bytes) = 0;
 
+  /// All that the task has printed so far has been written.
+  virtual void caughtUp(const std::string& /*id*/) {}
+
   /// Rotation dropped `count` bytes before they could be read.
   virtual void skipped(const std::string& id, int64_t count) = 0;
 

@@ -36,6 +36,13 @@ std::string HelperRun::failure() const {
   return error + ": " + visible(abbreviated(said.substr(said.rfind('\n') + 1), kMostQuoted));
 }
 
+void discardOutput(Fd rest, Instant deadline) {
+  for (std::string ignored; rest && now() < deadline; keepOutput(rest, ignored)) {
+    pollfd readable{rest.get(), POLLIN, 0};
+    poll(&readable, 1, pollTimeout(deadline));
+  }
+}
+
 HelperRun runHelper(ChildPlan plan, Millis timeout) {
   const Instant deadline = now() + timeout;
   Pipe pipe = makePipe();
@@ -70,6 +77,7 @@ HelperRun runHelper(ChildPlan plan, Millis timeout) {
   const bool reaped = waitpid(child.pid(), &status, WNOHANG) > 0;
   if (!reaped && !failure) throw SystemError("wait for", plan.argv.at(0));
   run.outcome = failure.value_or(outcomeOfWaitStatus(status));
+  run.rest = std::move(pipe.reader);
   return run;
 }
 

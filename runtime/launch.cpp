@@ -33,6 +33,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   }
   task.supervisor = readiness.supervisor;
   task.outputPath = home.output(task.id);
+  if (request.awaited && !task.hasHook) launch.claims.take(task.id);
 
   std::optional<Task> keyHolder;
   {
@@ -61,7 +62,7 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
   const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));
   task.hasHook = !hook.empty();
   home.create();
-  Launch launch;
+  Launch launch{Claims(home)};
   do {
     task.id = randomTaskId();
   } while (!tryLaunch(home, request, hook, task, launch));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/delivery.hpp"
 #include "runtime/handoff.hpp"
 #include "store/database.hpp"
 #include "store/recipe.hpp"
@@ -15,10 +16,12 @@ struct LaunchRequest {
   Recipe recipe;
   std::string owner;
   std::optional<int64_t> jobs;  ///< A new limit for the recipe's queue.
-  std::string storedInput;      ///< For the input "-": the file in the store that holds it.
+  bool awaited = false;     ///< The launcher will wait for the end, so it claims the notification.
+  std::string storedInput;  ///< For the input "-": the file in the store that holds it.
 };
 
 struct Launch {
+  Claims claims;
   std::unique_ptr<Database> database;
   std::string id;
   bool keyWasRunning = false;  ///< `id` is the task that holds the key, and nothing was started.

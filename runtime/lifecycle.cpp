@@ -93,7 +93,8 @@ Lifecycle::Action Lifecycle::nextWhileStopping(Instant time) {
 
 Outcome Lifecycle::stoppedOutcome() const {
   Outcome outcome = *stopCause_;
-  if (commandEnd_) {
+  // Exit code 0 is kept for tasks that completed, since scripts judge by it.
+  if (commandEnd_ && commandEnd_->exitCode != 0) {
     outcome.exitCode = commandEnd_->exitCode;
     outcome.signal = commandEnd_->signal;
   }

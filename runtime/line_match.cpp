@@ -48,8 +48,11 @@ void LineMatch::write(const std::string& id, std::string_view bytes) {
     if (test(id, std::string_view(text).substr(start, end - start))) return;
   }
   text.erase(0, start);
-  if (!text.empty()) test(id, text);
-  if (text.size() > kLongestLine) text.erase(0, text.size() - kLongestLine);
+  if (text.size() > 2 * kLongestLine && !test(id, text)) text.erase(0, text.size() - kLongestLine);
+}
+
+void LineMatch::caughtUp(const std::string& id) {
+  if (!lines_.contains(id) && !unfinished_[id].empty()) test(id, unfinished_[id]);
 }
 
 void LineMatch::skipped(const std::string& id, int64_t /*count*/) {

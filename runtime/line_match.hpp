@@ -19,6 +19,7 @@ class LineMatch : public OutputSink {
   ~LineMatch() override;
 
   void write(const std::string& id, std::string_view bytes) override;
+  void caughtUp(const std::string& id) override;
   void skipped(const std::string& id, int64_t count) override;
   void ended(const std::string& id) override;
   [[nodiscard]] bool satisfied() const override;

@@ -1,5 +1,6 @@
 #include "runtime/local_execution.hpp"
 
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,10 +18,10 @@ bool isFifo(const std::string& path) {
   return stat(path.c_str(), &facts) == 0 && S_ISFIFO(facts.st_mode);
 }
 
-std::vector<Process> ownDescendants() {
+std::vector<Process> ownDescendants(std::string_view taskId) {
   const std::optional<Process> self = findProcess(getpid());
   if (!self) throw SystemError("read", "/proc/self/stat");
-  return descendantsOf(*self);
+  return descendantsOf(*self, taskId);
 }
 
 int64_t millisOf(const timeval& time) {
@@ -29,8 +30,8 @@ int64_t millisOf(const timeval& time) {
 
 }  // namespace
 
-LocalExecution::LocalExecution(const ChildPlan& command)
-    : child_(command), waitsForInput_(isFifo(command.inputPath)) {
+LocalExecution::LocalExecution(std::string_view id, const ChildPlan& command)
+    : id_(id), child_(command), waitsForInput_(isFifo(command.inputPath)) {
   state_.placement.pid = child_.pid();
   state_.started = true;
 }
@@ -62,7 +63,7 @@ void LocalExecution::kill() {
 
 void LocalExecution::signalAll(std::initializer_list<int> numbers) const {
   // Listed first, so that the clean-up commands of a trap are not signalled too.
-  const std::vector<Process> processes = ownDescendants();
+  const std::vector<Process> processes = ownDescendants(id_);
   for (const int number : numbers) {
     // A group signal also reaches a child forked since the listing. The group's id is certain to be
     // ours only while its leader is unreaped.
@@ -75,7 +76,7 @@ void LocalExecution::signalAll(std::initializer_list<int> numbers) const {
 
 std::optional<std::string> LocalExecution::remains() {
   // An unreaped child counts: its children may have moved up to us while the tree was being read.
-  const std::vector<Process> processes = ownDescendants();
+  const std::vector<Process> processes = ownDescendants(id_);
   if (processes.empty() && reaped_) return std::nullopt;
   return describeSurvivors(processes);
 }
@@ -93,7 +94,16 @@ void signalLocalTask(const Task& task, int number) {
                           signalName(number), task.id));
   }
   bool delivered = false;
-  for (const Process& process : descendantsOf(*supervisor)) delivered |= process.signal(number);
+  // A pause must also catch what was forked meanwhile, so it is repeated until all stand still.
+  for (const Instant deadline = now() + 1s;; poll(nullptr, 0, 1)) {
+    bool moving = false;
+    for (const Process& process : descendantsOf(*supervisor, task.id)) {
+      const bool taken = process.signal(number);
+      delivered |= taken;
+      moving |= taken && !process.stopped && !process.exited;
+    }
+    if (number != SIGSTOP || !moving || now() >= deadline) break;
+  }
   if (!delivered) {
     throw Error(formatted("Cannot send {} to {}: it has no process that takes it",
                           signalName(number), task.id));

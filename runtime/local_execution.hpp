@@ -10,7 +10,7 @@ namespace bg {
 /// are exactly its descendants.
 class LocalExecution : public Execution {
  public:
-  explicit LocalExecution(const ChildPlan& command);
+  LocalExecution(std::string_view id, const ChildPlan& command);
 
   void begin() override;
   [[nodiscard]] int newsDescriptor() const override { return child_.startDescriptor(); }
@@ -24,6 +24,7 @@ class LocalExecution : public Execution {
  private:
   void signalAll(std::initializer_list<int> numbers) const;
 
+  std::string id_;
   Child child_;
   bool waitsForInput_;
   bool reaped_ = false;

@@ -19,13 +19,6 @@ bool isSameFolder(const std::string& one, const std::string& other) {
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-std::string taskNamedBy(int pid) {
-  const std::string environment = tryReadFile(formatted("/proc/{}/environ", pid)).value_or("");
-  std::string id;
-  FieldReader{environment}("BG_TASK_ID", id);
-  return id;
-}
-
 class RemainsFinder {
  public:
   RemainsFinder(const Home& home, const std::vector<Task>& lost) : lost_(lost) {
@@ -64,7 +57,7 @@ class RemainsFinder {
  private:
   [[nodiscard]] std::optional<size_t> ownerOf(const Process& process) const {
     if (process.name == kSupervisorName) return std::nullopt;
-    auto mark = marks_.find(taskNamedBy(process.pid));
+    auto mark = marks_.find(taskMarkOf(process.pid).id);
     for (const int output : {STDOUT_FILENO, STDERR_FILENO}) {
       if (mark != marks_.end()) break;
       mark =

@@ -74,8 +74,8 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
   return losses;
 }
 
-bool recordLosses(Database& database, const TaskIds& ids, Millis patience) {
-  const Losses losses = settleLosses(database, ids, patience);
+bool recordLosses(Database& database, const TaskIds& ids) {
+  const Losses losses = settleLosses(database, ids, database.patience());
   if (losses.unrecorded) throw StoreError(*losses.unrecorded);
   return !losses.tasks.empty();
 }

@@ -21,7 +21,7 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience = kL
 
 /// As settleLosses, for callers that cannot go on without the record: it throws instead. Says
 /// whether any task was lost.
-bool recordLosses(Database& database, const TaskIds& ids, Millis patience = kToolPatience);
+bool recordLosses(Database& database, const TaskIds& ids);
 
 /// Brings a running task's output counts up to date from its file; the row has them only at the
 /// end.

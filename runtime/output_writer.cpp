@@ -29,6 +29,16 @@ OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recip
       file_(openFile(home.output(id_), O_RDWR | O_CREAT | O_EXCL)) {}
 
 void OutputWriter::append(std::string_view bytes) {
+  noticeTruncation();
+  // What would be rotated away at once is not written at all, which keeps a tiny cap quick.
+  if (const int64_t excess = std::ssize(bytes) - cap_; rotates_ && excess > 0) {
+    counts_.written += excess;
+    if (replaceWithNewest(0)) {
+      bytes.remove_prefix(static_cast<size_t>(excess));
+    } else {
+      counts_.written -= excess;
+    }
+  }
   while (!bytes.empty()) {
     if (room() == 0 && rotates_) rotate();
     const std::string_view fitting = bytes.substr(0, static_cast<size_t>(room()));
@@ -48,11 +58,20 @@ void OutputWriter::append(std::string_view bytes) {
 }
 
 size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
+  noticeTruncation();
   const ssize_t saved =
       splice(pipe, nullptr, file_.get(), nullptr, std::min(count, static_cast<size_t>(room())), 0);
   if (saved <= 0) return count;
   counts_.written += saved;
   return count - static_cast<size_t>(saved);
+}
+
+void OutputWriter::noticeTruncation() {
+  // Someone has emptied the file to free space. Writing on would leave a hole that reads as NULs.
+  struct stat facts {};
+  if (fstat(file_.get(), &facts) == 0 && facts.st_size < counts_.written - counts_.rotated) {
+    replaceWithNewest(0);
+  }
 }
 
 void OutputWriter::rotate() {

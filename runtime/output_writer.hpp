@@ -29,6 +29,7 @@ class OutputWriter {
 
  private:
   [[nodiscard]] int64_t room() const { return cap_ - (counts_.written - counts_.rotated); }
+  void noticeTruncation();
   void rotate();
   bool replaceWithNewest(int64_t keep);
   void noteFailure();

@@ -10,6 +10,7 @@
 #include "runtime/text.hpp"
 #include "store/error.hpp"
 #include "store/fields.hpp"
+#include "store/home.hpp"
 
 namespace bg {
 namespace {
@@ -81,8 +82,23 @@ std::optional<Process> findProcess(int pid) {
                  .name = stat.substr(nameStart, nameEnd - nameStart)};
 }
 
-std::vector<Process> descendantsOf(const Process& root) {
+TaskMark taskMarkOf(int pid) {
+  const std::string environment = tryReadFile(formatted("/proc/{}/environ", pid)).value_or("");
+  const FieldReader variable(environment);
+  TaskMark mark;
+  variable("BG_TASK_ID", mark.id);
+  variable("BG_HOME", mark.home);
+  return mark;
+}
+
+std::vector<Process> descendantsOf(const Process& root, std::string_view taskId) {
   std::vector<Process> found = childrenOf(root, root.pid);
+  std::erase_if(found, [taskId](const Process& child) {
+    if (taskId.empty()) return false;
+    const TaskMark mark = taskMarkOf(child.pid);
+    return mark.id != taskId && isTaskId(mark.id) &&
+           access(Home(mark.home).output(mark.id).c_str(), F_OK) == 0;
+  });
   for (size_t next = 0; next < found.size(); ++next) {
     for (Process& child : childrenOf(found[next], root.pid)) found.push_back(std::move(child));
   }

@@ -40,7 +40,16 @@ struct Process {
 std::optional<Process> findProcess(int pid);
 
 /// Everything below `root`, parents first, leaving out other tasks' supervisors with their trees.
-std::vector<Process> descendantsOf(const Process& root);
+/// If `root` supervises `taskId`, also leaves out the daemons that it has inherited from a task
+/// that was started inside its own and has ended.
+std::vector<Process> descendantsOf(const Process& root, std::string_view taskId = {});
+
+/// The task and the store that a process's environment names.
+struct TaskMark {
+  std::string id;
+  std::string home;
+};
+TaskMark taskMarkOf(int pid);
 
 /// Sends SIGKILL to each and waits until they have exited, or until `deadline`.
 void killAndWait(const std::vector<Process>& processes, Instant deadline);

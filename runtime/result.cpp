@@ -12,10 +12,15 @@ namespace {
 constexpr size_t kMaxResultBytes = size_t{16} * 1024 * 1024;
 
 bool commitRetrieved(Database& database, std::string_view id, bool retrieved) {
-  Transaction transaction(database, Transaction::Durability::Synced);
-  const bool changed = setRetrieved(transaction, id, retrieved);
-  transaction.commit();
-  return changed;
+  try {
+    Transaction transaction(database, Transaction::Durability::Synced, 2s);
+    const bool changed = setRetrieved(transaction, id, retrieved);
+    transaction.commit();
+    return changed;
+  } catch (const StoreError&) {
+    return false;  // A locked or full store still gives its result, and a later retrieval is the
+                   // first.
+  }
 }
 
 }  // namespace

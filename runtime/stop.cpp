@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "runtime/execution.hpp"
 #include "runtime/lifeline.hpp"
 #include "runtime/process.hpp"
 #include "runtime/waiting.hpp"
@@ -72,6 +73,13 @@ std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOr
   tasks.reserve(ids.size());
   for (const std::string& id : ids) tasks.push_back(wait.task(id));
   return tasks;
+}
+
+void sendSignal(Database& database, const Task& task, int number) {
+  // A bg command inside the task, paused while it held the writer lock, would freeze the store.
+  std::optional<WriterLock> lock;
+  if (number == SIGSTOP) lock.emplace(database.home(), now() + kToolPatience);
+  signalTask(task, number);
 }
 
 TaskIds shutdownTargets(Database& database, const std::string& owner) {

@@ -24,6 +24,9 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
 /// keeps its own outcome.
 std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order);
 
+/// Only sends a signal to a running task's processes.
+void sendSignal(Database& database, const Task& task, int number);
+
 /// The running tasks that a shutdown of `owner` stops: all but the persistent ones.
 TaskIds shutdownTargets(Database& database, const std::string& owner);
 

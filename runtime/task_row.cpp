@@ -49,7 +49,7 @@ std::optional<Standing> TaskRow::review(const TaskIds& released,
                                         const std::optional<Progress>& start) {
   Standing standing;
   const bool reviewed = attempt(kBriefPatience, [&](Database& database) {
-    recordLosses(database, released, kBriefPatience);
+    recordLosses(database, released);
     // A start is synced: after a power cut, a row must not deny that its command ran.
     Transaction transaction(
         database, start ? Transaction::Durability::Synced : Transaction::Durability::Unsynced);
@@ -73,14 +73,23 @@ bool TaskRow::recordProgress(const Progress& progress) {
 bool TaskRow::finish(const Ending& ending, const std::optional<StoredResult>& result,
                      const std::function<void()>& committed) {
   bool recorded = false;
-  insist([&](Database& database) {
+  const auto write = [&](Database& database, const std::optional<StoredResult>& stored) {
     prepareFinish(database);
     Transaction transaction(database, Transaction::Durability::Synced);
     const Finished finished = finishTask(transaction, id_, ending);
-    if (finished.recorded && result) insertResult(transaction, id_, *result);
+    if (finished.recorded && stored) insertResult(transaction, id_, *stored);
     commitAndWake(transaction, finished.wake);
     recorded = finished.recorded;
     committed();
+  };
+  insist([&](Database& database) {
+    try {
+      write(database, result);
+    } catch (const StoreError& error) {
+      // There may be room for the status, which must not wait for room for the result.
+      if (!result || error.cause() != StoreError::Cause::Full) throw;
+      write(database, StoredResult{.refusal = error.what()});
+    }
   });
   return recorded;
 }

@@ -8,6 +8,13 @@
 
 namespace bg {
 
+namespace {
+
+// A wait may take in a long history of finished tasks. Beyond these it reads them when it reports.
+constexpr size_t kMostKept = 2000;
+
+}  // namespace
+
 int exitCodeFor(const Outcome& outcome) {
   switch (outcome.reason) {
     case Reason::Exited:
@@ -25,18 +32,23 @@ int exitCodeFor(const Outcome& outcome) {
   }
 }
 
-Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector)
+Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector,
+           std::optional<Claims> earlierClaims)
     : database_(database),
       collector_(std::move(collector)),
       watcher_(database.home()),
-      claims_(database.home()) {
+      claims_(std::move(earlierClaims).value_or(Claims(database.home()))) {
   for (const std::string& id : ids) {
-    const std::optional<Task> task = findTask(database, id);
+    std::optional<Task> task = findTask(database, id);
     if (!task) continue;
     const bool own = task->owner == collector_;
     if (own && !task->collected) uncollected_.insert(id);
-    if (!task->running()) continue;
-    if (own && task->notify && !task->hasHook) claims_.take(id);
+    if (!task->running() && ended_.size() >= kMostKept) continue;
+    if (own && !task->hasHook && (task->running() ? task->notify : task->pending)) claims_.take(id);
+    if (!task->running()) {
+      ended_[id] = std::move(*task);
+      continue;
+    }
     // A lifeline cannot be missed: if it was let go since the read, the first step says so.
     running_.insert(id);
     watcher_.watchTask(id);

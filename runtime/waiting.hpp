@@ -19,7 +19,8 @@ class Wait {
  public:
   /// With a `collector`, the wait delivers that owner's notifications: it claims them now, so that
   /// no inbox announces an end that this wait is about to report.
-  Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector = {});
+  Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector = {},
+       std::optional<Claims> earlierClaims = {});
 
   /// For further subscriptions.
   Watcher& watcher() { return watcher_; }

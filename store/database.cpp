@@ -166,6 +166,9 @@ void Database::fail(int code, const char* message) const {
       (systemCallFailed && (number == ENOSPC || number == EDQUOT || diskIsFull(home_.root())))) {
     throw failure(Cause::Full, "the disk is full. Free some space, for example with bg-clean");
   }
+  if (code == SQLITE_IOERR && (number == EFBIG || errno == EFBIG)) {
+    throw failure(Cause::Full, "it has reached the limit on file size. Raise ulimit -f");
+  }
   if (code == SQLITE_BUSY || code == SQLITE_PROTOCOL) {
     throw failure(Cause::Busy, "it is locked by another SQLite client. End that transaction");
   }

@@ -38,6 +38,8 @@ class Database {
 
   [[nodiscard]] const Home& home() const { return home_; }
 
+  [[nodiscard]] Millis patience() const { return patience_; }
+
   /// False while an empty stand-in takes the place of a store that does not exist.
   [[nodiscard]] bool exists() const { return inode_ != 0; }
 
@@ -112,7 +114,7 @@ class Transaction {
   };
 
   Transaction(Database& database, Durability durability)
-      : Transaction(database, durability, database.patience_) {}
+      : Transaction(database, durability, database.patience()) {}
   Transaction(Database& database, Durability durability, Millis patience);
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;

@@ -41,6 +41,10 @@ std::vector<Queue> listQueues(Database& database) {
   return queues;
 }
 
+bool queueExists(Database& database, std::string_view queue) {
+  return database.value<bool>("SELECT 1 FROM queues WHERE name = ?", queue).has_value();
+}
+
 bool isPaused(Database& database, std::string_view queue) {
   return database.value<bool>("SELECT paused FROM queues WHERE name = ?", queue).value_or(false);
 }

@@ -23,6 +23,8 @@ struct Queue {
 
 std::vector<Queue> listQueues(Database& database);
 
+bool queueExists(Database& database, std::string_view queue);
+
 /// Whether the queue is paused; false if there is no such queue.
 bool isPaused(Database& database, std::string_view queue);
 

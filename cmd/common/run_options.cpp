@@ -73,10 +73,13 @@ void RunOptions::declareLimitOptions() {
             [this](const std::string& text) {
               recipe_.limitOutput = !meansNoLimit(text);
               if (!recipe_.limitOutput) return;
+              // Rotation is the default only with the default size. A rerun keeps it if it was
+              // asked for.
+              recipe_.rotate = line_.given("rotate") ||
+                               (recipe_.rotate && recipe_.maxOutput != Recipe::kDefaultMaxOutput);
               recipe_.maxOutput = parseSize(text);
               if (recipe_.maxOutput == 0)
                 throw UsageError("0 leaves no room. For no limit, use none");
-              recipe_.rotate = line_.given("rotate");
             });
   line_.flag("--rotate", "At the limit, drop the oldest output and go on.", recipe_.rotate);
 }

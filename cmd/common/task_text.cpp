@@ -10,6 +10,7 @@
 #include "runtime/telemetry.hpp"
 #include "runtime/text.hpp"
 #include "store/format.hpp"
+#include "store/queues.hpp"
 
 namespace bg {
 namespace {
@@ -88,6 +89,11 @@ std::string timeText(int64_t unixMillis, const char* format) {
   localtime_r(&seconds, &parts);
   std::array<char, 64> text{};
   return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
+}
+
+void warnIfUnknown(Database& database, const std::optional<std::string>& queue) {
+  if (queue && !queueExists(database, *queue))
+    warn("No task has used the queue " + visible(*queue));
 }
 
 std::string outcomeLine(const Task& task) {

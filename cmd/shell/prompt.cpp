@@ -8,7 +8,7 @@ namespace bg {
 
 std::string promptIntegration(std::string_view shell) {
   // By its full path, so that the prompt does not depend on what becomes of PATH.
-  const std::string inbox = shellQuoted({siblingExecutable("bg-inbox")});
+  const std::string inbox = shellQuoted({siblingExecutable("bg-inbox"), "--timeout=1"});
   const std::string path = lowerCase(trimmed(shell));
   const std::string name = path.substr(path.rfind('/') + 1);
   if (name == "bash") {

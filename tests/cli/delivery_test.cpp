@@ -208,4 +208,15 @@ END
   CHECK(out("screen | grep -c chores; field $a notified") == "1\ntrue");
 }
 
+TEST_CASE_METHOD(Sandbox, "no inbox announces a task that its launcher waits for") {
+  CHECK(out(R"sh(bg-inbox --follow >inbox & eventually asleep $!
+    for i in {1..10}; do bg-run -w no-such-program; bg-run -w true; done
+    bg-run -n marker true >/dev/null; eventually grep -q marker inbox; wc -l <inbox)sh") == "1");
+}
+
+TEST_CASE_METHOD(Sandbox, "a hook's background child can still write") {
+  start("a", "--on-complete '(gate go; echo late; touch done) &' true");
+  CHECK(code("eventually is $a notified true; release go; eventually test -e done") == 0);
+}
+
 }  // namespace bg::test

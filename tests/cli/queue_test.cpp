@@ -203,4 +203,10 @@ TEST_CASE_METHOD(Sandbox,
         "0\nfalse");
 }
 
+TEST_CASE_METHOD(Sandbox, "a wait for output takes no read boundary for the end of a line") {
+  finish("a", "-c 'printf \"%065528d\\nport 8080\\n\" 0; seq 3000000'");
+  CHECK(code("bg-wait --for-output '^port 80$' $a") == 1);
+  CHECK(code("bg-wait -t 0 --for-output never $a") == 75);
+}
+
 }  // namespace bg::test

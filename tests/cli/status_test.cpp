@@ -171,4 +171,17 @@ TEST_CASE_METHOD(Sandbox, "a follower accounts for every byte while the output r
     tail -1 read)sh") == out("seq 300000 | wc -c") + "\n300000");
 }
 
+TEST_CASE_METHOD(Sandbox,
+                 "a tiny rotating cap keeps the newest bytes, and a rerun keeps rotating") {
+  finish("a", "--rotate --max-output 7 seq 1000000");
+  CHECK(out("bg-logs $a; field $a bytesWritten") == "000000\n6888896");
+  CHECK(out("bg-run -w --rerun $a --max-output 8 >/dev/null; bg-logs last") == "1000000");
+}
+
+TEST_CASE_METHOD(Sandbox, "emptying a running task's log reads as a gap") {
+  start("a", "-c 'seq 1000; gate go; echo end'");
+  CHECK(out("printed $a 1000; : >$(field $a outputPath); release go; bg-wait $a; bg-logs $a; field "
+            "$a bytesDropped") == "end\n3893");
+}
+
 }  // namespace bg::test

@@ -126,4 +126,12 @@ TEST_CASE_METHOD(Sandbox, "clean gives the database's space back, and sweeps old
   CHECK(out("ls $BG_HOME/output") == "b00000001.output");
 }
 
+TEST_CASE_METHOD(
+    Sandbox, "clean applies its filters to named tasks, and counts the notifications it takes") {
+  finish("a", "--owner alice true");
+  CHECK_THAT(err(0, "bg-clean --owner bob $a"), contains("stays"));
+  CHECK(err(0, "bg-status --all --status killed") == "No task matches.\n");
+  CHECK_THAT(err(0, "bg-clean --older-than 0"), contains("1 pending notification"));
+}
+
 }  // namespace bg::test

@@ -100,8 +100,8 @@ TEST_CASE_METHOD(Sandbox, "kill outruns a task that keeps forking") {
 TEST_CASE_METHOD(Sandbox, "kill gives TERM first, and the task is killed even if it exits 0") {
   const std::string id =
       start("a", "--grace 1h -c 'trap \"echo cleaned; exit 0\" TERM; echo ready; sleep 99 & wait'");
-  CHECK(out("printed $a ready; bg-kill $a; field $a status reason; bg-logs -n1 $a") ==
-        "killed user\ncleaned");
+  CHECK(out("printed $a ready; bg-kill $a; field $a status reason exitCode; bg-logs -n1 $a") ==
+        "killed user null\ncleaned");
   CHECK(err(1, "bg-kill $a") == "bg-kill: Task " + id + " is killed, not running\n");
 }
 
@@ -140,6 +140,36 @@ TEST_CASE_METHOD(Sandbox, "kill all needs a named owner and keeps to it") {
   CHECK(out("bg-run -w bg-kill --all --owner default; field $a status; field $b status; field last "
             "status") == "killed\nrunning\ncompleted");
   CHECK(out("CLAUDE_CODE_SESSION_ID=other bg-kill --all; field $b status") == "killed");
+}
+
+TEST_CASE_METHOD(Sandbox, "a pause stops every process, and never while one holds the store") {
+  start("a", "-c 'while :; do sleep 9 & bg-report -m busy; kill $!; done'");
+  CHECK(out(R"sh(session=$(field $a pid)
+    for i in {1..40}; do
+      bg-kill -s STOP $a; flock -n $BG_HOME/locks/writer true || echo locked
+      ps -o stat= -s $session | grep -v '^[TZD]'; bg-kill -s CONT $a
+    done)sh")
+            .empty());
+}
+
+TEST_CASE_METHOD(Sandbox, "kill spares the daemon of a task that ran inside the killed one") {
+  set("inner", "setsid sleep 99 >/dev/null 2>&1 & echo $! >daemon");
+  start("a", R"sh(bash -c 'bg-run -w -c "$inner"; eventually not alive $(field last supervisorPid)
+    (BG_TASK_ID=b00000000 setsid sleep 99 & echo $! >impostor); echo ready; sleep 99')sh");
+  const std::string daemon = out("printed $a ready; cat daemon");
+  CHECK(out("bg-kill $a; survivors $(cat daemon impostor)") == daemon);
+}
+
+TEST_CASE_METHOD(Sandbox, "a wait keeps its answer when a finished task is cleaned meanwhile") {
+  finish("a", "true");
+  start("b", "gate go 3");
+  CHECK(code("bg-wait $a $b & eventually asleep $!; bg-clean $a; release go; wait $!") == 3);
+}
+
+TEST_CASE_METHOD(Sandbox, "a queue that was never used is pointed out") {
+  CHECK_THAT(err(0, "bg-wait -q typo"), contains("queue typo"));
+  CHECK_THAT(err(0, "bg-kill -q typo"), contains("queue typo"));
+  CHECK(code("bg-wait --all --for-output x") == 1);
 }
 
 }  // namespace bg::test

@@ -22,28 +22,28 @@ class Crashes : public Faulty {
 }  // namespace
 
 TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of bg-run") {
-  everywhere("launcher", 25);
+  everywhere("launcher", 15);
 }
 
 TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a migration") {
-  everywhere("first_launch", 80);
+  everywhere("first_launch", 60);
 }
 
 TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a supervisor") {
-  everywhere("supervisor", 80);
+  everywhere("supervisor", 50);
 }
 
 TEST_CASE_METHOD(Crashes,
                  "the promises hold at every crash point of a supervisor that is stopping") {
-  everywhere("stopping_supervisor", 50);
+  everywhere("stopping_supervisor", 30);
 }
 
 TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of bg-kill") {
-  everywhere("killer", 20);
+  everywhere("killer", 8);
 }
 
 TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a reader") {
-  everywhere("reader", 30);
+  everywhere("reader", 20);
 }
 
 TEST_CASE_METHOD(Faulty, "the checker catches each broken promise") {

@@ -131,4 +131,18 @@ TEST_CASE_METHOD(Faulty, "the diagnostic log is bounded") {
   CHECK(std::stoi(out("eventually test -e $BG_HOME/bg.log; stat -c %s $BG_HOME/bg.log")) < 1000);
 }
 
+TEST_CASE_METHOD(Faulty, "a locked store holds up neither a result nor a reader with a timeout") {
+  finish("a", "-c 'echo answer >$BG_RESULT_FILE'");
+  CHECK(out(R"sh(hold 'BEGIN IMMEDIATE'; bg-result $a; timeout 20 bg-inbox -t 1 >/dev/null; echo $?
+    release sqlite; field $a notified; bg-result --json $a | jq .firstRetrieval)sh") ==
+        "answer\n1\nfalse\ntrue");
+}
+
+TEST_CASE_METHOD(Faulty, "a result that has no room does not hold up the status") {
+  finish("first", "true");
+  CHECK(out("ulimit -f 1000; bg-run -w -c 'head -c 1020000 /dev/zero >$BG_RESULT_FILE'; field last "
+            "status") == "completed");
+  CHECK_THAT(err(1, "bg-result last"), contains("ulimit -f"));
+}
+
 }  // namespace bg::test

@@ -71,7 +71,8 @@ TEST_CASE_METHOD(Faulty, "a store of schema version 1 opens whole") {
   CHECK(out("bg-run -w --rerun" + id("bytes")) == "\xff given input");
   CHECK(out("sql 'PRAGMA integrity_check'") == "ok");
   CHECK(out(R"sh(schema() { sql 'SELECT sql FROM sqlite_master ORDER BY name'; }
-    schema >migrated; export BG_HOME=$PWD/new; bg-run -w true; schema | diff - migrated)sh").empty());
+    schema >migrated; export BG_HOME=$PWD/new; bg-run -w true; schema | diff - migrated)sh")
+            .empty());
 }
 
 }  // namespace bg::test
