@@ -16,7 +16,8 @@ struct Span {
 std::optional<Span> characterSplitAt(const OutputFile& output, int64_t position) {
   const std::string before = output.read(std::max(output.begin(), position - 3), position);
   for (size_t back = 1; back <= before.size(); ++back) {
-    const int length = utf8proc_utf8class[static_cast<unsigned char>(before[before.size() - back])];
+    const int8_t length =
+        utf8proc_utf8class[static_cast<unsigned char>(before[before.size() - back])];
     if (length == 0) continue;
     const int64_t start = position - static_cast<int64_t>(back);
     return start + length > position ? std::optional(Span{start, start + length}) : std::nullopt;

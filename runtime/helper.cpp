@@ -31,7 +31,7 @@ bool keepOutput(Fd& pipe, std::string& output) {
 std::string HelperRun::failure() const {
   constexpr size_t kMostQuoted = 300;
   const std::string_view said = trimmed(output);
-  const std::string error = outcome.error.value_or("");
+  std::string error = outcome.error.value_or("");
   if (said.empty()) return error;
   return error + ": " + visible(abbreviated(said.substr(said.rfind('\n') + 1), kMostQuoted));
 }

@@ -111,7 +111,7 @@ void Screen::clear() {
 }
 
 void Screen::put(size_t row, size_t column, size_t width, std::string_view text, Colour colour,
-                 bool inverse) {
+                 bool inverse) const {
   if (row >= rows() || column >= columns()) return;
   attr_t style = inverse ? A_REVERSE : A_NORMAL;
   if (colour == Colour::Bold) style |= A_BOLD;

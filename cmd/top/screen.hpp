@@ -56,7 +56,7 @@ class Screen {
 
   /// Puts visible text into a cell `width` columns wide, cut to the cell and to the screen.
   void put(size_t row, size_t column, size_t width, std::string_view text,
-           Colour colour = Colour::None, bool inverse = false);
+           Colour colour = Colour::None, bool inverse = false) const;
 
   /// Sends the terminal what has changed.
   void show();

@@ -9,4 +9,6 @@ if ! command -v pueue >/dev/null && [[ ! -x $peers/bin/pueue ]] && command -v mi
   say "installing pueue from conda-forge into $peers"
   micromamba create -y -q -p "$peers" -c conda-forge pueue >&2 || say "pueue could not be installed"
 fi
-PATH=$build/bin:$PATH:$peers/bin exec "$build/tests/bg-bench" "$@"
+# Installed and stripped, as users have it and as the peers are.
+cmake --install "$build" --prefix "$root/build/installed" --strip >/dev/null
+PATH=$root/build/installed/bin:$PATH:$peers/bin exec "$build/tests/bg-bench" "$@"

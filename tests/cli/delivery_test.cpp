@@ -4,7 +4,7 @@ namespace bg::test {
 
 TEST_CASE_METHOD(Sandbox, "the four delivery modes do what the receipt says") {
   const auto receipt = [&](const std::string& flags) {
-    const std::string text = out("on_terminal 'bg-run " + flags + " true'");
+    std::string text = out("on_terminal 'bg-run " + flags + " true'");
     out("ended $(bg-status --ids last)");
     return text;
   };
