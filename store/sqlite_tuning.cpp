@@ -22,7 +22,7 @@ int truncateOrWipeIndex(int descriptor, off_t length) {
   if (length != 3) return ftruncate(descriptor, length);
   constexpr std::array<char, 136> kBlankHeader{};
   const ssize_t written = pwrite(descriptor, kBlankHeader.data(), kBlankHeader.size(), 0);
-  return written == kBlankHeader.size() ? 0 : ftruncate(descriptor, length);
+  return written == std::ssize(kBlankHeader) ? 0 : ftruncate(descriptor, length);
 }
 
 void replaceSystemCall(const char* name, sqlite3_syscall_ptr replacement) {
