@@ -60,6 +60,7 @@ Outcome judgeSlurmJob(Outcome bySrun, std::string state, const SrunMessages& mes
   }
   const std::string job = formatted("Slurm job {}", messages.jobId.value_or(0));
   if (isOneOf(state, {"TIMEOUT", "DEADLINE"})) {
+    if (bySrun.exitCode == 0) bySrun.exitCode.reset();  // 0 is kept for tasks that completed.
     return {Reason::Timeout, job + " reached its time limit", bySrun.exitCode, bySrun.signal};
   }
   if (state == "CANCELLED") {

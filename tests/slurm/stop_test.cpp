@@ -17,7 +17,7 @@ constexpr const char* kPolite =
 TEST_CASE_METHOD(Cluster, "kill gives a job TERM, and returns once it is gone") {
   startJob("a", std::string("--grace 1h ") + kPolite);
   CHECK(out("bg-kill $a && live_jobs $a").empty());
-  CHECK(out("field $a status reason exitCode error") == "killed user 0 Killed on request");
+  CHECK(out("field $a status reason exitCode error") == "killed user null Killed on request");
   CHECK(out("bg-logs $a") == "ready\nterm");
 }
 
