@@ -12,8 +12,8 @@ copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -r "$build"/{bin,share} "$root"/{tests,docs,README.md} "$copy"
 mkdir "$copy/suites"
-cp "$build"/tests/{unit,cli,faults}_tests "$build"/tests/*_tests-*_tests.cmake "$copy/suites"
-sed "s|$build/tests|$copy/suites|g" "$copy"/suites/{unit,cli,faults}_tests-*.cmake >"$copy/suites/CTestTestfile.cmake"
+cp "$build"/tests/{unit,cli,faults}_tests "$copy/suites"
+sed "s|$build/tests|$copy/suites|g" "$build"/tests/{unit,cli,faults}_tests_tests*.cmake >"$copy/suites/CTestTestfile.cmake"
 chown -R nobody "$copy"
 cd "$copy" || exit
 setpriv --reuid=nobody --regid=nogroup --clear-groups env BG_TEST_BIN="$copy/bin" BG_TEST_SOURCE="$copy" \

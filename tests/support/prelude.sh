@@ -69,7 +69,9 @@ hold() {
 }
 
 # terminal COLUMNS COMMAND: runs the command in a tmux window of its own, for `screen` and `keys`.
-terminal() { tmux -u -f /dev/null -S "$SANDBOX/tmux" new-session -d -x "$1" -y 24 "$2"; }
+terminal() {
+  SHELL=/bin/bash tmux -u -f /dev/null -S "$SANDBOX/tmux" new-session -d -x "$1" -y 24 "$2"
+}
 screen() { tmux -S "$SANDBOX/tmux" capture-pane -p; }
 keys() { tmux -S "$SANDBOX/tmux" send-keys "$@"; }
 shows() { screen | grep -qE -- "$1"; }
