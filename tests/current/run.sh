@@ -4,7 +4,7 @@
 command -v micromamba >/dev/null || { say "this needs micromamba"; exit 1; }
 libraries=$root/build/current-libraries
 [[ -d $libraries ]] || micromamba create -y -q -p "$libraries" -c conda-forge cxx-compiler cmake \
-  ninja catch2 cli11 spdlog fmt sqlitecpp nlohmann_json libutf8proc ncurses
+  ninja catch2 cli11 'spdlog>=1.14' fmt sqlitecpp nlohmann_json libutf8proc ncurses
 need_to_test
 micromamba run -p "$libraries" cmake -S "$root" -B "$root/build/current" -G Ninja -DBG_STATIC=OFF \
   -DBG_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS= -DCMAKE_PREFIX_PATH="$libraries"
