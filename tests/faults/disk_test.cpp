@@ -11,7 +11,7 @@ TEST_CASE_METHOD(Faulty, "a launch that cannot be stored names the cause and run
   };
   CHECK_THAT(launchWith("pwrite64:error=ENOSPC"), contains("disk is full") && contains("bg-clean"));
   CHECK_THAT(launchWith("pwrite64:error=EIO"), contains("I/O error") && contains("tasks.db"));
-  CHECK_THAT(launchWith("fdatasync:error=EIO"), contains("I/O error"));
+  CHECK_THAT(launchWith("fsync,fdatasync:error=EIO"), contains("I/O error"));
   CHECK(out("ls; bg-status --ids; ls $BG_HOME/output $BG_HOME/run | grep -c ^b; sql 'PRAGMA "
             "integrity_check'") == first + "\n1\nok");
 }
@@ -19,7 +19,7 @@ TEST_CASE_METHOD(Faulty, "a launch that cannot be stored names the cause and run
 TEST_CASE_METHOD(Faulty, "a supervisor keeps trying until the outcome is stored") {
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
   const std::string fault =
-      GENERATE("pwrite64:error=ENOSPC", "pwrite64:error=EIO", "fdatasync:error=EIO");
+      GENERATE("pwrite64:error=ENOSPC", "pwrite64:error=EIO", "fsync,fdatasync:error=EIO");
   INFO(fault);
   set("SUPERVISOR_FAULT", "-P " + home() + "/tasks.db-wal -e inject=" + fault + ":when=1..4");
   CHECK(out("traced_supervisors; bg-run -w --on-complete 'echo >>hooked' -c 'echo kept; exit 3'; "
