@@ -30,15 +30,11 @@ bg-kill --all --owner default
 # Pause and resume.
 bg-kill -s STOP b1a2; bg-kill -s CONT b1a2)"};
 
-void warnNotRunning(const Task& task) {
-  warn(formatted("Task {} is {}, not running", task.id, nameOf(task.status())));
-}
-
 /// Leaves in `ids` those that run. Says whether all did.
 bool keepRunning(Database& database, TaskIds& ids) {
   return std::erase_if(ids, [&](const std::string& id) {
            const Task task = lookUp(database, id);
-           if (!task.running()) warnNotRunning(task);
+           if (!task.running()) warn(notRunningText(task));
            return !task.running();
          }) == 0;
 }
@@ -65,7 +61,7 @@ bool reportStopped(const std::vector<Task>& tasks, bool named) {
   for (const Task& task : tasks) {
     const bool survived = task.outcome.value().error.value_or("").ends_with(kSurvivorsEnding);
     if (task.status() != Status::Killed && named) {
-      warnNotRunning(task);
+      warn(notRunningText(task));
       stopped = false;
     } else if (survived || isatty(STDERR_FILENO) != 0) {
       warn(outcomeLine(task));

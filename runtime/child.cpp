@@ -1,6 +1,5 @@
 #include "runtime/child.hpp"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <tuple>
 
 #include "runtime/signals.hpp"
 #include "runtime/text.hpp"
@@ -74,29 +74,10 @@ void resetSignals() {
 
 }  // namespace
 
-Pipe makePipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("create", "a pipe");
-  fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
-Fd memoryFile(std::string_view bytes) {
-  Fd file(memfd_create("bg", MFD_CLOEXEC));
-  if (!file) throw SystemError("create", "a file in memory");
-  writeAll(file.get(), bytes, "a file in memory");
-  lseek(file.get(), 0, SEEK_SET);
-  return file;
-}
-
 Child::Child(const ChildPlan& plan)
     : program_(plan.argv.at(0)), cwd_(plan.cwd), inputPath_(plan.inputPath) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw SystemError("create a socket for", visible(program_));
-  }
-  gate_ = Fd(ends[0]);
-  const Fd childEnd(ends[1]);
+  Fd childEnd;
+  std::tie(gate_, childEnd) = makeSocketPair(visible(program_));
   std::vector<char*> argv = execArray(plan.argv);
   std::vector<char*> environment = execArray(plan.environment.entries());
   const int parent = getpid();

@@ -6,23 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "runtime/descriptors.hpp"
 #include "runtime/environment.hpp"
 #include "store/file.hpp"
 #include "store/home.hpp"
 #include "store/task.hpp"
 
 namespace bg {
-
-struct Pipe {
-  Fd reader;
-  Fd writer;
-};
-
-/// Both ends are close-on-exec; the reader does not block.
-Pipe makePipe();
-
-/// A file in memory that holds `bytes`, positioned at its start.
-Fd memoryFile(std::string_view bytes);
 
 struct ChildPlan {
   std::vector<std::string> argv;

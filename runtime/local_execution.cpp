@@ -18,12 +18,6 @@ bool isFifo(const std::string& path) {
   return stat(path.c_str(), &facts) == 0 && S_ISFIFO(facts.st_mode);
 }
 
-std::vector<Process> ownDescendants(std::string_view taskId) {
-  const std::optional<Process> self = findProcess(getpid());
-  if (!self) throw SystemError("read", "/proc/self/stat");
-  return descendantsOf(*self, taskId);
-}
-
 int64_t millisOf(const timeval& time) {
   return time.tv_sec * 1000 + time.tv_usec / 1000;
 }

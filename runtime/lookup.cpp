@@ -18,7 +18,7 @@ constexpr int kMostIdsListed = 20;
 constexpr int kRecentTasks = 20;
 
 Error unknownId(std::string_view text) {
-  return Error{"Unknown background task ID: " + visible(text)};
+  return Error{unknownIdText(visible(text))};
 }
 
 /// Settles the losses among `ids`, and returns the tasks that the busy store still calls running.

@@ -1,13 +1,12 @@
 #include "runtime/new_supervisor.hpp"
 
 #include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <memory>
 
+#include "runtime/descriptors.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/process.hpp"
 #include "runtime/supervisor.hpp"
@@ -37,7 +36,7 @@ class SpawnSettings {
   posix_spawnattr_t attributes{};
 };
 
-int spawn(const Assignment& assignment, const Fd& socket) {
+int spawn(const Assignment& assignment, Fd socket) {
   // A supervisor that carried an enclosing task's id would be killed among that task's remains.
   Environment environment;
   environment.unset("BG_TASK_ID").unset("BG_RESULT_FILE").unset("BG_ON_COMPLETE");
@@ -57,12 +56,9 @@ int spawn(const Assignment& assignment, const Fd& socket) {
 }  // namespace
 
 NewSupervisor::NewSupervisor(const Assignment& assignment) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw SystemError("create", "a socket to the supervisor");
-  }
-  handoff_ = Handoff(Fd(ends[0]));
-  pid_ = spawn(assignment, Fd(ends[1]));
+  auto [ourEnd, itsEnd] = makeSocketPair("the supervisor");
+  handoff_ = Handoff(std::move(ourEnd));
+  pid_ = spawn(assignment, std::move(itsEnd));
   handoff_.send(assignment);
 }
 

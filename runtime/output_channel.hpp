@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/child.hpp"
+#include "runtime/descriptors.hpp"
 #include "runtime/output_writer.hpp"
 #include "store/file.hpp"
 

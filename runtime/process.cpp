@@ -105,6 +105,12 @@ std::vector<Process> descendantsOf(const Process& root, std::string_view taskId)
   return found;
 }
 
+std::vector<Process> ownDescendants(std::string_view taskId) {
+  const std::optional<Process> self = findProcess(getpid());
+  if (!self) throw SystemError("read", "/proc/self/stat");
+  return descendantsOf(*self, taskId);
+}
+
 void killAndWait(const std::vector<Process>& processes, Instant deadline) {
   for (const Process& process : processes) process.signal(SIGKILL);
   for (const Process& process : processes) {

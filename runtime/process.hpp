@@ -44,6 +44,9 @@ std::optional<Process> findProcess(int pid);
 /// that was started inside its own and has ended.
 std::vector<Process> descendantsOf(const Process& root, std::string_view taskId = {});
 
+/// As descendantsOf, for this process.
+std::vector<Process> ownDescendants(std::string_view taskId = {});
+
 /// The task and the store that a process's environment names.
 struct TaskMark {
   std::string id;

@@ -1,7 +1,6 @@
 #include "runtime/slurm_execution.hpp"
 
 #include <poll.h>
-#include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,13 +38,7 @@ SlurmExecution::SlurmExecution(const Recipe& recipe, std::string_view id, const 
       srun_(planSrun(recipe, id, command, messagePipe_.writer.get())) {
   messagePipe_.writer.close();
   submissionTimer_ = Fd(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
-  news_ = Fd(epoll_create1(EPOLL_CLOEXEC));
-  for (const int source : {messagePipe_.reader.get(), submissionTimer_.get()}) {
-    epoll_event readable{.events = EPOLLIN, .data = {}};
-    if (epoll_ctl(news_.get(), EPOLL_CTL_ADD, source, &readable) != 0) {
-      throw SystemError("watch", "srun");
-    }
-  }
+  news_ = anyReadable({messagePipe_.reader.get(), submissionTimer_.get()}, "srun");
   state_.placement.pid = srun_.pid();
 }
 
@@ -176,9 +169,7 @@ const std::string& SlurmExecution::removeJob() {
   if (survivor_) return *survivor_;
   // First srun, and the children that it has if a site wraps it in a script: any of them could
   // submit the job after we have looked, or keep the output open.
-  if (const std::optional<Process> self = findProcess(getpid())) {
-    killAndWait(descendantsOf(*self), now() + kGlancePatience);
-  }
+  killAndWait(ownDescendants(), now() + kGlancePatience);
   survivor_ = removeSlurmJobs({id_}).front();
   return *survivor_;
 }

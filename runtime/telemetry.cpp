@@ -81,10 +81,8 @@ void reportTelemetry(Database& database, const std::string& id,
 
   Transaction transaction(database, Transaction::Durability::Unsynced);
   const std::optional<Task> task = findTask(database, id);
-  if (!task) throw Error("Unknown background task ID: " + id);
-  if (!task->running()) {
-    throw Error(formatted("Task {} is {}, not running", id, nameOf(task->status())));
-  }
+  if (!task) throw Error(unknownIdText(id));
+  if (!task->running()) throw Error(notRunningText(*task));
   Json telemetry = storedTelemetry(*task);
   telemetry.merge_patch(patch);
   const std::string merged = telemetry.dump();

@@ -9,7 +9,7 @@ int addDependencies(Transaction& transaction, std::string_view id, const TaskIds
   for (const std::string& needed : after) {
     const auto status =
         transaction->value<std::string>("SELECT status FROM tasks WHERE id = ?", needed);
-    if (!status) throw Error(formatted("Unknown background task ID: {}", needed));
+    if (!status) throw Error(unknownIdText(needed));
     if (*status == nameOf(Status::Completed)) continue;
     blockers += transaction->execute(
         "INSERT OR IGNORE INTO dependencies (task, needs, ended_as)"

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "store/clock.hpp"
+#include "store/format.hpp"
 
 namespace bg {
 namespace {
@@ -52,6 +53,14 @@ Status Outcome::status() const {
 std::optional<int64_t> Task::runTime() const {
   if (!startTime) return std::nullopt;
   return std::max<int64_t>(0, endTime.value_or(unixMillis()) - *startTime);
+}
+
+std::string unknownIdText(std::string_view id) {
+  return formatted("Unknown background task ID: {}", id);
+}
+
+std::string notRunningText(const Task& task) {
+  return formatted("Task {} is {}, not running", task.id, nameOf(task.status()));
 }
 
 bool isTaskId(std::string_view text) {

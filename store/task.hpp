@@ -122,6 +122,10 @@ struct Task {
   [[nodiscard]] std::optional<int64_t> runTime() const;
 };
 
+/// The messages for an id that matches no task, and for a task that has ended too soon.
+std::string unknownIdText(std::string_view id);
+std::string notRunningText(const Task& task);
+
 /// Whether `text` is `b` and 8 lower-case hex digits.
 bool isTaskId(std::string_view text);
 

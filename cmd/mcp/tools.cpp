@@ -116,7 +116,7 @@ void kill(const Arguments& arguments, const std::string& owner, Caller& caller) 
   const bool wasRunning = task.running();
   if (wasRunning) task = stopTasks(database, {task.id}, {}).front();
   if (!wasRunning || task.status() != Status::Killed) {
-    throw Error(formatted("Task {} is {}, not running", task.id, nameOf(task.status())));
+    throw Error(notRunningText(task));
   }
   replyAbout(caller, task, outcomeLine(task));
 }

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "cmd/common/console.hpp"
+#include "runtime/descriptors.hpp"
 
 namespace bg::mcp {
 namespace {
@@ -84,12 +85,8 @@ void Caller::fail(const std::string& message) {
 
 Worker::Worker(const Request& request, const std::function<void(Caller&)>& work)
     : requestId_(request.id) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw SystemError("create a socket for", "the call");
-  }
-  socket_ = Fd(ends[0]);
-  const Fd workerEnd(ends[1]);
+  Fd workerEnd;
+  std::tie(socket_, workerEnd) = makeSocketPair("the call");
   const pid_t pid = fork();
   if (pid < 0) throw SystemError("create a process for", "the call");
   if (pid == 0) becomeWorker(request, workerEnd.get(), work);

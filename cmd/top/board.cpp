@@ -107,7 +107,7 @@ void Board::actOnSelected(const Key& key, const Task& task) {
   } else if (key.kind == Key::Kind::End || key.is('G')) {
     output_.follow();
   } else if (key.is('x') && !task.running()) {
-    notice_ = formatted("Task {} is {}, not running", task.id, nameOf(task.status()));
+    notice_ = notRunningText(task);
   } else if (key.is('x')) {
     mode_ = Mode::ConfirmingKill;
     killCandidate_ = task.id;

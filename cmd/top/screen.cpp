@@ -2,13 +2,13 @@
 
 #include <curses.h>
 #include <poll.h>
-#include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <clocale>
 
 #include "cmd/common/task_text.hpp"
+#include "runtime/descriptors.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"
 
@@ -52,18 +52,11 @@ bool terminalHungUp() {
 
 }  // namespace
 
-Screen::Screen()
-    : signals_(signalSet({SIGWINCH, SIGINT, SIGTERM, SIGHUP})),
-      events_(epoll_create1(EPOLL_CLOEXEC)) {
+Screen::Screen() : signals_(signalSet({SIGWINCH, SIGINT, SIGTERM, SIGHUP})) {
   if (isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) {
     throw Error("The live view needs a terminal. For a list, use bg-status");
   }
-  for (const int source : {STDIN_FILENO, signals_.descriptor()}) {
-    epoll_event readable{.events = EPOLLIN};
-    if (epoll_ctl(events_.get(), EPOLL_CTL_ADD, source, &readable) != 0) {
-      throw SystemError("watch", "the terminal");
-    }
-  }
+  events_ = anyReadable({STDIN_FILENO, signals_.descriptor()}, "the terminal");
   std::setlocale(LC_CTYPE, "C.UTF-8");
   terminal_ = newterm(nullptr, stdout, stdin);
   if (terminal_ == nullptr) {
