@@ -19,12 +19,11 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-queue",
     .summary = "list queues, or change one",
-    .usage = "[options] [QUEUE]\nQUEUE [--jobs N] [--pause | --resume]",
+    .usage = "[options] [QUEUE]\nQUEUE [--jobs N] [--pause | --resume]\nQUEUE --delete",
     .description =
         "A queue runs a limited number of its tasks at a time: higher priority first, then the "
         "oldest. It is made by its first use, here or with bg-run --queue. A change takes effect "
-        "at "
-        "once, and never disturbs a task that has started.",
+        "at once, and never disturbs a task that has started.",
     .examples = R"(bg-queue
 bg-queue builds --jobs 4
 bg-queue builds --pause)",
@@ -60,23 +59,37 @@ void printTable(const std::vector<Queue>& queues) {
 int queue(CommandLine& line) {
   std::optional<int64_t> jobs;
   std::optional<bool> paused;
+  bool remove = false;
   bool json = false;
   bool names = false;
   line.option("-j, --jobs N", "Run N tasks at a time.", jobs,
               [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
   line.add("--pause", "Start no more tasks.", [&](const std::string&) { paused = true; });
   line.add("--resume", "Start tasks again.", [&](const std::string&) { paused = false; });
+  line.flag("--delete", "Forget a queue that has no task running or waiting.", remove);
   line.flag("--json", "Print {\"queues\": [...]}.", json);
   line.flag("--names", "Print one name a line.", names);
   const std::vector<std::string> operands = line.parse();
-  line.refuseTogether({"pause", "resume"});
-  line.refuseTogether({"json", "names"});
+  line.refuseTogether({"pause", "resume", "delete"});
+  line.refuseTogether({"jobs", "delete"});
+  line.refuseTogether({"json", "names", "delete"});
   const bool changes = jobs || paused;
-  if (operands.size() > 1 || (changes && operands.empty())) throw UsageError("Give one queue name");
+  if (operands.size() > 1 || ((changes || remove) && operands.empty())) {
+    throw UsageError("Give one queue name");
+  }
   const auto name = operands.empty() ? std::nullopt : std::optional(parseName(operands[0]));
 
-  Database database(Home::locate(),
-                    changes ? Database::Access::Create : Database::Access::Existing);
+  // To resume a mistyped name must not seem to work while the real queue stays paused.
+  const bool makes = jobs || paused == true;
+  Database database(Home::locate(), makes ? Database::Access::Create : Database::Access::Existing);
+  if (name && !makes && !queueExists(database, *name)) {
+    throw Error(formatted("Unknown queue: {}. bg-queue lists them, and --jobs N makes one",
+                          visible(*name)));
+  }
+  if (remove) {
+    removeQueue(database, *name);
+    return 0;
+  }
   if (changes) {
     changeQueue(database, *name, jobs, paused);
     if (!json && isatty(STDOUT_FILENO) == 0) return 0;
@@ -84,9 +97,6 @@ int queue(CommandLine& line) {
   settleLosses(database, runningTaskIds(database, std::nullopt, name));
   std::vector<Queue> queues = listQueues(database);
   std::erase_if(queues, [&](const Queue& queue) { return name && queue.name != *name; });
-  if (name && queues.empty()) {
-    throw Error(formatted("Unknown queue: {}. Make it with --jobs N", visible(*name)));
-  }
   if (json) {
     printJson(queues);
   } else if (names) {

@@ -32,8 +32,7 @@ bg-run -n tests -t 10m -c 'make && make test'
 for f in *.log; do bg-run -q zip -j 4 gzip "$f"; done)",
     .exitStatus =
         "0 once the task is recorded; 127 if the program is not found, 126 if it cannot be run; "
-        "125 "
-        "for bad usage or a failure of bg-run. With --wait, as bg-wait, and 130 after Ctrl-C.",
+        "125 for bad usage or a failure of bg-run. With --wait, as bg-wait, and 130 after Ctrl-C.",
     .operand = "PROGRAM",
     .failureCode = kOwnFailure,
     .usageCode = kOwnFailure};

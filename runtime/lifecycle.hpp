@@ -41,6 +41,10 @@ class Lifecycle {
   [[nodiscard]] Instant deadline() const;
   [[nodiscard]] Phase phase() const;
   [[nodiscard]] int attempt() const { return attempt_; }
+  /// No attempt is under way, and one is still to come.
+  [[nodiscard]] bool awaitsAttempt() const {
+    return (stage_ == Stage::Delayed || stage_ == Stage::Ready) && !stopCause_;
+  }
   [[nodiscard]] bool wantsAttempt() const { return stage_ == Stage::Ready && !stopCause_; }
   [[nodiscard]] bool stopping() const { return stage_ == Stage::Terminating || killing(); }
   [[nodiscard]] bool killing() const { return stage_ == Stage::Killing; }

@@ -16,4 +16,11 @@ void changeQueue(Database& database, const std::string& name, std::optional<int6
   commitAndWake(transaction, next ? TaskIds{*next} : TaskIds{});
 }
 
+void removeQueue(Database& database, const std::string& name) {
+  recordLosses(database, runningTaskIds(database, std::nullopt, name));
+  Transaction transaction(database, Transaction::Durability::Synced);
+  deleteQueue(transaction, name);
+  transaction.commit();
+}
+
 }  // namespace bg

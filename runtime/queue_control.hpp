@@ -11,4 +11,7 @@ namespace bg {
 void changeQueue(Database& database, const std::string& name, std::optional<int64_t> jobs,
                  std::optional<bool> paused);
 
+/// Throws if the queue has tasks that run or wait. Those that have ended keep its name.
+void removeQueue(Database& database, const std::string& name);
+
 }  // namespace bg

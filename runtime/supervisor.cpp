@@ -4,13 +4,12 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <map>
-
 #include "runtime/attempt.hpp"
 #include "runtime/completion_hook.hpp"
 #include "runtime/lifecycle.hpp"
 #include "runtime/lifeline.hpp"
 #include "runtime/log.hpp"
+#include "runtime/lookout.hpp"
 #include "runtime/output_writer.hpp"
 #include "runtime/process.hpp"
 #include "runtime/result.hpp"
@@ -37,6 +36,7 @@ class Supervisor {
         output_(home_, assignment.id, assignment.recipe),
         lifeline_(std::in_place, home_, assignment.id),
         row_(home_, assignment.id),
+        lookout_(home_),
         life_(assignment.recipe, kKillPatience, now()) {}
 
   /// The supervisor's half of the handoff. Nothing if the launch was aborted.
@@ -58,7 +58,11 @@ class Supervisor {
     while (true) {
       switch (life_.next(now())) {
         case Lifecycle::Action::Wait:
-          if (!updateRow()) awaitEvents();
+          if (life_.awaitsAttempt() && (row_.gone() || lookout_.storeIsGone())) {
+            life_.stop({Reason::Lost, "The store is gone"}, now());
+          } else if (!updateRow()) {
+            awaitEvents();
+          }
           break;
         case Lifecycle::Action::Ready:
           reviewDue_ = true;
@@ -87,20 +91,13 @@ class Supervisor {
       attempt_ = std::move(prepared);
       startTime_ = standing.startTime;
       life_.attemptBegan();
+      lookout_.ignoreStore();
       attempt_->begin();
       takeNews();
       recorded_ = progress();
     }
-    watched_.clear();
-    released_.clear();
-    for (const std::string& id : standing.watch) {
-      if (Fd line = openLifeline(home_, id)) {
-        watched_.emplace(id, std::move(line));
-      } else {
-        released_.push_back(id);
-      }
-    }
-    reviewDue_ = !released_.empty();
+    lookout_.watchOnly(standing.watch);
+    reviewDue_ = !lookout_.released().empty();
   }
 
   void review() {
@@ -117,10 +114,8 @@ class Supervisor {
       start = {started ? Phase::Active : Phase::Waiting, life_.attempt() + 1, startTime_,
                prepared->placement(), output_.counts().unsaved};
     }
-    if (const std::optional<Standing> standing = row_.review(released_, start)) {
+    if (const std::optional<Standing> standing = row_.review(lookout_.released(), start)) {
       follow(*standing, std::move(prepared));
-    } else if (row_.gone() && life_.wantsAttempt()) {
-      life_.stop({Reason::Lost, "The store is gone"}, now());
     }
   }
 
@@ -162,7 +157,7 @@ class Supervisor {
         {lifeline_->descriptor(), POLLIN, 0},
         {attempt_ ? attempt_->channel().descriptor() : -1, POLLIN, 0},
         {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0}};
-    for (const auto& [id, line] : watched_) sources.push_back({line.get(), 0, 0});
+    lookout_.addSources(sources);
     if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
         0) {
       return;
@@ -172,15 +167,7 @@ class Supervisor {
     if (sources[1].revents != 0) takeRequests();
     if (sources[0].revents != 0) takeSignals();
     takeNews();
-
-    auto line = watched_.begin();
-    for (size_t index = 4; index < sources.size(); ++index) {
-      const auto current = line++;
-      if (sources[index].revents == 0) continue;
-      released_.push_back(current->first);
-      watched_.erase(current);
-      reviewDue_ = true;
-    }
+    if (lookout_.takeEvents(std::span(sources).subspan(4))) reviewDue_ = true;
   }
 
   void relayOutput() {
@@ -213,7 +200,7 @@ class Supervisor {
     while (const std::optional<int> number = signals_.take()) {
       if (*number == SIGCHLD) {
         reapChildren();
-      } else {
+      } else if (*number != SIGIO) {
         life_.stop({Reason::User, "Killed by " + signalName(*number) + " to its supervisor"},
                    now());
       }
@@ -269,7 +256,7 @@ class Supervisor {
     } else if (attempt_ && attempt_->execution().state().accepted) {
       confirmLaunch();
     }
-    watched_.clear();
+    lookout_.watchOnly({});
     const std::optional<StoredResult> result = outcome.status() == Status::Completed
                                                    ? readResultFile(home_, assignment_.id)
                                                    : std::nullopt;
@@ -289,11 +276,10 @@ class Supervisor {
   OutputWriter output_;
   std::optional<Lifeline> lifeline_;
   TaskRow row_;
+  Lookout lookout_;
   Lifecycle life_;
   std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
   std::optional<int64_t> startTime_;
-  std::map<std::string, Fd> watched_;
-  TaskIds released_;  ///< Watched tasks whose supervisors have let go: ended, or lost.
   Progress recorded_;
   Instant nextLossReport_;
   bool reviewDue_ = false;
@@ -315,7 +301,7 @@ void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
 }  // namespace
 
 sigset_t supervisorSignals() {
-  return signalSet({SIGCHLD, SIGTERM, SIGINT, SIGHUP});
+  return signalSet({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGIO});
 }
 
 bool supervise(Handoff launcher) {

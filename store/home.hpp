@@ -11,6 +11,8 @@ namespace bg {
 /// The folder that holds a store, and the name of everything in it.
 class Home {
  public:
+  static constexpr const char* kDatabaseName = "tasks.db";
+
   explicit Home(std::string absoluteRoot) : root_(std::move(absoluteRoot)) {}
 
   /// $BG_HOME, else $XDG_STATE_HOME/bg, else ~/.local/state/bg. Touches no file.
@@ -32,7 +34,7 @@ class Home {
   void removeTaskFiles(std::string_view id) const;
 
   [[nodiscard]] const std::string& root() const { return root_; }
-  [[nodiscard]] std::string database() const { return root_ + "/tasks.db"; }
+  [[nodiscard]] std::string database() const { return root_ + '/' + kDatabaseName; }
   [[nodiscard]] std::string log() const { return root_ + "/bg.log"; }
   [[nodiscard]] std::string reserve() const { return root_ + "/reserve"; }
   [[nodiscard]] std::string locks() const { return root_ + "/locks"; }

@@ -1,5 +1,7 @@
 #include "store/queues.hpp"
 
+#include "store/error.hpp"
+
 namespace bg {
 namespace {
 
@@ -56,6 +58,15 @@ void configureQueue(Transaction& transaction, std::string_view queue, std::optio
       " ON CONFLICT (name) DO UPDATE SET jobs = coalesce(?2, jobs), paused = coalesce(?3, paused)"
       " WHERE jobs <> ?2 OR paused <> ?3",
       queue, jobs, paused);
+}
+
+void deleteQueue(Transaction& transaction, std::string_view queue) {
+  if (transaction->value<bool>(members("1", "running", ""), queue)) {
+    throw Error(
+        "Cannot delete the queue: it has tasks that run or wait. Wait for them with bg-wait "
+        "--queue, or stop them with bg-kill --queue");
+  }
+  transaction->execute("DELETE FROM queues WHERE name = ?", queue);
 }
 
 std::optional<std::string> nextToStart(Database& database, std::string_view queue) {

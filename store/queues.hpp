@@ -32,6 +32,9 @@ bool isPaused(Database& database, std::string_view queue);
 void configureQueue(Transaction& transaction, std::string_view queue, std::optional<int64_t> jobs,
                     std::optional<bool> paused);
 
+/// Forgets the queue's limit and pause. Throws if it has members.
+void deleteQueue(Transaction& transaction, std::string_view queue);
+
 /// The one task that may take a slot now, if any. Once it has, the next one may.
 std::optional<std::string> nextToStart(Database& database, std::string_view queue);
 

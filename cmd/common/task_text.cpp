@@ -92,8 +92,7 @@ std::string timeText(int64_t unixMillis, const char* format) {
 }
 
 void warnIfUnknown(Database& database, const std::optional<std::string>& queue) {
-  if (queue && !queueExists(database, *queue))
-    warn("No task has used the queue " + visible(*queue));
+  if (queue && !queueExists(database, *queue)) warn("There is no queue named " + visible(*queue));
 }
 
 std::string outcomeLine(const Task& task) {

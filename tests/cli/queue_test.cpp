@@ -25,6 +25,17 @@ TEST_CASE_METHOD(Sandbox, "a queue takes higher priorities first, and can be pau
   CHECK(code("bg-wait --all; bg-run -q q no-such-program") == 127);
 }
 
+TEST_CASE_METHOD(Sandbox, "a queue is deleted only when idle, and never made by a slip") {
+  start("a", "-q builds -j 3 gate go");
+  CHECK_THAT(err(1, "bg-queue biulds --resume"), contains("Unknown queue: biulds"));
+  CHECK_THAT(err(1, "bg-queue biulds --delete"), contains("Unknown queue: biulds"));
+  CHECK_THAT(err(1, "bg-queue builds --delete"), contains("run or wait"));
+  CHECK(out("bg-queue --names") == "builds");
+  CHECK(out("release go; bg-wait $a; bg-queue builds --delete; bg-queue --names; field $a queue") ==
+        "builds");
+  CHECK(out("bg-run -w -q builds true; bg-queue --json | jq '.queues[].jobs'") == "1");
+}
+
 TEST_CASE_METHOD(Sandbox, "a completion wakes no waiting task but the one that starts") {
   out(R"sh(for i in {1..10}; do bg-run -q q -j 2 gate $i; done >ids
     for id in $(tail -6 ids); do field $id supervisorPid; done >sleepers

@@ -91,6 +91,15 @@ TEST_CASE_METHOD(Sandbox,
             "cat proof; test ! -e $BG_HOME") == "done");
 }
 
+TEST_CASE_METHOD(Sandbox, "deleting a store ends the tasks that wait, and none of them starts") {
+  CHECK(out(R"sh(bg-queue q --pause
+    queued=$(bg-run -q q touch ran); after=$(bg-run --after $queued touch ran)
+    delayed=$(bg-run --delay 1d touch ran); retried=$(bg-run --retries 1 -c 'echo >>tries; gate go 1')
+    pids=$(bg-status --field supervisorPid $queued $after $delayed $retried)
+    rm -r $BG_HOME; bg-run --wait true; release go
+    for pid in $pids; do eventually not alive $pid; done; ls; wc -l <tries)sh") == "tries\n1");
+}
+
 TEST_CASE_METHOD(Sandbox, "reading a copy of a store kills none of the original's tasks") {
   start("a", "gate go");
   CHECK(out("cp -a $BG_HOME copy; BG_HOME=copy field $a reason; release go; bg-wait $a") == "lost");

@@ -1,0 +1,48 @@
+#include "runtime/lookout.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "runtime/lifeline.hpp"
+
+namespace bg {
+
+void Lookout::watchOnly(const TaskIds& ids) {
+  lifelines_.clear();
+  released_.clear();
+  for (const std::string& id : ids) {
+    if (Fd line = openLifeline(home_, id)) {
+      lifelines_.emplace(id, std::move(line));
+    } else {
+      released_.push_back(id);
+    }
+  }
+}
+
+void Lookout::addSources(std::vector<pollfd>& sources) const {
+  for (const auto& [id, line] : lifelines_) sources.push_back({line.get(), 0, 0});
+}
+
+bool Lookout::takeEvents(std::span<const pollfd> sources) {
+  const size_t before = released_.size();
+  auto line = lifelines_.begin();
+  for (const pollfd& source : sources) {
+    if (source.revents != 0) released_.push_back(line->first);
+    line = source.revents != 0 ? lifelines_.erase(line) : std::next(line);
+  }
+  return released_.size() > before;
+}
+
+bool Lookout::storeIsGone() {
+  if (!storeFolder_) {
+    storeFolder_ = tryOpen(home_.root(), O_RDONLY | O_DIRECTORY);
+    if (!storeFolder_) return errno == ENOENT;
+    // Not inotify, of which a user has far fewer instances than tasks can wait.
+    fcntl(storeFolder_.get(), F_NOTIFY, DN_DELETE | DN_MULTISHOT);
+  }
+  // In the folder that we know, since a new store may have been made in its place already.
+  return faccessat(storeFolder_.get(), Home::kDatabaseName, F_OK, 0) != 0 && errno == ENOENT;
+}
+
+}  // namespace bg
