@@ -25,8 +25,8 @@ constexpr Manual kManual{
         "the prompt on stdin. The merge script then reads {\"prompt\": ..., \"answers\": [...]}, "
         "which does not say who gave which. What it prints is the task's result. The PROMPT - is "
         "read from stdin.\n"
-        "As the command of a task, it does the work in that task, so every option of bg-run can be "
-        "used with it.",
+        "As the program given to bg-run, it does the work in that task, so every option of bg-run "
+        "can be used with it.",
     .examples =
         R"sh(id=$(bg-fusion --candidate ./ask-a --candidate ./ask-b --merge ./judge \
   'Why is CI slow?')
@@ -87,9 +87,14 @@ int fuseInNewTask(const Fusion& fusion, Recipe recipe, bool json) {
   return 0;
 }
 
+/// By the recorded command and not by the parent, since a shell may or may not exec its last word.
 bool isCommandOfTask() {
-  const std::optional<Process> parent = findProcess(getppid());
-  return !enclosingTaskId().empty() && parent && parent->name == kSupervisorName;
+  const std::string id = enclosingTaskId();
+  if (id.empty()) return false;
+  Database database(Home::locate());
+  const std::optional<Task> task = findTask(database, id);
+  if (!task || task->placement.pid != getpid()) return false;
+  return ('/' + findRecipe(database, id).value().argv.at(0)).ends_with("/bg-fusion");
 }
 
 std::string parseScript(std::string_view text) {

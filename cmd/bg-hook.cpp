@@ -14,6 +14,9 @@ namespace {
 
 constexpr int kWakeTheAgent = 2;
 
+// The user's prompt waits for the hook, and a notification can wait for the next one.
+constexpr Millis kLockPatience = 2s;
+
 constexpr Manual kManual{
     .name = "bg-hook",
     .summary = "deliver notifications to Claude Code or Codex",
@@ -35,7 +38,7 @@ bg-hook --print-config codex)",
 
 void addContext(const Conversation& conversation, const Host& host, const HookEvent& event) {
   conversation.resetContinuations();
-  Database database(conversation.home());
+  Database database(conversation.home(), Database::Access::Existing, kLockPatience);
   Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);
   const Parcel parcel = packParcel(inbox, Parcel::Content::All, host.contextBytes);
   if (parcel.ids.empty()) return;
@@ -46,7 +49,7 @@ void addContext(const Conversation& conversation, const Host& host, const HookEv
 
 void continueTurn(const Conversation& conversation, const Host& host) {
   if (conversation.continuations() >= kMostContinuations) return conversation.resetContinuations();
-  Database database(conversation.home());
+  Database database(conversation.home(), Database::Access::Existing, kLockPatience);
   Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);
   const Parcel parcel = packParcel(inbox, Parcel::Content::Waking, host.contextBytes);
   if (parcel.ids.empty()) return conversation.resetContinuations();
@@ -93,7 +96,7 @@ int hook(CommandLine& line) {
   }
 
   const HookEvent event = parseHookEvent(readAll(STDIN_FILENO, "standard input"));
-  Conversation conversation(Home::locate(), ownerOf(event));
+  Conversation conversation(Home::locate(), ownerOf(event), event.conversationId);
   if (rewake) return awaitWake(conversation, host) ? kWakeTheAgent : 0;
   if (event.name == "SessionStart" || event.name == "UserPromptSubmit") {
     addContext(conversation, host, event);

@@ -21,6 +21,7 @@ class Execution {
     bool started = false;   ///< The command is running, or will be the moment begin() is called.
     bool accepted = false;  ///< Nothing that a launch waits to hear of can go wrong any more.
     std::optional<Outcome> ended;
+    bool leftSurvivors = false;  ///< It has ended, but something of it could not be removed.
   };
 
   Execution() = default;
@@ -45,8 +46,11 @@ class Execution {
   /// Forces them to. Repeated whenever a child exits, to catch what was forked meanwhile.
   virtual void kill() = 0;
 
-  /// Nothing once no process is left; else a description for `error`, which may be empty.
-  virtual std::optional<std::string> remains() = 0;
+  /// Whether no process is left.
+  virtual bool gone() = 0;
+
+  /// Makes a last try, and describes for `error` what would not die; empty if nothing.
+  virtual std::string abandon() = 0;
 
   /// What the command has used, where that is known.
   [[nodiscard]] virtual std::optional<ResourceUsage> usage() const = 0;

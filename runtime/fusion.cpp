@@ -11,6 +11,7 @@
 
 #include "runtime/child.hpp"
 #include "runtime/process.hpp"
+#include "runtime/signals.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"
 
@@ -103,15 +104,16 @@ class Stage {
 };
 
 /// Blocks until all have ended, and returns their answers in the order in which they came.
-std::vector<std::string> collect(std::list<Stage>& stages,
+std::vector<std::string> collect(std::list<Stage>& stages, SignalQueue& stopRequests,
                                  const std::function<void(size_t answered)>& onAnswer) {
   std::vector<std::string> answers;
   while (!stages.empty()) {
-    std::vector<pollfd> sources;
+    std::vector<pollfd> sources{{stopRequests.descriptor(), POLLIN, 0}};
     for (const Stage& stage : stages) stage.addSources(sources);
     if (poll(sources.data(), sources.size(), -1) < 0 && errno != EINTR) {
       throw SystemError("wait for", "the answers");
     }
+    if (stopRequests.take()) throw Error("Fusion was stopped by SIGTERM");
     stages.remove_if([&](Stage& stage) {
       stage.advance();
       if (!stage.ended()) return false;
@@ -139,15 +141,17 @@ std::string fuse(const Fusion& fusion, const std::function<void(const ProgressRe
             answered < count ? formatted("{} of {} candidates have answered", answered, count)
                              : "Merging the answers"});
   };
+  // A terminal's signals reach the stages too, but this one would leave them running.
+  SignalQueue stopRequests(signalSet({SIGTERM}));
   Offspring offspring;
   reportAnswers(0);
   std::list<Stage> stages;
   for (const std::string& script : fusion.candidates) {
     stages.emplace_back(formatted("candidate {}", stages.size() + 1), script, fusion.prompt);
   }
-  const std::string input = mergeInput(fusion.prompt, collect(stages, reportAnswers));
+  const std::string input = mergeInput(fusion.prompt, collect(stages, stopRequests, reportAnswers));
   stages.emplace_back("the merge", fusion.merge, input);
-  std::string merged = collect(stages, [&](size_t) { report({1.0, "Merged"}); }).front();
+  std::string merged = collect(stages, stopRequests, [&](size_t) { report({1.0, "Merged"}); }).front();
   offspring.spare();
   return merged;
 }

@@ -48,6 +48,7 @@ void Lifecycle::commandEnded(const Outcome& outcome) {
 }
 
 void Lifecycle::processesGone(std::string survivors) {
+  if (!survivors.empty()) ruleOutRetries();
   survivors_ = std::move(survivors);
 }
 
@@ -66,8 +67,7 @@ Lifecycle::Action Lifecycle::nextWhileWaiting(Instant time) {
   if (stopCause_) {
     if (attempt_ == 0) return conclude(*stopCause_, time);
     // An earlier attempt may have left detached processes.
-    stage_ = Stage::Terminating;
-    return Action::Terminate;
+    return terminate(time);
   }
   if (stage_ == Stage::Ready || time < due_) return Action::Wait;
   stage_ = Stage::Ready;
@@ -77,8 +77,12 @@ Lifecycle::Action Lifecycle::nextWhileWaiting(Instant time) {
 Lifecycle::Action Lifecycle::nextWhileRunning(Instant time) {
   if (!stopCause_ && commandEnd_ && outputEnded_) return conclude(*commandEnd_, time);
   if (time >= due_) stop({Reason::Timeout, "Timed out after " + durationText(*timeout_)}, time);
-  if (!stopCause_) return Action::Wait;
+  return stopCause_ ? terminate(time) : Action::Wait;
+}
+
+Lifecycle::Action Lifecycle::terminate(Instant time) {
   stage_ = Stage::Terminating;
+  terminateAt_ = time;
   return Action::Terminate;
 }
 
@@ -103,8 +107,7 @@ Outcome Lifecycle::stoppedOutcome() const {
 }
 
 Lifecycle::Action Lifecycle::conclude(Outcome outcome, Instant time) {
-  // A retry beside a process that would not die would run the command twice at once.
-  if (!isRetried(outcome) || attempt_ > retries_ || (survivors_ && !survivors_->empty())) {
+  if (!isRetried(outcome) || attempt_ > retries_) {
     outcome_ = std::move(outcome);
     stage_ = Stage::Finished;
     return Action::Finish;

@@ -31,6 +31,10 @@ class Lifecycle {
   void commandStarted(Instant time);
   void commandEnded(const Outcome& outcome);
   void outputEnded() { outputEnded_ = true; }
+  /// Something of the attempt lives on, so that another would run the command twice at once.
+  void ruleOutRetries() { retries_ = 0; }
+  /// Terminate has been carried out. The time that this took is not taken from the grace.
+  void askedToEnd(Instant time) { killAt_ += time - terminateAt_; }
   /// Only while stopping(). `survivors` names the processes that would not die.
   void processesGone(std::string survivors = {});
   /// Ends the task with the reason and error of `cause`, whatever its command then does.
@@ -56,6 +60,7 @@ class Lifecycle {
   Action nextWhileWaiting(Instant time);
   Action nextWhileRunning(Instant time);
   Action nextWhileStopping(Instant time);
+  Action terminate(Instant time);
   Action conclude(Outcome outcome, Instant time);
   [[nodiscard]] Outcome stoppedOutcome() const;
 
@@ -68,6 +73,7 @@ class Lifecycle {
   Stage stage_;
   int attempt_ = 0;
   Instant due_;  ///< When the delay, the timeout or the patience after Kill runs out.
+  Instant terminateAt_;
   Instant killAt_ = kNever;
   bool started_ = false;
   bool outputEnded_ = false;

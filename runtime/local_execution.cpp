@@ -68,11 +68,13 @@ void LocalExecution::signalAll(std::initializer_list<int> numbers) const {
   }
 }
 
-std::optional<std::string> LocalExecution::remains() {
+bool LocalExecution::gone() {
   // An unreaped child counts: its children may have moved up to us while the tree was being read.
-  const std::vector<Process> processes = ownDescendants(id_);
-  if (processes.empty() && reaped_) return std::nullopt;
-  return describeSurvivors(processes);
+  return reaped_ && ownDescendants(id_).empty();
+}
+
+std::string LocalExecution::abandon() {
+  return describeSurvivors(ownDescendants(id_));
 }
 
 std::optional<ResourceUsage> LocalExecution::usage() const {

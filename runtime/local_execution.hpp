@@ -18,7 +18,8 @@ class LocalExecution : public Execution {
   void childExited(int waitStatus) override;
   void terminate() override;
   void kill() override;
-  std::optional<std::string> remains() override;
+  bool gone() override;
+  std::string abandon() override;
   [[nodiscard]] std::optional<ResourceUsage> usage() const override;
 
  private:

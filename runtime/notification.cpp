@@ -1,9 +1,18 @@
 #include "runtime/notification.hpp"
 
+#include "runtime/telemetry.hpp"
 #include "runtime/text.hpp"
 #include "store/format.hpp"
 
 namespace bg {
+
+std::string failureOf(const Task& task) {
+  constexpr size_t kMostQuoted = 200;
+  const std::string error = task.outcome.value().error.value_or("");
+  const std::string message = progressOf(task).message.value_or("");
+  if (task.status() != Status::Failed || message.empty()) return error;
+  return formatted("{}; last report: {}", error, abbreviated(message, kMostQuoted));
+}
 
 std::string summaryOf(const Task& task) {
   const Outcome& outcome = task.outcome.value();
@@ -12,7 +21,7 @@ std::string summaryOf(const Task& task) {
   if (const std::optional<int64_t> runTime = task.runTime()) {
     summary += (outcome.error ? " after " : " in ") + durationText(Millis(*runTime));
   }
-  if (outcome.error) summary += formatted(" ({})", *outcome.error);
+  if (outcome.error) summary += formatted(" ({})", failureOf(task));
   return summary;
 }
 

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/notification.hpp"
+#include "runtime/text.hpp"
 #include "store/error.hpp"
 #include "store/file.hpp"
 
@@ -50,7 +52,7 @@ void retrieveResult(Database& database, const Task& task,
   };
   if (task.status() != Status::Completed) {
     throw none(formatted("it {} ({})", task.status() == Status::Killed ? "was killed" : "failed",
-                         task.outcome.value().error.value_or("")));
+                         visible(failureOf(task))));
   }
   const std::optional<StoredResult> result = findResult(database, task.id);
   if (!result) throw none("it wrote nothing to $BG_RESULT_FILE. Its output is in bg-logs");

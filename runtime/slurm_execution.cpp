@@ -129,6 +129,7 @@ Outcome SlurmExecution::judgeEnd(int waitStatus) {
                                 : WIFEXITED(waitStatus);
   if (job ? job->stillToEnd() : !seenToItsEnd) {
     const std::string& survivor = removeJob();
+    state_.leftSurvivors = !survivor.empty();
     if (!survivor.empty() && outcome.error) *outcome.error += "; " + survivor;
   }
   return outcome;
@@ -143,7 +144,7 @@ void SlurmExecution::terminate() {
     // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
     signalJob({SIGTERM, SIGCONT});
   } else {
-    // srun withdraws its request, wherever that has got to. remains() makes sure.
+    // srun withdraws its request, wherever that has got to. gone() makes sure.
     signalSrun(SIGTERM);
   }
 }
@@ -156,13 +157,12 @@ void SlurmExecution::kill() {
   removeJob();
 }
 
-std::optional<std::string> SlurmExecution::remains() {
-  if (!reaped_ && !survivor_) {
-    return describeSlurmSurvivor(
-        messages_.jobId ? std::to_string(*messages_.jobId) : "named " + id_, "no end reported");
-  }
-  if (removeJob().empty()) return std::nullopt;
-  return survivor_;
+bool SlurmExecution::gone() {
+  return (reaped_ || survivor_) && removeJob().empty();
+}
+
+std::string SlurmExecution::abandon() {
+  return removeJob();
 }
 
 const std::string& SlurmExecution::removeJob() {

@@ -96,6 +96,11 @@ bool killAndCancel(const SlurmJob& job, Instant deadline) {
   }
 }
 
+/// `job` is its number or its name.
+std::string describeSlurmSurvivor(std::string_view job, std::string_view why) {
+  return formatted("Slurm job {} ({}) {}", job, why, kSurvivorsEnding);
+}
+
 }  // namespace
 
 std::vector<SlurmJob> liveSlurmJobs(const TaskIds& ids, Instant deadline) {
@@ -152,10 +157,6 @@ std::vector<std::string> removeSlurmJobs(const TaskIds& ids) {
   survivors.reserve(ids.size());
   for (const std::string& id : ids) survivors.push_back(left[id]);
   return survivors;
-}
-
-std::string describeSlurmSurvivor(std::string_view job, std::string_view why) {
-  return formatted("Slurm job {} ({}) {}", job, why, kSurvivorsEnding);
 }
 
 }  // namespace bg

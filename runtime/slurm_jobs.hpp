@@ -44,7 +44,4 @@ void signalSlurmJob(int64_t jobId, int number, Instant deadline);
 /// Returns for each task a description of what may be left, empty if nothing is.
 std::vector<std::string> removeSlurmJobs(const TaskIds& ids);
 
-/// "Slurm job 12 (why) would not die", for `error`. `job` is its number or its name.
-std::string describeSlurmSurvivor(std::string_view job, std::string_view why);
-
 }  // namespace bg

@@ -69,13 +69,14 @@ class Supervisor {
           break;
         case Lifecycle::Action::Terminate:
           attempt_->execution().terminate();
+          life_.askedToEnd(now());
           checkRemains();
           break;
         case Lifecycle::Action::Kill:
           checkRemains();
           break;
         case Lifecycle::Action::Abandon:
-          endStop(attempt_->execution().remains().value_or(""));
+          endStop(attempt_->execution().abandon());
           break;
         case Lifecycle::Action::Finish:
           return finish();
@@ -226,13 +227,14 @@ class Supervisor {
       life_.commandStarted(now());
       if (!startTime_) startTime_ = unixMillis();
     }
+    if (state.leftSurvivors) life_.ruleOutRetries();
     if (const std::optional<Outcome> end = attempt_->takeEnd()) life_.commandEnded(*end);
     if (attempt_->channel().ended()) life_.outputEnded();
   }
 
   void checkRemains() {
     if (life_.killing()) attempt_->execution().kill();
-    if (!attempt_->execution().remains()) endStop({});
+    if (attempt_->execution().gone()) endStop({});
   }
 
   void endStop(std::string survivors) {

@@ -46,9 +46,7 @@ Json parsePatch(const std::string& text) {
   try {
     patch = Json::parse(text, limitDepth);
   } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();
-    throw UsageError("The telemetry is not valid JSON: " +
-                     visible(cause.substr(cause.find(' ') + 1)));
+    throw UsageError("The telemetry is not valid JSON: " + jsonErrorText(error));
   }
   if (!patch.is_object()) {
     throw UsageError(formatted("The telemetry must be a JSON object, not {}", patch.type_name()));

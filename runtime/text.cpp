@@ -191,4 +191,10 @@ std::string sizeText(int64_t bytes) {
   return withOneDecimal(bytes / scale * 10 + bytes % scale * 10 / scale) + ' ' + kUnits.at(unit);
 }
 
+std::string jsonErrorText(const std::exception& error) {
+  constexpr size_t kMostQuoted = 300;  // It ends with the input's last token, however long.
+  const std::string_view text = error.what();
+  return visible(abbreviated(text.substr(text.find(' ') + 1), kMostQuoted));
+}
+
 }  // namespace bg

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,5 +62,8 @@ std::string durationText(Millis duration);
 
 /// "512 B", "1.5 MiB".
 std::string sizeText(int64_t bytes);
+
+/// What the JSON library says of bad input, fit for a message.
+std::string jsonErrorText(const std::exception& error);
 
 }  // namespace bg

@@ -70,7 +70,7 @@ std::string progressText(const Task& task) {
 }
 
 std::string detailText(Database& database, const Task& task) {
-  if (task.outcome) return visible(task.outcome->error.value_or(""));
+  if (task.outcome) return visible(failureOf(task));
   if (task.phase == Phase::Waiting) return waitingFor(database, task);
   std::string detail = progressText(task);
   if (detail.empty() && task.phase == Phase::Draining) return "a child holds its output";

@@ -5,34 +5,58 @@
 #include <unistd.h>
 
 #include "store/error.hpp"
+#include "store/fields.hpp"
 
 namespace bg {
 namespace {
 
-/// An owner may be any text, so its files are named by its hash.
-std::string pathFor(const Home& home, std::string_view kind, const std::string& owner) {
-  return formatted("{}/{}-{:016x}", home.locks(), kind, std::hash<std::string>{}(owner));
+/// A name may be any text, so its files are named by its hash.
+std::string pathFor(const Home& home, std::string_view kind, const std::string& name) {
+  return formatted("{}/{}-{:016x}", home.locks(), kind, std::hash<std::string>{}(name));
+}
+
+struct Bell {
+  std::string conversation;
+  int hostPid = 0;
+  int64_t hostStartTicks = 0;
+
+  static void fields(auto& self, auto& field) {
+    field("conversation", self.conversation);
+    field("host", self.hostPid);
+    field("ticks", self.hostStartTicks);
+  }
+};
+
+Bell readBell(const std::string& path) {
+  return decodeFields<Bell>(tryReadFile(path).value_or(""));
 }
 
 }  // namespace
 
-Conversation::Conversation(Home home, std::string owner)
+Conversation::Conversation(Home home, std::string owner, std::string id)
     : home_(std::move(home)),
       owner_(std::move(owner)),
+      id_(std::move(id)),
       bellPath_(pathFor(home_, "bell", owner_)),
-      tallyPath_(pathFor(home_, "continuations", owner_)) {}
+      tallyPath_(pathFor(home_, "continuations", id_)) {}
 
 bool Conversation::hasBell() const {
-  return access(bellPath_.c_str(), F_OK) == 0;
+  const Bell bell = readBell(bellPath_);
+  const std::optional<Process> host = findProcess(bell.hostPid);
+  return host && !host->exited && host->startTicks == bell.hostStartTicks;
 }
 
-bool Conversation::takeBell() {
+bool Conversation::takeBell(const Process& host) {
   usePrivateUmask();
   home_.create();
   bell_ = openFile(bellPath_, O_RDONLY | O_CREAT);
-  if (flock(bell_.get(), LOCK_EX | LOCK_NB) == 0) return true;
-  if (errno != EWOULDBLOCK) throw SystemError("lock", bellPath_);
-  return false;
+  if (flock(bell_.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) return false;
+    throw SystemError("lock", bellPath_);
+  }
+  writeAll(openFile(bellPath_, O_WRONLY | O_TRUNC).get(),
+           encodeFields(Bell{id_, host.pid, host.startTicks}), bellPath_);
+  return true;
 }
 
 bool Conversation::keepsBell() const {
@@ -55,6 +79,8 @@ void Conversation::resetContinuations() const {
 
 void Conversation::end() const {
   resetContinuations();
+  // An owner that is the conversation can have no other's bell, even one that is still blank.
+  if (owner_ != id_ && readBell(bellPath_).conversation != id_) return;
   // Watchers hear of a file that is closed after writing, not of one that is removed.
   const Fd closedAfterwards = tryOpen(bellPath_, O_WRONLY);
   unlink(bellPath_.c_str());

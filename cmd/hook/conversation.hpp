@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "runtime/process.hpp"
 #include "store/file.hpp"
 #include "store/home.hpp"
 
@@ -9,12 +10,12 @@ namespace bg {
 
 /// What the hooks of one conversation leave for each other, and for bg-mcp, in files under locks/.
 ///
-/// The bell says that a hook which can wake the idle agent runs in this conversation. It is there
-/// from that hook's first firing to the conversation's end, and the one firing that waits has it
-/// locked.
+/// An owner's bell says that a hook which can wake the idle agent runs for it. It is there from that
+/// hook's first firing to the conversation's end, and the one firing that waits has it locked. It
+/// names its conversation, since several may share an owner, and its host, which may crash.
 class Conversation {
  public:
-  Conversation(Home home, std::string owner);
+  Conversation(Home home, std::string owner, std::string id = {});
 
   [[nodiscard]] const Home& home() const { return home_; }
   [[nodiscard]] const std::string& owner() const { return owner_; }
@@ -22,7 +23,7 @@ class Conversation {
   [[nodiscard]] bool hasBell() const;
 
   /// Puts up the bell, and locks it. False if another process has the lock.
-  bool takeBell();
+  bool takeBell(const Process& host);
 
   /// Whether the bell that was taken is still up.
   [[nodiscard]] bool keepsBell() const;
@@ -32,12 +33,13 @@ class Conversation {
   void countContinuation() const;
   void resetContinuations() const;
 
-  /// Removes the files, which also wakes whoever watches the store.
+  /// Removes its files, which also wakes whoever watches the store.
   void end() const;
 
  private:
   Home home_;
   std::string owner_;
+  std::string id_;
   std::string bellPath_;
   std::string tallyPath_;
   Fd bell_;

@@ -17,7 +17,12 @@ Host parseHost(std::string_view text) {
 
 HookEvent parseHookEvent(const std::string& json) {
   const auto skipNested = [](int depth, Json::parse_event_t, const Json&) { return depth <= 1; };
-  const Json event = Json::parse(json, skipNested, false);
+  Json event;
+  try {
+    event = Json::parse(json, skipNested);
+  } catch (const Json::exception& error) {
+    throw Error("Cannot read the event on stdin: " + jsonErrorText(error));
+  }
   const auto text = [&](const char* key) {
     const auto member = event.find(key);
     return member != event.end() && member->is_string() ? member->get<std::string>() : "";
@@ -39,12 +44,14 @@ std::string continueReply(const std::string& text) {
 
 std::string hookSettings(const Host& host, const std::string& executable) {
   constexpr int kWeekSeconds = 7 * 24 * 3600;
+  // Enough to settle a lost Slurm task while its controller is silent.
+  constexpr int kReplySeconds = 30;
   const std::string command = shellQuoted({executable, "--host", std::string(host.name)});
   Json events;
   for (const std::string event : {"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}) {
     Json hooks = Json::array();
     hooks.push_back(
-        {{"type", "command"}, {"command", command}, {"timeout", event == "SessionEnd" ? 1 : 10}});
+        {{"type", "command"}, {"command", command}, {"timeout", event == "SessionEnd" ? 1 : kReplySeconds}});
     if (host.canRewake && (event == "SessionStart" || event == "Stop")) {
       // With exec the host is the waiter's parent, whose end it can see.
       hooks.push_back({{"type", "command"},

@@ -34,7 +34,7 @@ bool deliverWaking(Inbox& inbox, const Host& host) {
 bool awaitWake(Conversation& conversation, const Host& host) {
   const std::optional<Process> parent = findProcess(getppid());
   const Fd parentExit = parent ? parent->open() : Fd();
-  if (!conversation.takeBell()) return false;
+  if (!conversation.takeBell(parent.value_or(Process{}))) return false;
 
   Database database(conversation.home());
   Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "cmd/mcp/tools.hpp"
+#include "runtime/text.hpp"
 
 namespace bg::mcp {
 namespace {
@@ -80,9 +81,11 @@ Json parseMessage(std::string_view line) {
     throw ProtocolError(ErrorCode::InvalidRequest,
                         formatted("The message is nested more than {} levels deep", kMaxDepth));
   };
-  Json message = Json::parse(line, limitDepth, false);
-  if (message.is_discarded()) throw ProtocolError(ErrorCode::Parse, "The message is not JSON");
-  return message;
+  try {
+    return Json::parse(line, limitDepth);
+  } catch (const Json::exception& error) {
+    throw ProtocolError(ErrorCode::Parse, "The message is not JSON: " + jsonErrorText(error));
+  }
 }
 
 Json idOf(const Json& message) {

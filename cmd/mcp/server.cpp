@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t kMostCalls = 256;
 
-/// The id of a message of which only the start and the end are known. Clients write it as the first
+/// The id of a message that cannot be read whole, from its start and end. Clients write it as the first
 /// or the last member, give or take "jsonrpc", and without it they would wait for their timeout.
 Json idAtEitherEnd(const std::string& start, const std::string& end) {
   const size_t params = std::min(start.find("\"params\""), start.size());
@@ -95,14 +95,14 @@ class Server {
     }
   }
 
-  void takeMessage(std::string_view line) {
+  void takeMessage(const std::string& line) {
     Json id;
     try {
       const Json message = parseMessage(line);
       id = idOf(message);
       if (const std::optional<Request> request = readRequest(message)) dispatch(*request);
     } catch (const ProtocolError& error) {
-      writeMessage(error.replyTo(id));
+      writeMessage(error.replyTo(id.is_null() ? idAtEitherEnd(line, line) : id));
     }
   }
 

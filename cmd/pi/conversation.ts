@@ -18,7 +18,9 @@ export class Conversation {
     private readonly context: ExtensionContext,
   ) {
     this.id = context.sessionManager.getSessionId();
-    // So that a bg-run in Pi's own shell tool has the same owner.
+    // So that a bg-run in Pi's own shell tool has the same owner, and not an enclosing agent.
+    delete process.env.CLAUDE_CODE_SESSION_ID;
+    delete process.env.CODEX_THREAD_ID;
     process.env.PI_SESSION_ID = this.id;
     this.tasks = new Tasks(process.env.BG_OWNER?.trim() || this.id);
     this.footer = new Footer(this.tasks, context.ui);

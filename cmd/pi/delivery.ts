@@ -2,7 +2,7 @@
 // acknowledged only once it is among the session's entries. It never enters Pi's own queue of
 // follow-ups, which an abort may empty without a word.
 
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { call, locate, succeeded } from "./executables.ts";
 import type { Task } from "./task.ts";
@@ -49,7 +49,9 @@ export class Delivery {
     this.nextPass ??= setImmediate(() => {
       this.nextPass = undefined;
       this.acknowledgeReceived();
-      if (this.context.isIdle()) this.sendHeld();
+      if (!this.context.isIdle()) return;
+      this.dropDelivered();
+      this.sendHeld();
       this.acknowledgeReceived();
     });
   }
@@ -80,6 +82,16 @@ export class Delivery {
       this.onArrival();
     });
     await succeeded("bg-inbox", reader);
+  }
+
+  /** The agent may have run bg-wait meanwhile. This blocks, so that Pi is still idle after it. */
+  private dropDelivered(): void {
+    if (this.held.size === 0) return;
+    const args = ["--peek", "--timeout", "1s", "--owner", this.owner];
+    const { status, stdout } = spawnSync(locate("bg-inbox"), args, { encoding: "utf8" });
+    if (status !== 0) return;
+    const pending = new Set(stdout.split("\n").map((line) => line.split(" ", 1)[0]));
+    for (const id of this.held.keys()) if (!pending.has(id)) this.held.delete(id);
   }
 
   /** Sends all, and lets only the last start a turn, so that one turn sees them all. */

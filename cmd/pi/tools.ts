@@ -18,8 +18,6 @@ async function fetchResult(tasks: Tasks, id: string): Promise<AgentToolResult<ob
   if (task.status === "running") {
     return toolResult(`Not ready: ${statusLine(task)}. Do not poll.`, { task, ready: false });
   }
-  // The line has the task's last report, which for Fusion names the stage that failed.
-  if (task.status !== "completed") throw new Error(`There is no result: ${statusLine(task)}`);
   const fetched = await tasks.result(task.id);
   const text = fetched.result ?? `The result is above 48 KiB. Read it from ${fetched.path}`;
   return toolResult(text, { ...fetched, ready: true });

@@ -80,6 +80,23 @@ for (const [ending, trigger] of [
   });
 }
 
+test("a notification that the agent has waited for during its turn is not sent", async (t) => {
+  const { sandbox, model, pi } = await startPi(t);
+  const { id } = (await pi.call("bg_run", { command: "gate a" })).details.task;
+  const resume = model.stall();
+  await pi.send({ type: "prompt", message: "think" });
+  await eventually(() => model.requests.length === 3);
+  sandbox.finish("a", id);
+  await eventually(() => pi.footer() === "bg: 1 completed");
+  sandbox.sh(`bg-wait --owner ${sandbox.task(id).owner} ${id}`);
+
+  resume();
+  await pi.idleAfter(2);
+  await pi.prompt("anything new?");
+  assert.equal(model.requests.length, 4);
+  assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), []);
+});
+
 test("a send that fails is logged, stays pending, and is tried again", async (t) => {
   const faulty = join(SOURCE, "tests/agents/support/faulty.ts");
   const { sandbox, model, pi } = await startPi(t, ["-e", faulty]);

@@ -29,6 +29,8 @@ TEST_CASE_METHOD(Sandbox, "fusion works in the task whose command it is") {
   CHECK(out("bg-result $a; bg-status --ids | wc -l") == "hidden\n1");
   CHECK(out(R"sh(bg-run -w -c 'id=$(bg-fusion --candidate cat --merge "echo inner" q)
     bg-wait $id; bg-result $id')sh") == "inner");
+  CHECK(out(R"sh(id=$(bg-run -w -c 'exec bg-fusion --candidate cat --merge "echo own task" q')
+    bg-wait $id; bg-result $id)sh") == "own task");
 }
 
 TEST_CASE_METHOD(Sandbox, "fusion takes a large prompt on stdin, which a candidate need not read") {
@@ -41,12 +43,14 @@ TEST_CASE_METHOD(Sandbox, "fusion fails at a failed candidate, names it and ends
   set("a",
       out(R"sh(bg-fusion --candidate '(setsid sleep 999 & echo $! >>pids); echo $$ >>pids; gate ready; sleep 999' \
     --candidate 'release ready; exit 3' --merge 'touch merged' question)sh"));
-  CHECK(code("bg-wait $a") == 1);
+  const auto namesTheStage = contains("Fusion failed at candidate 2: Exited with code 3");
+  CHECK_THAT(out("ended $a; bg-inbox --peek --xml"), namesTheStage);
+  CHECK_THAT(err(1, "bg-wait $a"), namesTheStage);
   CHECK(out("field $a status telemetry.message") ==
         "failed Fusion failed at candidate 2: Exited with code 3");
   CHECK_THAT(out("bg-logs $a"), contains("Fusion failed at candidate 2"));
   CHECK(out("wc -l <pids; survivors $(<pids); ls") == "2\npids");
-  CHECK(code("bg-result $a") == 1);
+  CHECK_THAT(err(1, "bg-result $a"), namesTheStage);
 }
 
 TEST_CASE_METHOD(Sandbox, "fusion accepts no failed, empty or endless answer") {
@@ -63,6 +67,8 @@ TEST_CASE_METHOD(Sandbox, "fusion accepts no failed, empty or endless answer") {
 TEST_CASE_METHOD(Sandbox, "fusion is killed with all its candidates") {
   CHECK(out(R"sh(a=$(bg-fusion --candidate 'echo $$ >pid; gate ready; sleep 999' --merge cat q)
     release ready; bg-kill $a; survivors $(<pid); field $a status)sh") == "killed");
+  CHECK(out(R"sh(bg-fusion --foreground --candidate 'sleep 999 & echo $! >pid; gate ready; wait' --merge cat q &
+    release ready; kill $!; wait $!; echo $?; survivors $(<pid))sh") == "1");
 }
 
 TEST_CASE_METHOD(Sandbox, "fusion refuses an incomplete request, and records nothing") {

@@ -103,6 +103,20 @@ TEST_CASE_METHOD(Hooked, "hook delivers to a named owner, and spares its tasks")
         "block\nactive");
 }
 
+TEST_CASE_METHOD(Hooked, "hook keeps waiting when another conversation of the owner ends") {
+  set("BG_OWNER", "me");
+  start("a", "gate a");
+  startWaiter();
+  out("sed s/talk/another/ SessionEnd | bg-hook; release a");
+  CHECK(waiterCode() == "2");
+}
+
+TEST_CASE_METHOD(Hooked, "hook gives up on a locked store long before its host would") {
+  finish("a", "true");
+  CHECK(out("hold 'BEGIN IMMEDIATE'; timeout 20 bg-hook <UserPromptSubmit >/dev/null; echo $?; "
+            "release sqlite; field $a notified") == "1\nfalse");
+}
+
 TEST_CASE_METHOD(Hooked, "hook wakes an idle agent, through one waiter that does not poll") {
   const std::string id = start("a", "gate a 3");
   finish("quiet", "--no-trigger true");

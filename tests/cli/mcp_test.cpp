@@ -54,6 +54,7 @@ TEST_CASE_METHOD(Mcp, "mcp answers bad messages with an error, and goes on") {
       jq -j '"\(.id) \(.error.code // "ok");"')sh");
   };
   CHECK(errorFor(R"(echo '{"id":'; printf '\r\n"\xff"\n')") == "null -32700;null -32700;9 ok;");
+  CHECK(errorFor(R"(request 1 ping '{"cut":"\ud83d"}')") == "1 -32700;9 ok;");
   CHECK(errorFor(R"(echo '[]'; echo '{"id":1}')") == "null -32600;1 -32600;9 ok;");
   CHECK(errorFor("request {} ping; request 1 ping 5") == "null -32600;1 -32602;9 ok;");
   CHECK(errorFor("request 1 nothing; call 2 nothing {}") == "1 -32601;2 -32602;9 ok;");
@@ -92,13 +93,24 @@ TEST_CASE_METHOD(Mcp, "mcp promises a wake only while the conversation's hook ca
     return talk(R"(tool bg_run '{"command":"true")" + more +
                 "}' | jq -r .structuredContent.message");
   };
-  out(R"(bg-hook --rewake <<<'{"session_id":"other","hook_event_name":"SessionStart"}')");
+  const auto startHost = [&](const std::string& conversation) {
+    set("host", out(R"sh(rm -f fired; bg-wait --all
+      (bg-hook --rewake <<<'{"hook_event_name":"SessionStart","session_id":")sh" +
+                    conversation + R"sh("}'; touch fired; exec sleep 999) >/dev/null 2>&1 &
+      eventually test -e fired; echo $!)sh"));
+  };
+  startHost("other");
   CHECK_THAT(receipt(""), contains("Nothing will wake you"));
-  out(R"(bg-wait --all; bg-hook --rewake <<<'{"session_id":"talk","hook_event_name":"SessionStart"}')");
+  startHost("talk");
   CHECK_THAT(receipt(""), contains("A notification will wake you"));
   CHECK_THAT(receipt(R"(,"triggerOnCompletion":false)"), contains("Nothing will wake you"));
   CHECK_THAT(receipt(R"(,"notifyOnCompletion":false)"), contains("no notification"));
-  out(R"(bg-hook <<<'{"session_id":"talk","hook_event_name":"SessionEnd"}')");
+  SECTION("until the conversation ends") {
+    out(R"(bg-hook <<<'{"session_id":"talk","hook_event_name":"SessionEnd"}')");
+  }
+  SECTION("until its host crashes") {
+    out("kill -KILL $host; eventually not alive $host");
+  }
   CHECK_THAT(receipt(""), contains("Nothing will wake you"));
 }
 

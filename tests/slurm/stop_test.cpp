@@ -126,6 +126,19 @@ TEST_CASE_METHOD(Cluster, "a job does not outlive its srun") {
   CHECK(out("field $a status reason; live_jobs $a; survivors $(<pids)") == "failed signaled");
 }
 
+TEST_CASE_METHOD(Cluster, "no retry starts beside a job that could not be removed") {
+  const std::string id = startJob("a", std::string("--retries 1 ") + kPolite);
+  out("cut_off; kill -KILL -- -$(field $a pid); ended $a");
+  CHECK(out("field $a status attempt") == "failed 1");
+  CHECK_THAT(out("field $a error"), contains("Slurm job named " + id));
+}
+
+TEST_CASE_METHOD(Cluster, "kill removes the job of an srun that hangs") {
+  startJob("a", std::string("--grace 0 ") + kPolite);
+  CHECK(out("kill -STOP $(field $a pid); bg-kill $a && live_jobs $a; field $a error") ==
+        "Killed on request");
+}
+
 TEST_CASE_METHOD(Cluster, "a lost task's job is killed, running or pending") {
   // Without the task's id, its processes are as unrecognisable as those of another machine.
   startJob("a", std::string("env -u BG_TASK_ID sh ") + kStubborn);

@@ -127,6 +127,15 @@ TEST_CASE("a timeout terminates, kills after the grace, and names what would not
   CHECK(life.outcome().error == "Timed out after 10s; process 7 (x) would not die");
 }
 
+TEST_CASE("the grace counts from when TERM has been sent") {
+  Lifecycle life = started({});
+  life.stop({Reason::User, "Killed"}, kStart);
+  CHECK(life.next(kStart) == Action::Terminate);
+  life.askedToEnd(kStart + 4s);
+  CHECK(life.next(kStart + 6s) == Action::Wait);
+  CHECK(life.next(kStart + 7s) == Action::Kill);
+}
+
 TEST_CASE("the timeout does not run until the command has started") {
   Lifecycle life({.timeout = 1s}, 5s, kStart);
   life.attemptBegan();
