@@ -8,6 +8,7 @@
 #include "runtime/loss.hpp"
 #include "runtime/owner.hpp"
 #include "runtime/process.hpp"
+#include "runtime/signals.hpp"
 #include "runtime/stop.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"
@@ -71,6 +72,13 @@ bool reportStopped(const std::vector<Task>& tasks, bool named) {
   return stopped;
 }
 
+/// As it is written for kill(1).
+void refuseSignalAsOption(std::string_view word) {
+  if (!word.starts_with('-') || !signalNumber(word.substr(1))) return;
+  throw UsageError(formatted("Unknown option {}. To send only that signal, use -s {}",
+                             visible(word), visible(word.substr(1))));
+}
+
 int kill(CommandLine& line) {
   StopOrder order;
   bool all = false;
@@ -90,6 +98,7 @@ int kill(CommandLine& line) {
   line.option("-s, --signal SIG", "Only send this signal to the task's processes.", signal,
               parseSignal);
   line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
+  refuseSignalAsOption(line.firstArgument());
   const std::vector<std::string> texts = line.parse();
   line.refuseTogether({"signal", "shutdown"});
   line.refuseTogether({"signal", "grace"});

@@ -72,6 +72,9 @@ int logs(CommandLine& line) {
   const std::vector<std::string> texts = line.parse();
   line.refuseTogether({"follow", "json"});
   line.refuseTogether({"follow", "head"});
+  if (following && request.offset && request.maxBytes) {
+    throw UsageError("--follow goes on to the end, so give --offset or --max-bytes, not both");
+  }
   if (texts.empty()) throw UsageError("Task ID is required");
 
   Database database(Home::locate());
@@ -81,16 +84,22 @@ int logs(CommandLine& line) {
     follow(database, ids, request, printer);
     return 0;
   }
+  int code = 0;
   for (const std::string& id : ids) {
     const Task task = lookUp(database, id);
-    if (json) {
-      printLine(logsJsonText(database.home(), task, request));
-    } else {
-      printExcerpt(database.home(), task, request, printer);
+    try {
+      if (json) {
+        printLine(logsJsonText(database.home(), task, request));
+      } else {
+        printExcerpt(database.home(), task, request, printer);
+      }
+    } catch (const Error& error) {
+      warn(error.what());  // As cat does, go on to the others.
+      code = 1;
     }
     warnOfUnsavedOutput(task);
   }
-  return 0;
+  return code;
 }
 
 }  // namespace

@@ -30,7 +30,11 @@ int report(CommandLine& line) {
   line.option("-p, --progress AMOUNT", "How far it is: 3/10, 42% or 0.42.", progress.fraction,
               parseProgress);
   line.option("-m, --message TEXT", "What it is doing.", progress.message);
-  line.option("--json OBJECT", "Any keys, as a JSON object. With -, it is read from stdin.", json);
+  line.add("--json OBJECT", "Any keys, as a JSON object. With -, it is read from stdin.",
+           [&](const std::string& text) {
+             if (json) throw UsageError("it is given twice. Put all the keys in one object");
+             json = text;
+           });
   line.option("--task ID", "Report for this task. Default: $BG_TASK_ID.", id);
   line.parse();
   if (!progress.fraction && !progress.message && !json) {

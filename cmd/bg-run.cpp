@@ -54,15 +54,21 @@ void showReceipt(Database& database, const Task& task) {
                              completionText(task)));
 }
 
-void hintAtShell(const Task& task, const Recipe& recipe) {
+void hintAtRemedy(const Task& task, const LaunchRequest& request) {
+  const Recipe& recipe = request.recipe;
   const std::string& program = recipe.argv.front();
-  if (task.outcome && task.outcome->reason == Reason::StartFailed &&
-      task.outcome->exitCode == 127 && program.find_first_of(" \t\n|&;<>=") != std::string::npos) {
-    warn("To run a shell command line, use: bg-run -c " + shellQuoted({joined(recipe.argv, " ")}));
+  const std::vector<std::string> arguments(recipe.argv.begin() + 1, recipe.argv.end());
+  if (!task.outcome) return;
+  if (task.outcome->reason == Reason::Dependency && request.rerun) {
+    warn("A rerun keeps its dependencies. Give it new ones with --after ID, or use --no-after");
+  } else if (task.outcome->reason == Reason::StartFailed && task.outcome->exitCode == 127 &&
+             program.find_first_of(" \t\n|&;<>=") != std::string::npos) {
+    const std::string script = arguments.empty() ? program : program + ' ' + shellQuoted(arguments);
+    warn("To run a shell command line, use: bg-run -c " + shellQuoted({script}));
   }
 }
 
-int announce(Launch& launch, const Recipe& recipe, bool json) {
+int announce(Launch& launch, const LaunchRequest& request, bool json) {
   const bool onTerminal = isatty(STDERR_FILENO) != 0;
   std::optional<Task> task;
   if (json || onTerminal || launch.endedAtOnce) task = lookUp(*launch.database, launch.id);
@@ -74,7 +80,7 @@ int announce(Launch& launch, const Recipe& recipe, bool json) {
   }
   if (launch.endedAtOnce && task->outcome && task->outcome->error) {
     warn(visible(*task->outcome->error));
-    hintAtShell(*task, recipe);
+    hintAtRemedy(*task, request);
     // A failed dependency is the task's outcome, whether it came before this launch or after.
     return task->outcome->reason == Reason::Dependency ? 0 : exitCodeFor(*task->outcome);
   }
@@ -112,7 +118,7 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   if (json) printLine(taskJsonText(task));
   warnOfUnsavedOutput(task);
   const int code = reportWait(wait, {launch.id}, false);
-  hintAtShell(task, request.recipe);
+  hintAtRemedy(task, request);
   return code;
 }
 
@@ -128,7 +134,7 @@ int run(CommandLine& line) {
   request.awaited = wait;
 
   Launch launch = launchTask(Home::locate(), request);
-  return wait ? stayToTheEnd(launch, request, json) : announce(launch, request.recipe, json);
+  return wait ? stayToTheEnd(launch, request, json) : announce(launch, request, json);
 }
 
 }  // namespace

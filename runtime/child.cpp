@@ -72,6 +72,23 @@ void resetSignals() {
   reportAndExit(kGate, Step::Exec);
 }
 
+/// exec says the same of a missing program and of one whose interpreter is missing.
+std::string whatIsMissing(const std::string& program, const std::string& cwd) {
+  constexpr size_t kLongestFirstLine = 256;
+  const bool searched = program.find('/') == std::string::npos;
+  const std::string path = searched ? findOnPath(program, environmentValue("PATH")).value_or("")
+                           : program.starts_with('/') ? program
+                                                      : cwd + '/' + program;
+  const Fd file = tryOpen(path, O_RDONLY | O_NONBLOCK);
+  std::array<char, kLongestFirstLine> start{};
+  const ssize_t count = file ? read(file.get(), start.data(), start.size()) : 0;
+  std::string_view line(start.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  if (!line.starts_with("#!")) return searched ? "command not found" : std::strerror(ENOENT);
+  line = line.substr(2, line.find('\n') - 2);
+  return formatted("its interpreter, {}, was not found{}", visible(trimmed(line)),
+                   line.ends_with('\r') ? ", because the script has Windows line ends (CRLF)" : "");
+}
+
 }  // namespace
 
 Child::Child(const ChildPlan& plan)
@@ -117,8 +134,9 @@ std::optional<Outcome> Child::startFailure() {
   if (report.step == Step::Directory) return failure("enter the directory", cwd_);
   if (report.step == Step::Input) return failure("open the input", inputPath_);
   Outcome outcome = failure("run", program_);
-  if (outcome.exitCode == 127 && program_.find('/') == std::string::npos) {
-    outcome.error = formatted("Cannot run {}: command not found", visible(program_));
+  if (outcome.exitCode == 127) {
+    outcome.error =
+        formatted("Cannot run {}: {}", visible(program_), whatIsMissing(program_, cwd_));
   }
   return outcome;
 }

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "store/fields.hpp"
+
 namespace bg {
 
 Environment::Environment() {
@@ -31,6 +33,14 @@ std::vector<char*> execArray(const std::vector<std::string>& words) {
   for (const std::string& word : words) array.push_back(const_cast<char*>(word.c_str()));
   array.push_back(nullptr);
   return array;
+}
+
+std::optional<std::string> findOnPath(std::string_view name, std::string_view folders) {
+  for (const std::string_view folder : split(folders, ':')) {
+    std::string path = std::string(folder).append("/").append(name);
+    if (folder.starts_with('/') && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return std::nullopt;
 }
 
 }  // namespace bg

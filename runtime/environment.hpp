@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,5 +25,8 @@ class Environment {
 
 /// The null-terminated array that exec takes. It points into `words`.
 std::vector<char*> execArray(const std::vector<std::string>& words);
+
+/// The first executable `name` in the absolute folders of a PATH.
+std::optional<std::string> findOnPath(std::string_view name, std::string_view folders);
 
 }  // namespace bg

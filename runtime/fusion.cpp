@@ -151,7 +151,9 @@ std::string fuse(const Fusion& fusion, const std::function<void(const ProgressRe
   }
   const std::string input = mergeInput(fusion.prompt, collect(stages, stopRequests, reportAnswers));
   stages.emplace_back("the merge", fusion.merge, input);
-  std::string merged = collect(stages, stopRequests, [&](size_t) { report({1.0, "Merged"}); }).front();
+  std::string merged = collect(stages, stopRequests, [&](size_t) {
+                         report({1.0, "Merged"});
+                       }).front();
   offspring.spare();
   return merged;
 }

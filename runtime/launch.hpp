@@ -16,6 +16,7 @@ struct LaunchRequest {
   Recipe recipe;
   std::string owner;
   std::optional<int64_t> jobs;  ///< A new limit for the recipe's queue.
+  bool rerun = false;           ///< The recipe is an earlier task's.
   bool awaited = false;     ///< The launcher will wait for the end, so it claims the notification.
   std::string storedInput;  ///< For the input "-": the file in the store that holds it.
 };

@@ -32,6 +32,7 @@ class LineMatch : public OutputSink {
 
  private:
   bool test(const std::string& id, std::string_view line);
+  bool testExactly(const std::string& id, std::string_view line);
 
   regex_t expression_{};
   size_t tasks_;

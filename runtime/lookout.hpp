@@ -30,16 +30,17 @@ class Lookout {
   /// Takes the sources that addSources() added, after a poll. Says whether any task was released.
   bool takeEvents(std::span<const pollfd> sources);
 
-  /// Whether the database has been deleted. From this call until ignoreStore(), this process is
+  /// Whether the store has been deleted. From this call until ignoreStore(), this process is
   /// sent SIGIO whenever that may have changed.
   bool storeIsGone();
-  void ignoreStore() { storeFolder_.close(); }
+  void ignoreStore();
 
  private:
   const Home& home_;
   std::map<std::string, Fd> lifelines_;
   TaskIds released_;
   Fd storeFolder_;
+  Fd locksFolder_;
 };
 
 }  // namespace bg

@@ -6,6 +6,7 @@
 #include "runtime/lifeline.hpp"
 #include "runtime/loss.hpp"
 #include "runtime/owner.hpp"
+#include "runtime/process.hpp"
 #include "runtime/text.hpp"
 #include "store/dependencies.hpp"
 #include "store/error.hpp"
@@ -110,6 +111,12 @@ void forEachMatch(Database& database, const TaskFilter& filter,
         wanted.empty() || std::find(wanted.begin(), wanted.end(), task.status()) != wanted.end();
     return !matches || visit(task);
   });
+}
+
+bool isPaused(const Task& task) {
+  if (task.phase != Phase::Active || !task.placement.pid) return false;
+  const std::optional<Process> command = findProcess(*task.placement.pid);
+  return command && command->stopped && command->parent == task.supervisor.pid;
 }
 
 std::string waitingFor(Database& database, const Task& task) {

@@ -31,6 +31,9 @@ std::vector<Task> currentTasks(Database& database, const std::optional<std::stri
 void forEachMatch(Database& database, const TaskFilter& filter,
                   const std::function<bool(const Task&)>& visit);
 
+/// Whether a running task's command is stopped, as by SIGSTOP.
+bool isPaused(const Task& task);
+
 /// What a task in the waiting phase waits for, such as "after b1a2b3c4d" or "queue builds".
 std::string waitingFor(Database& database, const Task& task);
 

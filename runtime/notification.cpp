@@ -21,6 +21,7 @@ std::string summaryOf(const Task& task) {
   if (const std::optional<int64_t> runTime = task.runTime()) {
     summary += (outcome.error ? " after " : " in ") + durationText(Millis(*runTime));
   }
+  if (task.attempt > 1) summary += formatted(", at attempt {}", task.attempt);
   if (outcome.error) summary += formatted(" ({})", failureOf(task));
   return summary;
 }

@@ -33,12 +33,7 @@ std::string quotedForNode(std::string_view word) {
 
 /// By our own PATH, where squeue and scancel are found too. The task may have been given another.
 std::string findSrun() {
-  const std::string path = environmentValue("PATH");
-  for (const std::string_view folder : split(path, ':')) {
-    std::string candidate = std::string(folder) + "/srun";
-    if (folder.starts_with('/') && access(candidate.c_str(), X_OK) == 0) return candidate;
-  }
-  return "srun";
+  return findOnPath("srun", environmentValue("PATH")).value_or("srun");
 }
 
 /// srun also takes options from variables, which must not do what --slurm-arg may not.

@@ -37,6 +37,9 @@ std::string validUtf8(std::string_view bytes);
 /// Safe for one line of a terminal: valid UTF-8, with control characters spelled as escapes.
 std::string visible(std::string_view bytes);
 
+/// The length of the terminal's escape sequence (ECMA-48) that `bytes` starts with.
+size_t escapeLength(std::string_view bytes);
+
 /// Safe for one line of XML 1.0 character data.
 std::string xmlText(std::string_view bytes);
 

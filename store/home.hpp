@@ -12,6 +12,7 @@ namespace bg {
 class Home {
  public:
   static constexpr const char* kDatabaseName = "tasks.db";
+  static constexpr const char* kWriterLockName = "writer";
 
   explicit Home(std::string absoluteRoot) : root_(std::move(absoluteRoot)) {}
 
@@ -38,7 +39,7 @@ class Home {
   [[nodiscard]] std::string log() const { return root_ + "/bg.log"; }
   [[nodiscard]] std::string reserve() const { return root_ + "/reserve"; }
   [[nodiscard]] std::string locks() const { return root_ + "/locks"; }
-  [[nodiscard]] std::string writerLock() const { return locks() + "/writer"; }
+  [[nodiscard]] std::string writerLock() const { return locks() + '/' + kWriterLockName; }
   [[nodiscard]] std::string claims() const { return locks() + "/claims"; }
   [[nodiscard]] std::string lifelines() const { return root_ + "/run"; }
   [[nodiscard]] std::string lifeline(std::string_view id) const;

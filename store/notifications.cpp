@@ -26,7 +26,8 @@ void markCollected(Transaction& transaction, std::string_view id) {
 
 void setDeliveryError(Transaction& transaction, std::string_view id,
                       const std::optional<std::string>& error) {
-  transaction->execute("UPDATE tasks SET delivery_error = ? WHERE id = ?", error, id);
+  transaction->execute("UPDATE tasks SET delivery_error = ? WHERE id = ? AND pending = 1", error,
+                       id);
 }
 
 }  // namespace bg

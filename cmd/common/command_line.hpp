@@ -59,6 +59,11 @@ class CommandLine {
   /// command.
   std::vector<std::string> parse();
 
+  /// Unparsed; empty if there is none.
+  [[nodiscard]] std::string_view firstArgument() const {
+    return arguments_.empty() ? std::string_view() : arguments_.front();
+  }
+
   [[nodiscard]] bool given(std::string_view name) const;
 
   /// Throws UsageError if more than one of these options was given.

@@ -165,6 +165,13 @@ void RunOptions::startFromEarlierTask(const Home& home) {
   request_ = rerunRequest(database, resolveId(database, *rerun_, currentOwner(recipe_.owner)));
   after_.clear();
   line_.parse();
+  for (const std::string& needed : after_.empty() ? recipe_.after : TaskIds{}) {
+    if (taskExists(database, needed)) continue;
+    throw Error(formatted(
+        "Cannot rerun the task: it never started, and its dependency {} has been cleaned away. "
+        "Give it new ones with --after ID, or use --no-after",
+        needed));
+  }
 }
 
 void RunOptions::takeDependencies(const Home& home) {
@@ -215,6 +222,7 @@ void RunOptions::takeInput(const Home& home) {
 LaunchRequest rerunRequest(Database& database, const std::string& id) {
   const Task earlier = lookUp(database, id);
   LaunchRequest request{.recipe = findRecipe(database, id).value_or(Recipe{}),
+                        .rerun = true,
                         .storedInput = database.home().input(id)};
   request.owner = currentOwner(request.recipe.owner);
   if (earlier.attempt > 0) {

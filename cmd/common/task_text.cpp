@@ -72,6 +72,7 @@ std::string progressText(const Task& task) {
 std::string detailText(Database& database, const Task& task) {
   if (task.outcome) return visible(failureOf(task));
   if (task.phase == Phase::Waiting) return waitingFor(database, task);
+  if (isPaused(task)) return "paused; bg-kill -s CONT resumes it";
   std::string detail = progressText(task);
   if (detail.empty() && task.phase == Phase::Draining) return "a child holds its output";
   if (detail.empty() && task.attempt > 1) return formatted("attempt {}", task.attempt);

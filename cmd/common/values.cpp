@@ -119,6 +119,21 @@ int64_t midnight(int64_t now, int daysBack) {
   return mktime(&start) * 1000;
 }
 
+/// Read as the shorter time, these would have bg-clean delete nearly everything.
+void refuseAmbiguousPast(std::string_view text) {
+  std::string_view rest = trimmed(text);
+  const double number = takeNumber(rest).value_or(0);
+  const bool likeYear = number >= 1970 && number < 2100;
+  if (rest.empty() && (likeYear || number >= 19700101)) {
+    refuse(
+        text,
+        "could be a date or seconds. Write a date like 2026-03-14 or @1773442800, or add a unit");
+  }
+  if (rest == "M" || rest.starts_with("M ago")) {
+    refuse(text, "could be minutes or months. Write it like 6min or 180d");
+  }
+}
+
 }  // namespace
 
 Millis parseDuration(std::string_view text) {
@@ -155,8 +170,9 @@ int64_t parsePastTime(std::string_view text, int64_t now) {
   std::string plain = normalised(text);
   if (plain == "today") return midnight(now, 0);
   if (plain == "yesterday") return midnight(now, 1);
-  if (plain.size() == 8 && toInteger(plain) && plain.starts_with("20")) {
-    refuse(text, "could be a date or seconds. Write a date like 2026-03-14, or add a unit");
+  refuseAmbiguousPast(text);
+  if (const auto seconds = plain.starts_with('@') ? toInteger(plain.substr(1)) : std::nullopt) {
+    if (*seconds >= 0 && *seconds < INT64_MAX / 1000) return *seconds * 1000;
   }
   if (plain.ends_with(" ago")) plain = trimmed(plain.substr(0, plain.size() - 4));
   if (millisIn(plain)) return now - parseDuration(plain).count();
@@ -171,7 +187,12 @@ int64_t parsePastTime(std::string_view text, int64_t now) {
 double parseProgress(std::string_view text) {
   const std::string plain = normalised(text);
   std::string_view rest = plain;
-  const std::optional<double> done = takeNumber(rest);
+  std::optional<double> done = takeNumber(rest);
+  // As programs print a small fraction.
+  if (const auto power = rest.starts_with("e-") ? toInteger(rest.substr(1)) : std::nullopt) {
+    if (done) done = *done * std::pow(10, *power);
+    rest = {};
+  }
   std::optional<double> whole;
   if (rest.empty() || rest == "%") {
     whole = rest.empty() ? 1 : 100;

@@ -10,9 +10,9 @@ namespace bg {
 
 /// What the hooks of one conversation leave for each other, and for bg-mcp, in files under locks/.
 ///
-/// An owner's bell says that a hook which can wake the idle agent runs for it. It is there from that
-/// hook's first firing to the conversation's end, and the one firing that waits has it locked. It
-/// names its conversation, since several may share an owner, and its host, which may crash.
+/// An owner's bell says that a hook which can wake the idle agent runs for it. It is there from
+/// that hook's first firing to the conversation's end, and the one firing that waits has it locked.
+/// It names its conversation, since several may share an owner, and its host, which may crash.
 class Conversation {
  public:
   Conversation(Home home, std::string owner, std::string id = {});

@@ -50,8 +50,9 @@ std::string hookSettings(const Host& host, const std::string& executable) {
   Json events;
   for (const std::string event : {"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}) {
     Json hooks = Json::array();
-    hooks.push_back(
-        {{"type", "command"}, {"command", command}, {"timeout", event == "SessionEnd" ? 1 : kReplySeconds}});
+    hooks.push_back({{"type", "command"},
+                     {"command", command},
+                     {"timeout", event == "SessionEnd" ? 1 : kReplySeconds}});
     if (host.canRewake && (event == "SessionStart" || event == "Stop")) {
       // With exec the host is the waiter's parent, whose end it can see.
       hooks.push_back({{"type", "command"},

@@ -16,8 +16,9 @@ namespace {
 
 constexpr size_t kMostCalls = 256;
 
-/// The id of a message that cannot be read whole, from its start and end. Clients write it as the first
-/// or the last member, give or take "jsonrpc", and without it they would wait for their timeout.
+/// The id of a message that cannot be read whole, from its start and end. Clients write it as the
+/// first or the last member, give or take "jsonrpc", and without it they would wait for their
+/// timeout.
 Json idAtEitherEnd(const std::string& start, const std::string& end) {
   const size_t params = std::min(start.find("\"params\""), start.size());
   const std::string before = start.substr(0, params) + "\"params\":0}";

@@ -4,6 +4,7 @@
 
 #include "cmd/common/task_text.hpp"
 #include "cmd/hook/conversation.hpp"
+#include "runtime/environment.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/lookup.hpp"
 #include "runtime/notification.hpp"
@@ -24,12 +25,7 @@ constexpr int64_t kInlineResultBytes = int64_t{48} * 1024;
 constexpr Millis kHeartbeat = 10s;
 
 std::string shellPath() {
-  const std::string folders = environmentValue("PATH") + ":/bin";
-  for (const std::string_view folder : split(folders, ':')) {
-    std::string path = formatted("{}/bash", folder);
-    if (folder.starts_with('/') && access(path.c_str(), X_OK) == 0) return path;
-  }
-  return "/bin/sh";
+  return findOnPath("bash", environmentValue("PATH") + ":/bin").value_or("/bin/sh");
 }
 
 Task taskNamedIn(const Arguments& arguments, Database& database, const std::string& owner) {

@@ -10,20 +10,6 @@ namespace {
 
 constexpr size_t kTabStop = 8;
 
-/// The length of the ECMA-48 sequence that `bytes` starts with.
-size_t escapeLength(std::string_view bytes) {
-  const auto after = [&](size_t index, char low, char high) {
-    while (index < bytes.size() && bytes[index] >= low && bytes[index] <= high) ++index;
-    return std::min(index + 1, bytes.size());
-  };
-  if (bytes.size() < 2) return bytes.size();
-  if (bytes[1] == '[') return after(2, ' ', '?');
-  if (std::string_view("]PX^_").find(bytes[1]) == std::string_view::npos) return after(1, ' ', '/');
-  // A string ends at BEL, or at the next escape.
-  const size_t end = std::min(bytes.find_first_of("\a\033", 2), bytes.size());
-  return bytes.substr(end).starts_with('\a') ? end + 1 : end;
-}
-
 }  // namespace
 
 std::string plainLine(std::string_view bytes) {

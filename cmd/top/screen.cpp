@@ -59,6 +59,10 @@ Screen::Screen() : signals_(signalSet({SIGWINCH, SIGINT, SIGTERM, SIGHUP})) {
   events_ = anyReadable({STDIN_FILENO, signals_.descriptor()}, "the terminal");
   std::setlocale(LC_CTYPE, "C.UTF-8");
   terminal_ = newterm(nullptr, stdout, stdin);
+  if (terminal_ != nullptr && tigetstr("cup") == nullptr) {  // It cannot move its cursor.
+    endwin();
+    delscreen(std::exchange(terminal_, nullptr));
+  }
   if (terminal_ == nullptr) {
     throw Error(formatted("Cannot draw on a terminal of type '{}'. Try TERM=xterm",
                           visible(environmentValue("TERM"))));

@@ -22,12 +22,7 @@ namespace {
 const std::string& pathOf(const std::string& program) {
   static std::map<std::string, std::string> paths;
   std::string& path = paths[program];
-  if (!path.empty()) return path;
-  const std::string folders = environmentValue("PATH");
-  for (const std::string_view folder : split(folders, ':')) {
-    const std::string candidate = formatted("{}/{}", folder, program);
-    if (path.empty() && access(candidate.c_str(), X_OK) == 0) path = candidate;
-  }
+  if (path.empty()) path = findOnPath(program, environmentValue("PATH")).value_or("");
   return path;
 }
 

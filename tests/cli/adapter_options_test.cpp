@@ -9,6 +9,7 @@ TEST_CASE_METHOD(Sandbox, "inbox records a failed delivery, which stays pending"
   CHECK(out("bg-inbox --nack 'no route' $a; field $a notified deliveryError") == "false no route");
   CHECK_THAT(out("cat $BG_HOME/bg.log"), contains(id) && contains("no route"));
   CHECK_THAT(out("bg-inbox"), contains(id));
+  CHECK(out("bg-inbox --nack late $a; field $a notified deliveryError") == "true no route");
   start("b", "gate b");
   CHECK_THAT(err(1, "bg-inbox --nack why $b"), contains("no notification yet"));
 }

@@ -67,7 +67,8 @@ TEST_CASE_METHOD(Sandbox, "fusion accepts no failed, empty or endless answer") {
 TEST_CASE_METHOD(Sandbox, "fusion is killed with all its candidates") {
   CHECK(out(R"sh(a=$(bg-fusion --candidate 'echo $$ >pid; gate ready; sleep 999' --merge cat q)
     release ready; bg-kill $a; survivors $(<pid); field $a status)sh") == "killed");
-  CHECK(out(R"sh(bg-fusion --foreground --candidate 'sleep 999 & echo $! >pid; gate ready; wait' --merge cat q &
+  CHECK(
+      out(R"sh(bg-fusion --foreground --candidate 'sleep 999 & echo $! >pid; gate ready; wait' --merge cat q &
     release ready; kill $!; wait $!; echo $?; survivors $(<pid))sh") == "1");
 }
 

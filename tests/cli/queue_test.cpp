@@ -156,6 +156,7 @@ TEST_CASE_METHOD(Sandbox, "retries keep one id, one log and one notification") {
         "completed 3 null\ntry 1\ntry 2\ntry 3\n1");
   CHECK(out("bg-run -w --retries 1 -t 100ms sleep 99; echo $?; field last attempt") == "124\n2");
   CHECK(out("bg-run -w --retries 2 -c 'kill -ABRT $$'; field last reason attempt") == "signaled 3");
+  CHECK_THAT(err(4, "bg-run -w --retries 2 -c 'exit 4'"), contains("at attempt 3 (Exited"));
   CHECK(out("bg-run -w --retries 2 no-such-program; field last attempt") == "1");
   start(
       "b",
@@ -176,7 +177,9 @@ TEST_CASE_METHOD(Sandbox,
         "\xfe x d\xff h input\nrenamed");
   finish("failed", "false");
   finish("b", "--after $failed true");
-  CHECK(code("bg-run -w --rerun $b") == 1);
+  CHECK_THAT(err(1, "bg-run -w --rerun $b"), contains("--no-after"));
+  CHECK_THAT(err(125, "bg-clean $failed; bg-run --rerun $b"),
+             contains("cleaned away") && contains("--no-after"));
   CHECK(code("bg-run -w --rerun $b --no-after") == 0);
 }
 
@@ -218,6 +221,15 @@ TEST_CASE_METHOD(Sandbox, "a wait for output takes no read boundary for the end 
   finish("a", "-c 'printf \"%065528d\\nport 8080\\n\" 0; seq 3000000'");
   CHECK(code("bg-wait --for-output '^port 80$' $a") == 1);
   CHECK(code("bg-wait -t 0 --for-output never $a") == 75);
+}
+
+TEST_CASE_METHOD(Sandbox, "a wait for output matches a line as it is shown") {
+  finish("a", R"(printf '\033[32mready\033[0m on 80\n10%%\rdone\r\ncaf\351 is open\n')");
+  CHECK(out("bg-wait --for-output 'ready on [0-9]+$' $a") == "ready on 80");
+  CHECK(out("bg-wait --for-output '^done$' $a") == "done");
+  CHECK(out("bg-wait --for-output 'caf.* open' $a") == "caf\uFFFD is open");
+  CHECK_THAT(err(125, R"(bg-wait --for-output 'on \d+' $a)"), contains("Write [0-9]"));
+  CHECK(code(R"(bg-wait --for-output 'C:\\dir' $a)") == 1);
 }
 
 }  // namespace bg::test

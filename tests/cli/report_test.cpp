@@ -25,6 +25,7 @@ TEST_CASE_METHOD(Sandbox, "bad telemetry is refused, and earlier values stay") {
   CHECK_THAT(err(2, "bg-report --json '{\"progress\": 2}'"), contains("from 0 to 1"));
   CHECK_THAT(err(2, "bg-report --json '{\"message\": 2}'"), contains("string"));
   CHECK_THAT(err(2, "bg-report --json '{\"n\": 1e999}'"), contains("overflow"));
+  CHECK_THAT(err(2, "bg-report --json {} --json {}"), contains("one object"));
   CHECK_THAT(err(2, "bg-report -p 11/10"), contains("11/10"));
   CHECK_THAT(err(2, "bg-report -m $(printf %030000d 0)"), contains("64 KiB"));
   CHECK_THAT(err(2, "yes | bg-report --json -"), contains("64 KiB"));

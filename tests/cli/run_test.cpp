@@ -59,7 +59,13 @@ TEST_CASE_METHOD(Sandbox, "run records a program that cannot start") {
   CHECK_THAT(err(126, "touch plain; bg-run ./plain"), contains("Permission denied"));
   CHECK(code("bg-wait last") == 126);
   CHECK_THAT(err(127, "bg-run 'make test'"), contains("bg-run -c 'make test'"));
+  CHECK(
+      out(R"sh(hint=$(bg-run A=1 printf %s: 'a b' 2>&1 | sed -n 's/.*use: bg-run//p'); eval "bg-run -w $hint")sh") ==
+      "a b:");
   CHECK(code("bg-run -w no-such-program") == 127);
+  out(R"sh(printf '#!/bin/sh\r\ntrue\r\n' >crlf; echo '#!/no/python' >old; chmod +x crlf old)sh");
+  CHECK_THAT(err(127, "bg-run ./crlf"), contains("/bin/sh") && contains("Windows line ends"));
+  CHECK_THAT(err(127, "PATH=$PWD:$PATH bg-run old"), contains("interpreter, /no/python, was not"));
 }
 
 TEST_CASE_METHOD(Sandbox, "run refuses bad usage, and starts nothing") {

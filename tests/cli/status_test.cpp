@@ -103,6 +103,9 @@ TEST_CASE_METHOD(Sandbox, "logs prints bytes exactly, or the part asked for") {
   CHECK(err(1, "rm $BG_HOME/output/$c.output; bg-logs $c") ==
         "bg-logs: Output file does not exist for " + id + ": " + home() + "/output/" + id +
             ".output\n");
+  CHECK(out("other=$(bg-run echo there); ended $other; bg-logs $c $other | grep -c there; "
+            "echo ${PIPESTATUS[0]}") == "1\n1");
+  CHECK(code("bg-logs -f --offset 1 --max-bytes 1 last") == 2);
 }
 
 TEST_CASE_METHOD(Sandbox, "logs as JSON continues from nextOffset and splits no character") {

@@ -66,4 +66,10 @@ TEST_CASE_METHOD(Sandbox, "top filters, explains, kills after a question and rer
   CHECK_THAT(err(1, "bg-top"), contains("bg-status"));
 }
 
+TEST_CASE_METHOD(Sandbox, "top refuses a terminal that it cannot draw on") {
+  for (const std::string type : {"dumb", "no-such-type"}) {
+    CHECK_THAT(out("on_terminal 'TERM=" + type + " bg-top'"), contains("Try TERM=xterm"));
+  }
+}
+
 }  // namespace bg::test

@@ -167,9 +167,16 @@ TEST_CASE_METHOD(Sandbox, "a wait keeps its answer when a finished task is clean
 }
 
 TEST_CASE_METHOD(Sandbox, "a queue that was never used is pointed out") {
-  CHECK_THAT(err(0, "bg-wait -q typo"), contains("queue typo"));
-  CHECK_THAT(err(0, "bg-kill -q typo"), contains("queue typo"));
+  CHECK_THAT(err(0, "bg-wait -q typo"), contains("no queue named typo"));
+  CHECK_THAT(err(0, "bg-kill -q typo"), contains("no queue named typo"));
   CHECK(code("bg-wait --all --for-output x") == 1);
+}
+
+TEST_CASE_METHOD(Sandbox, "a paused task is shown as paused") {
+  start("a", "sleep 99");
+  CHECK_THAT(err(2, "bg-kill -STOP $a"), contains("use -s STOP"));
+  CHECK(out("bg-kill -s STOP $a; { bg-status; bg-status $a; } | grep -c paused") == "2");
+  CHECK_THAT(out("bg-kill -s CONT $a; bg-status"), !contains("paused"));
 }
 
 }  // namespace bg::test

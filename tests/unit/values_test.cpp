@@ -100,14 +100,18 @@ TEST_CASE("past times are durations, day names or dates with the year first") {
         "2026-03-14 9:00 am", "2026-03-14 08:00 UTC"}) {
     CHECK(time(nine) == kMidnight + 9 * kHour);
   }
-  for (const char* bad : {"01/02/2026", "01/02/03", "2026-02-30", "20260314", "soon", ""}) {
+  CHECK(time("@1773442800") == kMidnight);
+  CHECK(time("3600") == kMidnight + 11 * kHour);
+  CHECK(time("60 MIN") == kMidnight + 11 * kHour);
+  for (const char* bad : {"01/02/2026", "01/02/03", "2026-02-30", "20260314", "2025", "1773442800",
+                          "6M", "6 M ago", "soon", ""}) {
     INFO(bad);
     CHECK_THROWS_AS(time(bad), UsageError);
   }
 }
 
 TEST_CASE("progress, statuses and signals read as typed") {
-  for (const char* quarter : {"1/4", " 25 % ", "0.25", "5 / 20", "1 of 4"})
+  for (const char* quarter : {"1/4", " 25 % ", "0.25", "5 / 20", "1 of 4", "25e-02"})
     CHECK(parseProgress(quarter) == 0.25);
   for (const char* bad : {"42", "101%", "5/4", "0/0", "-1%", "half", "", "1/2/3"}) {
     CHECK_THROWS_AS(parseProgress(bad), UsageError);
