@@ -12,6 +12,8 @@ function(bg_executable name library)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   if(BG_STATIC)
     target_link_options(${name} PRIVATE -static)
+    # The headers of SQLiteCpp and CLI11 would have every process set up std::cout, which none uses.
+    bg_leave_out(${name} PRIVATE _ZNSt8ios_base4InitC1Ev _ZNSt8ios_base4InitD1Ev)
   endif()
   set_property(GLOBAL APPEND PROPERTY BG_EXECUTABLES ${name})
 endfunction()

@@ -152,7 +152,7 @@ int inbox(CommandLine& line) {
     return 0;
   }
   try {
-    return readInbox(database, currentOwner(owner), settings);
+    exitAtOnce(readInbox(database, currentOwner(owner), settings));
   } catch (const ReaderGone&) {
     throw Error(
         "Cannot write to standard output: Broken pipe. Unwritten notifications stay pending");

@@ -134,7 +134,8 @@ int run(CommandLine& line) {
   request.awaited = wait;
 
   Launch launch = launchTask(Home::locate(), request);
-  return wait ? stayToTheEnd(launch, request, json) : announce(launch, request, json);
+  options.dropInputCopy();
+  exitAtOnce(wait ? stayToTheEnd(launch, request, json) : announce(launch, request, json));
 }
 
 }  // namespace

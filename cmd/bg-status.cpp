@@ -136,7 +136,7 @@ int status(CommandLine& line) {
   } else {
     printTable(database, selection);
   }
-  return 0;
+  exitAtOnce(0);
 }
 
 }  // namespace

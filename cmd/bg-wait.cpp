@@ -163,8 +163,8 @@ int wait(CommandLine& line) {
     warn("No line can match: there is no task to wait for");
     return 1;
   }
-  return expression ? waitForOutput(database, ids, *expression, settings)
-                    : waitForEnds(database, ids, settings);
+  exitAtOnce(expression ? waitForOutput(database, ids, *expression, settings)
+                        : waitForEnds(database, ids, settings));
 }
 
 }  // namespace

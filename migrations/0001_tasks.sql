@@ -54,6 +54,7 @@ CREATE TABLE tasks (
   boot_id TEXT,
   pid_namespace INTEGER,
   supervisor_start INTEGER,
+  session_mark INTEGER,
   output_pipe INTEGER,
   recipe BLOB,
   CONSTRAINT status_matches_reason CHECK (status IS CASE coalesce(reason, '')

@@ -48,7 +48,7 @@ void resetSignals() {
                                 int parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(127);
-  if (plan.ownSession) setsid();
+  if (plan.ownGroup) setpgid(0, 0);
   if ((plan.input >= 0 && dup2(plan.input, STDIN_FILENO) < 0) ||
       dup2(plan.output, STDOUT_FILENO) < 0 || dup2(plan.errors, STDERR_FILENO) < 0 ||
       (gate != kGate && dup3(gate, kGate, O_CLOEXEC) < 0)) {
@@ -99,16 +99,10 @@ Child::Child(const ChildPlan& plan)
   std::vector<char*> environment = execArray(plan.environment.entries());
   const int parent = getpid();
 
-  // No handler of ours may run in the child.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, &before);
+  const AllSignalsBlocked blocked;  // No handler of ours may run in the child.
   pid_ = fork();
   if (pid_ == 0) becomeProgram(plan, argv.data(), environment.data(), childEnd.get(), parent);
-  const int forkErrno = errno;
-  sigprocmask(SIG_SETMASK, &before, nullptr);
-  if (pid_ < 0) throw SystemError("create a process for", visible(program_), forkErrno);
+  if (pid_ < 0) throw SystemError("create a process for", visible(program_));
 }
 
 Child::~Child() {

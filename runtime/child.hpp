@@ -23,7 +23,7 @@ struct ChildPlan {
   int input = -1;  ///< A descriptor to use in place of `inputPath`.
   int output = -1;
   int errors = -1;
-  bool ownSession = true;
+  bool ownGroup = true;  ///< It stays in our session, by which it can be found if we die.
 };
 
 /// A forked process, held at a gate until release() lets it become the planned program.

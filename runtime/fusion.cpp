@@ -55,7 +55,7 @@ class Stage {
                    .input = inputFile.get(),
                    .output = pipe.writer.get(),
                    .errors = STDERR_FILENO,
-                   .ownSession = false};
+                   .ownGroup = false};
     plan.environment.unset("BG_RESULT_FILE");
     Child child(plan);
     pid_ = child.pid();

@@ -44,17 +44,12 @@ struct Assignment {
 struct Readiness {
   std::optional<std::string> error;
   bool idTaken = false;
-  SupervisorIdentity supervisor;
   Placement placement;
   bool startsAtOnce = false;
 
   static void fields(auto& self, auto& field) {
     field("error", self.error);
     field("taken", self.idTaken);
-    field("boot", self.supervisor.bootId);
-    field("namespace", self.supervisor.pidNamespace);
-    field("supervisor", self.supervisor.pid);
-    field("ticks", self.supervisor.startTicks);
     field("pid", self.placement.pid);
     field("pipe", self.placement.outputPipe);
     field("starts", self.startsAtOnce);

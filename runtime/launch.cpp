@@ -24,6 +24,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
     launch.database = std::make_unique<Database>(home, Database::Access::Create);
   Database& database = *launch.database;
   prepareInsert(database);
+  task.supervisor = supervisor.identity();
   const bool idInUse = taskExists(database, task.id);
 
   const Readiness readiness = supervisor.awaitReadiness();
@@ -31,7 +32,6 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   if (recipe.input == "-" && link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
     throw SystemError("keep the input", request.storedInput);
   }
-  task.supervisor = readiness.supervisor;
   task.outputPath = home.output(task.id);
   if (request.awaited && !task.hasHook) launch.claims.take(task.id);
 

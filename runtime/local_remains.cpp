@@ -29,6 +29,7 @@ class RemainsFinder {
       if (task.attempt == 0 || task.supervisor.bootId != here.bootId) continue;
       if (runsForAnotherStore(home, task)) continue;
       marks_[task.id] = index;
+      if (task.supervisor.sessionMark) sessions_[*task.supervisor.sessionMark] = index;
       if (task.placement.outputPipe)
         marks_[formatted("pipe:[{}]", *task.placement.outputPipe)] = index;
     }
@@ -57,6 +58,8 @@ class RemainsFinder {
  private:
   [[nodiscard]] std::optional<size_t> ownerOf(const Process& process) const {
     if (process.name == kSupervisorName) return std::nullopt;
+    const auto session = sessions_.find(sessionMarkOf(process.pid).value_or(-1));
+    if (session != sessions_.end()) return session->second;
     auto mark = marks_.find(taskMarkOf(process.pid).id);
     for (const int output : {STDOUT_FILENO, STDERR_FILENO}) {
       if (mark != marks_.end()) break;
@@ -71,13 +74,14 @@ class RemainsFinder {
 
   void addRelatives(std::map<int, Process>& found, const Task& task,
                     const std::multimap<int, Process>& bySession) const {
-    // The command's pid alone may have been reused. A known member proves that the session is ours.
+    // For kernels without session marks. The session's id may have been reused, but a known member
+    // proves that it is ours.
     const bool sessionIsKnown = task.supervisor.pidNamespace == pidNamespace_ &&
                                 std::any_of(found.begin(), found.end(), [&](const auto& entry) {
-                                  return entry.second.session == task.placement.pid;
+                                  return entry.second.session == task.supervisor.pid;
                                 });
     if (sessionIsKnown) {
-      const auto [first, last] = bySession.equal_range(*task.placement.pid);
+      const auto [first, last] = bySession.equal_range(task.supervisor.pid);
       for (auto member = first; member != last; ++member)
         found[member->second.pid] = member->second;
     }
@@ -92,6 +96,7 @@ class RemainsFinder {
   const std::vector<Task>& lost_;
   int64_t pidNamespace_ = 0;
   std::map<std::string, size_t> marks_;  ///< Task ids and pipe names, to an index into `lost_`.
+  std::map<int64_t, size_t> sessions_;   ///< Session marks, likewise.
 };
 
 std::vector<Process> valuesOf(const std::map<int, Process>& processes) {

@@ -1,6 +1,5 @@
 #include "runtime/new_supervisor.hpp"
 
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,32 +8,28 @@
 #include "runtime/descriptors.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/process.hpp"
-#include "runtime/supervisor.hpp"
+#include "runtime/signals.hpp"
 #include "store/error.hpp"
 
 namespace bg {
 namespace {
 
-class SpawnSettings {
- public:
-  explicit SpawnSettings(int socket) {
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-    posix_spawnattr_init(&attributes);
-    const sigset_t blocked = supervisorSignals();
-    posix_spawnattr_setsigmask(&attributes, &blocked);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+/// Not posix_spawn, which spends a twentieth of a launch on resetting each signal in turn. The
+/// signals stay blocked instead, so that no handler can run in the borrowed memory.
+int startInOwnSession(const std::string& path, char** argv, char** environment, int input) {
+  const AllSignalsBlocked blocked;
+  volatile int failure = 0;
+  const pid_t pid = vfork();
+  if (pid == 0) {
+    if (setsid() >= 0 && dup2(input, STDIN_FILENO) >= 0) execve(path.c_str(), argv, environment);
+    failure = errno;
+    _exit(127);
   }
-  SpawnSettings(const SpawnSettings&) = delete;
-  SpawnSettings& operator=(const SpawnSettings&) = delete;
-  ~SpawnSettings() {
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-  }
-
-  posix_spawn_file_actions_t actions{};
-  posix_spawnattr_t attributes{};
-};
+  if (pid < 0) throw SystemError("start", path);
+  if (failure == 0) return pid;
+  waitpid(pid, nullptr, 0);
+  throw SystemError("start", path, failure);
+}
 
 int spawn(const Assignment& assignment, Fd socket) {
   // A supervisor that carried an enclosing task's id would be killed among that task's remains.
@@ -45,12 +40,8 @@ int spawn(const Assignment& assignment, Fd socket) {
 
   const std::string path = siblingExecutable(kSupervisorName);
   const std::vector<std::string> argv{std::string(kSupervisorName), assignment.id};
-  const SpawnSettings settings(socket.get());
-  pid_t pid = -1;
-  const int failure = posix_spawn(&pid, path.c_str(), &settings.actions, &settings.attributes,
-                                  execArray(argv).data(), execArray(environment.entries()).data());
-  if (failure != 0) throw SystemError("start", path, failure);
-  return pid;
+  return startInOwnSession(path, execArray(argv).data(), execArray(environment.entries()).data(),
+                           socket.get());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/handoff.hpp"
+#include "runtime/process.hpp"
 #include "store/schedule.hpp"
 
 namespace bg {
@@ -13,6 +14,8 @@ class NewSupervisor {
   NewSupervisor(const NewSupervisor&) = delete;
   NewSupervisor& operator=(const NewSupervisor&) = delete;
   ~NewSupervisor();
+
+  [[nodiscard]] SupervisorIdentity identity() const { return identityOf(pid_); }
 
   /// Throws if the supervisor cannot take the task, for any reason but a taken id.
   Readiness awaitReadiness();

@@ -135,15 +135,26 @@ std::string describeSurvivors(const std::vector<Process>& processes) {
   return formatted("{} {} {}", noun, joined(names, ", "), kSurvivorsEnding);
 }
 
-SupervisorIdentity ownIdentity() {
-  const std::optional<Process> self = findProcess(getpid());
+std::optional<int64_t> sessionMarkOf(int pid) {
+  // As in "/autogroup-25 nice 0".
+  const std::string line = tryReadFile(formatted("/proc/{}/autogroup", pid)).value_or("");
+  const size_t start = line.find('-') + 1;
+  return toInteger(std::string_view(line).substr(start, line.find(' ') - start));
+}
+
+SupervisorIdentity identityOf(int pid) {
+  const std::optional<Process> process = findProcess(pid);
   const std::optional<std::string> bootId = tryReadFile("/proc/sys/kernel/random/boot_id");
   struct stat pidNamespace {};
-  if (!self || !bootId || stat("/proc/self/ns/pid", &pidNamespace) != 0) {
+  if (!process || !bootId || stat("/proc/self/ns/pid", &pidNamespace) != 0) {
     throw SystemError("identify processes through", "/proc");
   }
-  return {std::string(trimmed(*bootId)), static_cast<int64_t>(pidNamespace.st_ino), self->pid,
-          self->startTicks};
+  return {std::string(trimmed(*bootId)), static_cast<int64_t>(pidNamespace.st_ino), pid,
+          process->startTicks, sessionMarkOf(pid)};
+}
+
+SupervisorIdentity ownIdentity() {
+  return identityOf(getpid());
 }
 
 std::optional<Process> findSupervisor(const SupervisorIdentity& identity) {

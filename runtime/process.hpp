@@ -62,6 +62,12 @@ inline constexpr std::string_view kSurvivorsEnding = "would not die";
 /// "process 12 (sudo) would not die", for `error`.
 std::string describeSurvivors(const std::vector<Process>& processes);
 
+/// A number for the process's session that, unlike its id, no other session has until the next
+/// boot: that of its scheduler autogroup. Nothing if the kernel has none.
+std::optional<int64_t> sessionMarkOf(int pid);
+
+/// Of this process, or of a child that it has not reaped.
+SupervisorIdentity identityOf(int pid);
 SupervisorIdentity ownIdentity();
 
 /// The supervisor, if it is alive and in this pid namespace.

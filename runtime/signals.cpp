@@ -32,6 +32,16 @@ sigset_t signalSet(std::initializer_list<int> numbers) {
   return signals;
 }
 
+AllSignalsBlocked::AllSignalsBlocked() {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &before_);
+}
+
+AllSignalsBlocked::~AllSignalsBlocked() {
+  sigprocmask(SIG_SETMASK, &before_, nullptr);
+}
+
 SignalQueue::SignalQueue(const sigset_t& signals)
     : queue_(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK)) {
   if (!queue_) throw SystemError("create", "a signal queue");

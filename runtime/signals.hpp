@@ -32,4 +32,16 @@ class SignalQueue {
   Fd queue_;
 };
 
+/// Blocks every signal for as long as it lives.
+class AllSignalsBlocked {
+ public:
+  AllSignalsBlocked();
+  AllSignalsBlocked(const AllSignalsBlocked&) = delete;
+  AllSignalsBlocked& operator=(const AllSignalsBlocked&) = delete;
+  ~AllSignalsBlocked();
+
+ private:
+  sigset_t before_{};
+};
+
 }  // namespace bg

@@ -25,6 +25,11 @@ namespace {
 // While output is being lost, its count changes with every read.
 constexpr Millis kLossReportInterval = 1s;
 
+/// Those that it takes through its queue.
+sigset_t supervisorSignals() {
+  return signalSet({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGIO});
+}
+
 /// Feeds events to a task's Lifecycle and carries out its actions, in one poll loop.
 class Supervisor {
  public:
@@ -42,8 +47,7 @@ class Supervisor {
   /// The supervisor's half of the handoff. Nothing if the launch was aborted.
   std::optional<Verdict> awaitVerdict() {
     attempt_ = std::make_unique<Attempt>(assignment_);
-    launcher_.send(Readiness{.supervisor = ownIdentity(),
-                             .placement = attempt_->placement(),
+    launcher_.send(Readiness{.placement = attempt_->placement(),
                              .startsAtOnce = attempt_->execution().state().started});
     return launcher_.receive<Verdict>();
   }
@@ -302,14 +306,12 @@ void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
 
 }  // namespace
 
-sigset_t supervisorSignals() {
-  return signalSet({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGIO});
-}
-
 bool supervise(Handoff launcher) {
   const std::optional<Assignment> assignment = launcher.receive<Assignment>();
   if (!assignment) return false;
   const Home home(assignment->home);
+  const sigset_t queued = supervisorSignals();
+  sigprocmask(SIG_SETMASK, &queued, nullptr);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   usePrivateUmask();
 

@@ -13,12 +13,19 @@ add_library(bg_store STATIC ${sources})
 target_include_directories(bg_store PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bg_store PUBLIC bg::fmt PRIVATE bg::sqlitecpp)
 
+# bg_leave_out(target scope symbol...): links those functions of other libraries to one that does
+# nothing.
+function(bg_leave_out target scope)
+  foreach(symbol IN LISTS ARGN)
+    target_link_options(${target} ${scope} -Wl,--wrap=${symbol}
+                        -Wl,--defsym=__wrap_${symbol}=bgUnusedFeature)
+  endforeach()
+endfunction()
+
 if(BG_STATIC)
   # Every connection would register SQLite's full-text, R-tree and JSON features, and dlopen would
   # bring in glibc's dynamic loader. bg uses none of them.
-  foreach(unused dlopen sqlite3Fts3Init sqlite3Fts5Init sqlite3RtreeInit sqlite3DbstatRegister
-                 sqlite3StmtVtabInit sqlite3JsonTableFunctions sqlite3RegisterJsonFunctions)
-    target_link_options(bg_store INTERFACE -Wl,--wrap=${unused}
-                        -Wl,--defsym=__wrap_${unused}=bgUnusedSqliteFeature)
-  endforeach()
+  bg_leave_out(bg_store INTERFACE dlopen sqlite3Fts3Init sqlite3Fts5Init sqlite3RtreeInit
+               sqlite3DbstatRegister sqlite3StmtVtabInit sqlite3JsonTableFunctions
+               sqlite3RegisterJsonFunctions)
 endif()

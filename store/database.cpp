@@ -44,12 +44,13 @@ Database::~Database() = default;
 
 void Database::connect() {
   const std::string path = home_.database();
+  inode_ = access_ == Access::Supervisor || home_.checkUsable() ? inodeOf(path) : 0;
   // SQLite would make the file 0644; the log and its index copy their mode from it.
-  if (access_ == Access::Create && (!home_.checkUsable() || inodeOf(path) == 0)) {
+  if (inode_ == 0 && access_ == Access::Create) {
     home_.create();
     openFile(path, O_WRONLY | O_CREAT);
+    inode_ = inodeOf(path);
   }
-  inode_ = access_ == Access::Existing && !home_.checkUsable() ? 0 : inodeOf(path);
   if (exists()) {
     open(path, SQLite::OPEN_READWRITE);
     const int version = schemaVersion(*this);
@@ -120,6 +121,10 @@ bool Database::reconnectIfReplaced() {
   const uint64_t before = inode_;
   if (inodeOf(home_.database()) != inode_) connect();
   return inode_ != before;
+}
+
+int64_t Database::lastRowId() const {
+  return connection_->getLastInsertRowid();
 }
 
 void Database::executeScript(const std::string& sql) {

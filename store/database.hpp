@@ -74,6 +74,8 @@ class Database {
     return texts;
   }
 
+  [[nodiscard]] int64_t lastRowId() const;
+
   /// Runs several statements that take no values.
   void executeScript(const std::string& sql);
 

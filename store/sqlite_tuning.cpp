@@ -25,6 +25,11 @@ int truncateOrWipeIndex(int descriptor, off_t length) {
   return written == std::ssize(kBlankHeader) ? 0 : ftruncate(descriptor, length);
 }
 
+/// As root, SQLite gives the log to the database's owner at every open. The store is ours already.
+int keepOwner(int /*descriptor*/, uid_t /*user*/, gid_t /*group*/) {
+  return 0;
+}
+
 void replaceSystemCall(const char* name, sqlite3_syscall_ptr replacement) {
   sqlite3_vfs* system = sqlite3_vfs_find(nullptr);
   system->xSetSystemCall(system, name, replacement);
@@ -39,6 +44,7 @@ void tuneSqlite() {
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3_config(SQLITE_CONFIG_PAGECACHE, nullptr, 0, 0);  // No pages ahead of need.
   replaceSystemCall("ftruncate", reinterpret_cast<sqlite3_syscall_ptr>(truncateOrWipeIndex));
+  replaceSystemCall("fchown", reinterpret_cast<sqlite3_syscall_ptr>(keepOwner));
 }
 
 void skipFolderSyncIfDone(const std::string& logPath) {
@@ -51,8 +57,8 @@ void skipFolderSyncIfDone(const std::string& logPath) {
 
 }  // namespace bg
 
-/// Stands in, in a static link, for the parts of SQLite that bg never uses: see
+/// Stands in, in a static link, for the parts of its libraries that bg never uses: see
 /// store/CMakeLists.txt.
-extern "C" int bgUnusedSqliteFeature() {
+extern "C" int bgUnusedFeature() {
   return SQLITE_OK;
 }

@@ -62,6 +62,7 @@ struct SupervisorIdentity {
   int64_t pidNamespace = 0;
   int pid = 0;
   int64_t startTicks = 0;
+  std::optional<int64_t> sessionMark;  ///< Of its session, which the task's processes share.
 };
 
 /// Where the current attempt runs.

@@ -13,7 +13,7 @@ std::string selectTasks(std::string_view rest) {
              "SELECT seq, id, name, description, command, argv, cwd, owner, create_time,"
              " timeout_seconds, is_agent, notify_on_completion, trigger_on_completion, persist,"
              " has_hook, on_slurm, queue, priority, key, after,"
-             " boot_id, pid_namespace, supervisor_pid, supervisor_start,"
+             " boot_id, pid_namespace, supervisor_pid, supervisor_start, session_mark,"
              " attempt, not_before, start_time, end_time, end_order,"
              " pid, output_pipe, slurm_job_id, slurm_node,"
              " bytes_written, bytes_dropped - bytes_unsaved, bytes_unsaved,"
@@ -30,7 +30,8 @@ Task readTask(Query& row, const Home& home) {
   row.into(task.timeoutSeconds, task.isAgent, task.notify, task.trigger, task.persist);
   row.into(task.hasHook, task.onSlurm, task.queue, task.priority, task.key, task.afterJson);
   SupervisorIdentity& supervisor = task.supervisor;
-  row.into(supervisor.bootId, supervisor.pidNamespace, supervisor.pid, supervisor.startTicks);
+  row.into(supervisor.bootId, supervisor.pidNamespace, supervisor.pid, supervisor.startTicks,
+           supervisor.sessionMark);
   row.into(task.attempt, task.notBefore, task.startTime, task.endTime, task.endOrder);
   Placement& placement = task.placement;
   row.into(placement.pid, placement.outputPipe, placement.slurmJobId, placement.slurmNode);

@@ -14,9 +14,10 @@ constexpr std::string_view kInsert =
     "INSERT INTO tasks (status, id, name, description, command, argv, cwd, owner, output_path,"
     " create_time, timeout_seconds, is_agent, notify_on_completion, trigger_on_completion, persist,"
     " has_hook, on_slurm, queue, priority, key, after, boot_id, pid_namespace, supervisor_pid,"
-    " supervisor_start, phase, attempt, not_before, start_time, pid, output_pipe, blockers, recipe)"
+    " supervisor_start, session_mark, phase, attempt, not_before, start_time, pid, output_pipe,"
+    " blockers, recipe)"
     " VALUES ('running', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-    " ?, ?, ?, ?, ?, ?, ?)";
+    " ?, ?, ?, ?, ?, ?, ?, ?)";
 
 constexpr std::string_view kSelectForFinish =
     "SELECT queue, notify_on_completion AND stop_reason IS NOT 'shutdown',"
@@ -54,10 +55,10 @@ void insertTask(Transaction& transaction, Task& task, const Recipe& recipe, int 
                        task.isAgent, task.notify, task.trigger, task.persist, task.hasHook,
                        task.onSlurm, task.queue, task.priority, task.key, task.afterJson,
                        supervisor.bootId, supervisor.pidNamespace, supervisor.pid,
-                       supervisor.startTicks, nameOf(task.phase.value()), task.attempt,
-                       task.notBefore, task.startTime, task.placement.pid,
+                       supervisor.startTicks, supervisor.sessionMark, nameOf(task.phase.value()),
+                       task.attempt, task.notBefore, task.startTime, task.placement.pid,
                        task.placement.outputPipe, blockers, Blob{encodeFields(recipe)});
-  task.seq = transaction->value<int64_t>("SELECT last_insert_rowid()").value();
+  task.seq = transaction->lastRowId();
 }
 
 void recordProgress(Transaction& transaction, std::string_view id, const Progress& progress) {

@@ -183,6 +183,11 @@ void CommandLine::refuseTogether(std::initializer_list<std::string_view> names) 
   }
 }
 
+void exitAtOnce(int code) {
+  flushOutput();
+  _exit(code);
+}
+
 int runCommand(const Manual& manual, int argc, char** argv, int (*command)(CommandLine&)) {
   setProgramName(manual.name);
   prepareProcess();

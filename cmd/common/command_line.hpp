@@ -81,6 +81,10 @@ class CommandLine {
 inline constexpr int kOwnFailure = 125;  ///< For commands whose other codes are a task's.
 inline constexpr int kTryLater = 75;  ///< EX_TEMPFAIL: a deadline passed, or the task still runs.
 
+/// Flushes the output and exits, without closing the store piece by piece, which takes a thirtieth
+/// of a short command's time. No destructor runs.
+[[noreturn]] void exitAtOnce(int code);
+
 /// The body of every main: runs `command`, and turns what it throws into a message and an exit
 /// code.
 int runCommand(const Manual& manual, int argc, char** argv, int (*command)(CommandLine&));

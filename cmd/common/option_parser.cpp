@@ -8,6 +8,16 @@
 #include "store/error.hpp"
 
 namespace bg {
+namespace {
+
+bool mayBeAmong(const std::vector<std::string>& words, const Option& option) {
+  return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+    if (word.starts_with("--")) return word.substr(2).starts_with(option.name);
+    return word.starts_with('-') && word.find(option.letter) != std::string_view::npos;
+  });
+}
+
+}  // namespace
 
 std::vector<OptionUse> parseOptions(const std::vector<Option>& options,
                                     std::vector<std::string> words) {
@@ -15,6 +25,8 @@ std::vector<OptionUse> parseOptions(const std::vector<Option>& options,
   parser.set_help_flag();
   std::map<const CLI::Option*, const Option*> declared;
   for (const Option& option : options) {
+    // Declaring one costs more than parsing all that a command line has.
+    if (!mayBeAmong(words, option)) continue;
     const std::string names = option.letter != 0 ? formatted("-{},--{}", option.letter, option.name)
                                                  : formatted("--{}", option.name);
     CLI::Option* added = option.value.empty() ? parser.add_flag(names) : parser.add_option(names);

@@ -16,6 +16,9 @@ class RunOptions {
   /// Parses the command line, and reads what it refers to: other tasks, and the input.
   const LaunchRequest& parse();
 
+  /// Once the task has its own link to the input.
+  void dropInputCopy() { inputCopy_.reset(); }
+
  private:
   void declareCommandOptions();
   void declareLimitOptions();

@@ -144,10 +144,10 @@ TEST_CASE_METHOD(Sandbox, "kill all needs a named owner and keeps to it") {
 
 TEST_CASE_METHOD(Sandbox, "a pause stops every process, and never while one holds the store") {
   start("a", "-c 'while :; do sleep 9 & bg-report -m busy; kill $!; done'");
-  CHECK(out(R"sh(session=$(field $a pid)
+  CHECK(out(R"sh(group=$(field $a pid)
     for i in {1..40}; do
       bg-kill -s STOP $a; flock -n $BG_HOME/locks/writer true || echo locked
-      ps -o stat= -s $session | grep -v '^[TZD]'; bg-kill -s CONT $a
+      ps -o stat= -p $(pgrep -d, -g $group) | grep -v '^[TZD]'; bg-kill -s CONT $a
     done)sh")
             .empty());
 }

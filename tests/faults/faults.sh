@@ -3,7 +3,7 @@
 
 # Not close: dying closes everything, so a crash before one is a crash before the next call.
 STATE_CHANGES=openat,write,pwrite64,fdatasync,fsync,ftruncate,fallocate,mkdir,mknodat,unlink,rename
-STATE_CHANGES+=,flock,clone,clone3,sendto,kill,pidfd_send_signal,wait4,exit_group
+STATE_CHANGES+=',flock,clone,clone3,?vfork,sendto,kill,pidfd_send_signal,wait4,exit_group'
 
 # traced_supervisors: from now on, bg-run starts supervisors under `strace $SUPERVISOR_FAULT`, in
 # which ID stands for the task's id.

@@ -13,6 +13,13 @@ TEST_CASE_METHOD(
       "lost\n2");
 }
 
+TEST_CASE_METHOD(Faulty, "a lost task's process is found with nothing left but its session") {
+  SKIP_UNLESS(code("test -e /proc/self/autogroup") == 0, "this kernel has no autogroups");
+  const std::string options = GENERATE("", "--pty");
+  start("a", options + " -c 'env -i sh -c \"echo \\$\\$ >bare; exec sleep 99\" >log 2>&1; true'");
+  CHECK(out("eventually test -s bare; lose $a; field $a reason; survivors $(<bare)") == "lost");
+}
+
 TEST_CASE_METHOD(Faulty,
                  "after a restart a task is lost, and no process is taken for its remains") {
   start("a", "-c 'sleep 99 & echo $! >lookalike; echo ready; wait'");

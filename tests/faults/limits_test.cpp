@@ -26,7 +26,7 @@ TEST_CASE_METHOD(Sandbox,
 
 TEST_CASE_METHOD(Faulty, "a process limit is named, and leaves no half-started task") {
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
-  const std::string noFork = "-e inject=clone,clone3:error=EAGAIN";
+  const std::string noFork = "-e inject=clone,clone3,?vfork:error=EAGAIN";
   CHECK_THAT(err(125, "strace -o /dev/null " + noFork + " bg-run touch ran"),
              contains("Resource temporarily unavailable"));
   set("SUPERVISOR_FAULT", noFork);

@@ -51,8 +51,8 @@ TEST_CASE_METHOD(Cluster, "kill leaves no job, however early it comes") {
   CHECK(out(R"sh(gate_srun
     bg-run --slurm true >id &
     eventually test -p $SANDBOX/gate-submit
-    session=$(field last pid)
-    bg-kill last; wait; field last status; job $(<id) %A; survivors $(pgrep -s $session))sh") ==
+    session=$(field last supervisorPid)
+    bg-kill last; wait; field last status; job $(<id) %A; survivors $(pgrep -s $session | grep -vx $session))sh") ==
         "killed");
   // These kills race with it.
   CHECK(out(R"sh(for round in 1 2 3 4 5; do
