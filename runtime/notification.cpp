@@ -8,7 +8,7 @@ namespace bg {
 
 std::string failureOf(const Task& task) {
   constexpr size_t kMostQuoted = 200;
-  const std::string error = task.outcome.value().error.value_or("");
+  std::string error = task.outcome.value().error.value_or("");
   const std::string message = progressOf(task).message.value_or("");
   if (task.status() != Status::Failed || message.empty()) return error;
   return formatted("{}; last report: {}", error, abbreviated(message, kMostQuoted));
