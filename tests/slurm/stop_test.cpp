@@ -143,8 +143,9 @@ TEST_CASE_METHOD(Cluster, "a lost task's job is killed, running or pending") {
   // Without the task's id, its processes are as unrecognisable as those of another machine.
   startJob("a", std::string("env -u BG_TASK_ID sh ") + kStubborn);
   startHeld("b", "true");
-  // Stopped, srun's watchdog process cannot clear up in bg's place.
-  CHECK(out("kill -STOP -- -$(field $a pid); lose $a; lose $b; job $a %T; job $b %T") ==
+  // srun's child is a watchdog, which would clear up in bg's place. Stopping it is not enough: the
+  // kernel continues a process group that loses its supervisor.
+  CHECK(out("pkill -KILL -P $(field $a pid); lose $a; lose $b; job $a %T; job $b %T") ==
         "RUNNING\nPENDING");
   CHECK(out("bg-status --field reason $a $b; live_jobs $a; live_jobs $b; survivors $(<pids)") ==
         "lost\nlost");
