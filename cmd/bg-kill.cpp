@@ -4,6 +4,7 @@
 #include "cmd/common/snapshot.hpp"
 #include "cmd/common/task_text.hpp"
 #include "cmd/common/values.hpp"
+#include "runtime/killing.hpp"
 #include "runtime/lookup.hpp"
 #include "runtime/loss.hpp"
 #include "runtime/owner.hpp"

@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/child.hpp"
+#include "runtime/killing.hpp"
 #include "runtime/process.hpp"
 #include "runtime/signals.hpp"
 #include "runtime/text.hpp"
@@ -28,12 +29,12 @@ class Offspring {
   Offspring& operator=(const Offspring&) = delete;
   ~Offspring() {
     const std::optional<Process> self = findProcess(getpid());
-    for (const Instant deadline = now() + kKillPatience; !spared_ && self && now() < deadline;) {
+    if (spared_ || !self) return;
+    killUntilGone([&self] {
       std::vector<Process> alive = descendantsOf(*self);
       std::erase_if(alive, [](const Process& process) { return process.exited; });
-      if (alive.empty()) return;
-      killAndWait(alive, deadline);
-    }
+      return alive;
+    });
   }
 
   void spare() { spared_ = true; }

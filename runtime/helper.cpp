@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "runtime/killing.hpp"
 #include "runtime/process.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"

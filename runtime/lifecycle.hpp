@@ -35,6 +35,8 @@ class Lifecycle {
   void ruleOutRetries() { retries_ = 0; }
   /// Terminate has been carried out. The time that this took is not taken from the grace.
   void askedToEnd(Instant time) { killAt_ += time - terminateAt_; }
+  /// Kill has been carried out. The time that this took is not taken from the patience.
+  void forcedToEnd(Instant time) { due_ = time + killPatience_; }
   /// Only while stopping(). `survivors` names the processes that would not die.
   void processesGone(std::string survivors = {});
   /// Ends the task with the reason and error of `cause`, whatever its command then does.

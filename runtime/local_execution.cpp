@@ -7,6 +7,7 @@
 
 #include <csignal>
 
+#include "runtime/killing.hpp"
 #include "runtime/signals.hpp"
 #include "store/error.hpp"
 
@@ -48,24 +49,26 @@ void LocalExecution::childExited(int waitStatus) {
 }
 
 void LocalExecution::terminate() {
-  signalAll({SIGTERM, SIGCONT});
-}
-
-void LocalExecution::kill() {
-  signalAll({SIGKILL});
-}
-
-void LocalExecution::signalAll(std::initializer_list<int> numbers) const {
-  // Listed first, so that the clean-up commands of a trap are not signalled too.
+  // Listed first, so that the clean-up commands of a trap are not signalled too. The group stands
+  // still meanwhile, or a busy one would leave us little CPU and a list that keeps growing.
+  signalGroup(SIGSTOP);
   const std::vector<Process> processes = ownDescendants(id_);
-  for (const int number : numbers) {
-    // A group signal also reaches a child forked since the listing. The group's id is certain to be
-    // ours only while its leader is unreaped.
-    const bool groupSignalled = !reaped_ && killpg(child_.pid(), number) == 0;
+  for (const int number : {SIGTERM, SIGCONT}) {
+    const bool groupSignalled = signalGroup(number);
     for (const Process& process : processes) {
       if (!groupSignalled || process.group != child_.pid()) process.signal(number);
     }
   }
+}
+
+void LocalExecution::kill() {
+  signalGroup(SIGKILL);
+  killAll([this] { return ownDescendants(id_); });
+}
+
+bool LocalExecution::signalGroup(int number) const {
+  // The group's id is certain to be ours only while its leader is unreaped.
+  return !reaped_ && killpg(child_.pid(), number) == 0;
 }
 
 bool LocalExecution::gone() {

@@ -23,7 +23,7 @@ class LocalExecution : public Execution {
   [[nodiscard]] std::optional<ResourceUsage> usage() const override;
 
  private:
-  void signalAll(std::initializer_list<int> numbers) const;
+  bool signalGroup(int number) const;
 
   std::string id_;
   Child child_;

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "runtime/killing.hpp"
 #include "runtime/process.hpp"
 #include "store/fields.hpp"
 #include "store/format.hpp"
@@ -121,19 +122,18 @@ bool runsForAnotherStore(const Home& home, const Task& task) {
 
 std::vector<std::string> killLocalRemains(const Home& home, const std::vector<Task>& lost) {
   const RemainsFinder finder(home, lost);
-  const Instant deadline = now() + kKillPatience;
-  // Again and again, since a process can fork between being found and being killed.
-  while (true) {
+  std::vector<std::string> survivors;
+  killUntilGone([&] {
     std::vector<Process> all;
-    std::vector<std::string> survivors;
+    survivors.clear();
     for (const std::map<int, Process>& ofTask : finder.find()) {
       const std::vector<Process> processes = valuesOf(ofTask);
       all.insert(all.end(), processes.begin(), processes.end());
       survivors.push_back(describeSurvivors(processes));
     }
-    if (all.empty() || now() >= deadline) return survivors;
-    killAndWait(all, deadline);
-  }
+    return all;
+  });
+  return survivors;
 }
 
 }  // namespace bg

@@ -1,11 +1,8 @@
 #include "runtime/process.hpp"
 
-#include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#include <csignal>
 
 #include "runtime/text.hpp"
 #include "store/error.hpp"
@@ -109,30 +106,6 @@ std::vector<Process> ownDescendants(std::string_view taskId) {
   const std::optional<Process> self = findProcess(getpid());
   if (!self) throw SystemError("read", "/proc/self/stat");
   return descendantsOf(*self, taskId);
-}
-
-void killAndWait(const std::vector<Process>& processes, Instant deadline) {
-  for (const Process& process : processes) process.signal(SIGKILL);
-  for (const Process& process : processes) {
-    const Fd handle = process.open();
-    pollfd exit{handle.get(), POLLIN, 0};
-    if (handle) poll(&exit, 1, pollTimeout(deadline));
-  }
-}
-
-std::string describeSurvivors(const std::vector<Process>& processes) {
-  constexpr size_t kMostNamed = 10;
-  std::vector<std::string> names;
-  for (const Process& process : processes) {
-    if (!process.exited) names.push_back(formatted("{} ({})", process.pid, visible(process.name)));
-  }
-  if (names.empty()) return {};
-  const char* noun = names.size() == 1 ? "process" : "processes";
-  if (names.size() > kMostNamed) {
-    names[kMostNamed] = formatted("and {} more", names.size() - kMostNamed);
-    names.resize(kMostNamed + 1);
-  }
-  return formatted("{} {} {}", noun, joined(names, ", "), kSurvivorsEnding);
 }
 
 std::optional<int64_t> sessionMarkOf(int pid) {

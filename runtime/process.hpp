@@ -6,16 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "store/clock.hpp"
 #include "store/file.hpp"
 #include "store/task.hpp"
 
 namespace bg {
 
 inline constexpr std::string_view kSupervisorName = "bg-supervisor";
-
-/// How long a process may outlive SIGKILL before it is given up on and named in `error`.
-inline constexpr Millis kKillPatience = 5s;
 
 /// A process as /proc showed it at one moment. The pid and the start time identify it together.
 struct Process {
@@ -53,14 +49,6 @@ struct TaskMark {
   std::string home;
 };
 TaskMark taskMarkOf(int pid);
-
-/// Sends SIGKILL to each and waits until they have exited, or until `deadline`.
-void killAndWait(const std::vector<Process>& processes, Instant deadline);
-
-inline constexpr std::string_view kSurvivorsEnding = "would not die";
-
-/// "process 12 (sudo) would not die", for `error`.
-std::string describeSurvivors(const std::vector<Process>& processes);
 
 /// A number for the process's session that, unlike its id, no other session has until the next
 /// boot: that of its scheduler autogroup. Nothing if the kernel has none.

@@ -8,6 +8,7 @@
 #include <array>
 #include <csignal>
 
+#include "runtime/killing.hpp"
 #include "runtime/process.hpp"
 #include "runtime/signals.hpp"
 #include "runtime/slurm_jobs.hpp"

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "runtime/helper.hpp"
+#include "runtime/killing.hpp"
 #include "runtime/process.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"

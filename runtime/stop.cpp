@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "runtime/execution.hpp"
+#include "runtime/killing.hpp"
 #include "runtime/lifeline.hpp"
 #include "runtime/process.hpp"
 #include "runtime/waiting.hpp"

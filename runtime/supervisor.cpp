@@ -6,6 +6,7 @@
 
 #include "runtime/attempt.hpp"
 #include "runtime/completion_hook.hpp"
+#include "runtime/killing.hpp"
 #include "runtime/lifecycle.hpp"
 #include "runtime/lifeline.hpp"
 #include "runtime/log.hpp"
@@ -78,6 +79,7 @@ class Supervisor {
           break;
         case Lifecycle::Action::Kill:
           checkRemains();
+          life_.forcedToEnd(now());
           break;
         case Lifecycle::Action::Abandon:
           endStop(attempt_->execution().abandon());

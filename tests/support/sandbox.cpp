@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "runtime/child.hpp"
+#include "runtime/killing.hpp"
 #include "runtime/process.hpp"
 #include "store/fields.hpp"
 

@@ -136,6 +136,16 @@ TEST_CASE("the grace counts from when TERM has been sent") {
   CHECK(life.next(kStart + 7s) == Action::Kill);
 }
 
+TEST_CASE("the patience counts from when KILL has been sent") {
+  Lifecycle life = started({});
+  life.stop({Reason::User, "Killed"}, kStart, 0s);
+  CHECK(life.next(kStart) == Action::Terminate);
+  CHECK(life.next(kStart) == Action::Kill);
+  life.forcedToEnd(kStart + 9s);
+  CHECK(life.next(kStart + 13s) == Action::Wait);
+  CHECK(life.next(kStart + 14s) == Action::Abandon);
+}
+
 TEST_CASE("the timeout does not run until the command has started") {
   Lifecycle life({.timeout = 1s}, 5s, kStart);
   life.attemptBegan();
