@@ -8,7 +8,6 @@
 #include "runtime/lookup.hpp"
 #include "runtime/loss.hpp"
 #include "runtime/owner.hpp"
-#include "runtime/process.hpp"
 #include "runtime/signals.hpp"
 #include "runtime/stop.hpp"
 #include "runtime/text.hpp"

@@ -23,11 +23,9 @@ bool isSameFolder(const std::string& one, const std::string& other) {
 class RemainsFinder {
  public:
   RemainsFinder(const Home& home, const std::vector<Task>& lost) : lost_(lost) {
-    const SupervisorIdentity here = ownIdentity();
-    pidNamespace_ = here.pidNamespace;
     for (size_t index = 0; index < lost.size(); ++index) {
       const Task& task = lost[index];
-      if (task.attempt == 0 || task.supervisor.bootId != here.bootId) continue;
+      if (task.attempt == 0 || task.supervisor.bootId != ownPidScope().bootId) continue;
       if (runsForAnotherStore(home, task)) continue;
       marks_[task.id] = index;
       if (task.supervisor.sessionMark) sessions_[*task.supervisor.sessionMark] = index;
@@ -73,11 +71,11 @@ class RemainsFinder {
     return mark->second;
   }
 
-  void addRelatives(std::map<int, Process>& found, const Task& task,
-                    const std::multimap<int, Process>& bySession) const {
+  static void addRelatives(std::map<int, Process>& found, const Task& task,
+                           const std::multimap<int, Process>& bySession) {
     // For kernels without session marks. The session's id may have been reused, but a known member
     // proves that it is ours.
-    const bool sessionIsKnown = task.supervisor.pidNamespace == pidNamespace_ &&
+    const bool sessionIsKnown = task.supervisor.pidNamespace == ownPidScope().pidNamespace &&
                                 std::any_of(found.begin(), found.end(), [&](const auto& entry) {
                                   return entry.second.session == task.supervisor.pid;
                                 });
@@ -95,7 +93,6 @@ class RemainsFinder {
   }
 
   const std::vector<Task>& lost_;
-  int64_t pidNamespace_ = 0;
   std::map<std::string, size_t> marks_;  ///< Task ids and pipe names, to an index into `lost_`.
   std::map<int64_t, size_t> sessions_;   ///< Session marks, likewise.
 };

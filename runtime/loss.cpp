@@ -60,7 +60,7 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
 
   // Killed first, so that a terminal row means that nothing is left, even if we crash in between.
   const std::vector<std::string> survivors = killRemains(home, losses.tasks);
-  const std::string bootId = ownIdentity().bootId;
+  const std::string& bootId = ownPidScope().bootId;
   for (size_t index = 0; index < losses.tasks.size(); ++index) {
     Task& task = losses.tasks[index];
     measureOutput(home, task);

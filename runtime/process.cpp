@@ -43,6 +43,15 @@ std::vector<Process> childrenOf(const Process& parent, int subreaper) {
   return children;
 }
 
+PidScope readPidScope() {
+  const std::optional<std::string> bootId = tryReadFile("/proc/sys/kernel/random/boot_id");
+  struct stat pidNamespace {};
+  if (!bootId || stat("/proc/self/ns/pid", &pidNamespace) != 0) {
+    throw SystemError("identify processes through", "/proc");
+  }
+  return {std::string(trimmed(*bootId)), static_cast<int64_t>(pidNamespace.st_ino)};
+}
+
 }  // namespace
 
 Fd Process::open() const {
@@ -115,23 +124,20 @@ std::optional<int64_t> sessionMarkOf(int pid) {
   return toInteger(std::string_view(line).substr(start, line.find(' ') - start));
 }
 
-SupervisorIdentity identityOf(int pid) {
-  const std::optional<Process> process = findProcess(pid);
-  const std::optional<std::string> bootId = tryReadFile("/proc/sys/kernel/random/boot_id");
-  struct stat pidNamespace {};
-  if (!process || !bootId || stat("/proc/self/ns/pid", &pidNamespace) != 0) {
-    throw SystemError("identify processes through", "/proc");
-  }
-  return {std::string(trimmed(*bootId)), static_cast<int64_t>(pidNamespace.st_ino), pid,
-          process->startTicks, sessionMarkOf(pid)};
+const PidScope& ownPidScope() {
+  static const PidScope scope = readPidScope();
+  return scope;
 }
 
-SupervisorIdentity ownIdentity() {
-  return identityOf(getpid());
+SupervisorIdentity identityOf(int pid) {
+  const std::optional<Process> process = findProcess(pid);
+  if (!process) throw SystemError("identify processes through", "/proc");
+  const PidScope& here = ownPidScope();
+  return {here.bootId, here.pidNamespace, pid, process->startTicks, sessionMarkOf(pid)};
 }
 
 std::optional<Process> findSupervisor(const SupervisorIdentity& identity) {
-  static const SupervisorIdentity here = ownIdentity();
+  const PidScope& here = ownPidScope();
   if (identity.bootId != here.bootId || identity.pidNamespace != here.pidNamespace) {
     return std::nullopt;
   }

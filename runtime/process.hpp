@@ -54,9 +54,15 @@ TaskMark taskMarkOf(int pid);
 /// boot: that of its scheduler autogroup. Nothing if the kernel has none.
 std::optional<int64_t> sessionMarkOf(int pid);
 
-/// Of this process, or of a child that it has not reaped.
+/// A pid names a process only within one boot and one namespace.
+struct PidScope {
+  std::string bootId;
+  int64_t pidNamespace = 0;
+};
+const PidScope& ownPidScope();
+
+/// Of a child that this process has not reaped.
 SupervisorIdentity identityOf(int pid);
-SupervisorIdentity ownIdentity();
 
 /// The supervisor, if it is alive and in this pid namespace.
 std::optional<Process> findSupervisor(const SupervisorIdentity& identity);

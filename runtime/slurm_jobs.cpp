@@ -9,7 +9,6 @@
 
 #include "runtime/helper.hpp"
 #include "runtime/killing.hpp"
-#include "runtime/process.hpp"
 #include "runtime/text.hpp"
 #include "store/error.hpp"
 #include "store/fields.hpp"

@@ -12,7 +12,6 @@
 #include "runtime/log.hpp"
 #include "runtime/lookout.hpp"
 #include "runtime/output_writer.hpp"
-#include "runtime/process.hpp"
 #include "runtime/result.hpp"
 #include "runtime/signals.hpp"
 #include "runtime/task_row.hpp"
