@@ -1,6 +1,6 @@
 add_compile_definitions(BG_VERSION="${PROJECT_VERSION}")
 
-file(GLOB sources CONFIGURE_DEPENDS common/*.cpp shell/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp views/*.cpp run/*.cpp fusion/*.cpp shell/*.cpp)
 add_library(bg_cmd STATIC ${sources})
 target_link_libraries(bg_cmd PUBLIC bg_runtime bg::json PRIVATE bg::cli11 bg::utf8proc)
 

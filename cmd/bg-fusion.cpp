@@ -1,17 +1,17 @@
 #include <unistd.h>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/console.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/values.hpp"
-#include "runtime/child.hpp"
-#include "runtime/fusion.hpp"
-#include "runtime/launch.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/owner.hpp"
-#include "runtime/process.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/fusion/fusion.hpp"
+#include "cmd/views/json.hpp"
+#include "runtime/control/launch.hpp"
+#include "runtime/process/child.hpp"
+#include "runtime/process/process.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

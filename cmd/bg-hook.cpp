@@ -1,13 +1,13 @@
 #include <unistd.h>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/console.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
 #include "cmd/hook/parcel.hpp"
 #include "cmd/hook/rewake.hpp"
-#include "runtime/process.hpp"
-#include "runtime/stop.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "runtime/control/stop.hpp"
+#include "runtime/process/process.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

@@ -1,16 +1,16 @@
 #include <set>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/task_text.hpp"
-#include "cmd/common/values.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/values.hpp"
 #include "cmd/shell/prompt.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/notification.hpp"
-#include "runtime/owner.hpp"
-#include "runtime/text.hpp"
-#include "runtime/waiting.hpp"
-#include "store/error.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/delivery/message.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "runtime/wait/wait.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

@@ -1,17 +1,17 @@
 #include <unistd.h>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/task_text.hpp"
-#include "cmd/common/values.hpp"
-#include "runtime/killing.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/loss.hpp"
-#include "runtime/owner.hpp"
-#include "runtime/signals.hpp"
-#include "runtime/stop.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/control/stop.hpp"
+#include "runtime/process/sigkill.hpp"
+#include "runtime/process/signals.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

@@ -1,13 +1,13 @@
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/console.hpp"
-#include "cmd/common/output_printer.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/values.hpp"
-#include "runtime/excerpt.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/owner.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/output_printer.hpp"
+#include "runtime/output/excerpt.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/console.hpp"
-#include "cmd/common/values.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/values.hpp"
 #include "cmd/mcp/server.hpp"
-#include "runtime/owner.hpp"
+#include "runtime/tasks/owner.hpp"
 
 namespace bg {
 namespace {

@@ -2,16 +2,16 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/task_text.hpp"
-#include "cmd/common/values.hpp"
-#include "runtime/loss.hpp"
-#include "runtime/queue_control.hpp"
-#include "runtime/text.hpp"
-#include "store/queues.hpp"
-#include "store/task_queries.hpp"
-#include "store/task_writes.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/control/queue_control.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/queues.hpp"
+#include "store/tables/task_queries.hpp"
+#include "store/tables/task_writes.hpp"
 
 namespace bg {
 namespace {

@@ -1,12 +1,12 @@
 #include <unistd.h>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/values.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/owner.hpp"
-#include "runtime/telemetry.hpp"
-#include "store/error.hpp"
-#include "store/file.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/values.hpp"
+#include "runtime/delivery/telemetry.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+#include "store/base/file.hpp"
 
 namespace bg {
 namespace {

@@ -1,11 +1,11 @@
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/console.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/values.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/owner.hpp"
-#include "runtime/result.hpp"
-#include "store/error.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/views/json.hpp"
+#include "runtime/delivery/result.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
 
 namespace bg {
 namespace {

@@ -2,15 +2,15 @@
 
 #include <csignal>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/console.hpp"
-#include "cmd/common/output_printer.hpp"
-#include "cmd/common/run_options.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/wait_report.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
+#include "cmd/run/run_options.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/output_printer.hpp"
+#include "cmd/views/wait_report.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

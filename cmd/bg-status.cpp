@@ -1,15 +1,15 @@
 #include <unistd.h>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/snapshot.hpp"
-#include "cmd/common/task_details.hpp"
-#include "cmd/common/task_table.hpp"
-#include "cmd/common/task_text.hpp"
-#include "cmd/common/values.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/owner.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/task_details.hpp"
+#include "cmd/views/task_table.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

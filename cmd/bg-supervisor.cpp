@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "runtime/supervisor.hpp"
+#include "runtime/supervisor/supervisor.hpp"
 
 namespace {
 

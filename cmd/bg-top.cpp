@@ -1,10 +1,10 @@
 #include <poll.h>
 #include <sys/wait.h>
 
-#include "cmd/common/command_line.hpp"
-#include "cmd/common/values.hpp"
+#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/values.hpp"
 #include "cmd/top/view.hpp"
-#include "runtime/watcher.hpp"
+#include "runtime/wait/events.hpp"
 
 namespace bg {
 namespace {

@@ -8,7 +8,7 @@ foreach(migration IN LISTS migrations)
 endforeach()
 file(CONFIGURE OUTPUT migrations.inc CONTENT "@literals@" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(bg_store STATIC ${sources})
 target_include_directories(bg_store PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bg_store PUBLIC bg::fmt PRIVATE bg::sqlitecpp)

@@ -20,7 +20,7 @@ target_compile_definitions(bg_test_support PRIVATE BG_BIN_DIR="${PROJECT_BINARY_
 
 add_custom_target(tests)
 foreach(suite unit cli faults)
-  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_tests EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(${suite}_tests PRIVATE bg_test_support)
   add_dependencies(tests ${suite}_tests)

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/error.hpp"
-#include "store/fields.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
 
 namespace bg {
 namespace {

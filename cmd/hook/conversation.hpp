@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "runtime/process.hpp"
-#include "store/file.hpp"
-#include "store/home.hpp"
+#include "runtime/process/process.hpp"
+#include "store/base/file.hpp"
+#include "store/model/home.hpp"
 
 namespace bg {
 

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cmd/common/snapshot.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/views/json.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 

@@ -1,7 +1,7 @@
 #include "cmd/hook/parcel.hpp"
 
-#include "runtime/notification.hpp"
-#include "runtime/text.hpp"
+#include "runtime/delivery/message.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runtime/delivery.hpp"
+#include "runtime/delivery/inbox.hpp"
 
 namespace bg {
 

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "cmd/hook/parcel.hpp"
-#include "runtime/process.hpp"
-#include "runtime/waiting.hpp"
-#include "store/task_queries.hpp"
+#include "runtime/process/process.hpp"
+#include "runtime/wait/wait.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "runtime/text.hpp"
+#include "store/base/text.hpp"
 
 namespace bg::mcp {
 namespace {

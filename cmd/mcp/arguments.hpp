@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cmd/mcp/protocol.hpp"
-#include "store/clock.hpp"
+#include "store/base/clock.hpp"
 
 namespace bg::mcp {
 

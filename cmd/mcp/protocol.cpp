@@ -3,7 +3,7 @@
 #include <array>
 
 #include "cmd/mcp/tools.hpp"
-#include "runtime/text.hpp"
+#include "store/base/text.hpp"
 
 namespace bg::mcp {
 namespace {

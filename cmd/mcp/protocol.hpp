@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "cmd/common/snapshot.hpp"
-#include "store/error.hpp"
+#include "cmd/views/json.hpp"
+#include "store/base/error.hpp"
 
 // JSON-RPC 2.0 and the two families of MCP: revisions up to 2025-11-25 begin with `initialize`, and
 // later ones name their revision in every request.

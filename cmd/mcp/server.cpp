@@ -8,8 +8,8 @@
 #include <list>
 
 #include "cmd/mcp/tools.hpp"
-#include "runtime/text.hpp"
-#include "runtime/watcher.hpp"
+#include "runtime/wait/events.hpp"
+#include "store/base/text.hpp"
 
 namespace bg::mcp {
 namespace {

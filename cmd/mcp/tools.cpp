@@ -2,17 +2,17 @@
 
 #include <unistd.h>
 
-#include "cmd/common/task_text.hpp"
 #include "cmd/hook/conversation.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/launch.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/notification.hpp"
-#include "runtime/result.hpp"
-#include "runtime/stop.hpp"
-#include "runtime/text.hpp"
-#include "runtime/waiting.hpp"
-#include "store/fields.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/control/launch.hpp"
+#include "runtime/control/stop.hpp"
+#include "runtime/delivery/message.hpp"
+#include "runtime/delivery/result.hpp"
+#include "runtime/process/environment.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/wait/wait.hpp"
+#include "store/base/fields.hpp"
+#include "store/base/text.hpp"
 
 // Some hosts show the model only the structured result, so each tool's text is also in there.
 

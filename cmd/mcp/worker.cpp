@@ -6,8 +6,8 @@
 #include <array>
 #include <csignal>
 
-#include "cmd/common/console.hpp"
-#include "runtime/descriptors.hpp"
+#include "cmd/cli/console.hpp"
+#include "runtime/process/descriptors.hpp"
 
 namespace bg::mcp {
 namespace {

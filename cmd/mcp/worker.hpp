@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cmd/mcp/protocol.hpp"
-#include "store/file.hpp"
+#include "store/base/file.hpp"
 
 // Each tool call runs in a forked process, so that one which blocks holds up no other, and has a
 // connection and claims of its own. Only the server writes to the client: a worker sends it a line

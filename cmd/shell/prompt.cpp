@@ -1,8 +1,8 @@
 #include "cmd/shell/prompt.hpp"
 
-#include "runtime/process.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "runtime/process/process.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 

@@ -1,11 +1,11 @@
 #include "cmd/top/board.hpp"
 
-#include "cmd/common/run_options.hpp"
-#include "cmd/common/task_text.hpp"
-#include "runtime/lookup.hpp"
-#include "runtime/stop.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/run/run_options.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/control/stop.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

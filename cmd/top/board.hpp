@@ -6,8 +6,8 @@
 
 #include "cmd/top/output_pane.hpp"
 #include "cmd/top/screen.hpp"
-#include "store/database.hpp"
-#include "store/task.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace bg {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cmd/common/task_text.hpp"
-#include "runtime/text.hpp"
+#include "cmd/views/task_text.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/output_file.hpp"
+#include "runtime/output/reader.hpp"
 
 namespace bg {
 

@@ -7,10 +7,10 @@
 
 #include <clocale>
 
-#include "cmd/common/task_text.hpp"
-#include "runtime/descriptors.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/process/descriptors.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

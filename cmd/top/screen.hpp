@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "cmd/common/console.hpp"
-#include "runtime/signals.hpp"
-#include "store/file.hpp"
+#include "cmd/cli/console.hpp"
+#include "runtime/process/signals.hpp"
+#include "store/base/file.hpp"
 
 struct screen;
 

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "runtime/process.hpp"
-#include "runtime/text.hpp"
-#include "store/format.hpp"
+#include "runtime/process/process.hpp"
+#include "store/base/format.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
-#include "store/clock.hpp"
-#include "store/task.hpp"
+#include "store/base/clock.hpp"
+#include "store/model/task.hpp"
 
 namespace bg {
 

@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "cmd/common/task_details.hpp"
-#include "cmd/common/task_text.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
-#include "store/fields.hpp"
+#include "cmd/views/task_details.hpp"
+#include "cmd/views/task_text.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {

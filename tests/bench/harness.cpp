@@ -10,10 +10,10 @@
 #include <map>
 #include <thread>
 
-#include "runtime/child.hpp"
-#include "runtime/text.hpp"
-#include "store/error.hpp"
-#include "store/fields.hpp"
+#include "runtime/process/child.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
+#include "store/base/text.hpp"
 
 namespace bg::bench {
 namespace {

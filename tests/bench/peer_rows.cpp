@@ -3,9 +3,9 @@
 
 #include <csignal>
 
-#include "runtime/process.hpp"
-#include "store/error.hpp"
-#include "store/fields.hpp"
+#include "runtime/process/process.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
 #include "tests/bench/rows.hpp"
 
 namespace bg::bench {

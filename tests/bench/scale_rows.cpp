@@ -1,8 +1,8 @@
 #include <poll.h>
 #include <sys/stat.h>
 
-#include "runtime/child.hpp"
-#include "store/error.hpp"
+#include "runtime/process/child.hpp"
+#include "store/base/error.hpp"
 #include "tests/bench/rows.hpp"
 
 namespace bg::bench {

@@ -1,4 +1,4 @@
-#include "store/fields.hpp"
+#include "store/base/fields.hpp"
 #include "tests/faults/faulty.hpp"
 
 namespace bg::test {

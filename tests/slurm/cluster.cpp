@@ -1,6 +1,6 @@
 #include "tests/slurm/cluster.hpp"
 
-#include "store/home.hpp"
+#include "store/model/home.hpp"
 
 namespace bg::test {
 

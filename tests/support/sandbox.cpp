@@ -7,10 +7,10 @@
 #include <csignal>
 #include <filesystem>
 
-#include "runtime/child.hpp"
-#include "runtime/killing.hpp"
-#include "runtime/process.hpp"
-#include "store/fields.hpp"
+#include "runtime/process/child.hpp"
+#include "runtime/process/process.hpp"
+#include "runtime/process/sigkill.hpp"
+#include "store/base/fields.hpp"
 
 namespace bg::test {
 namespace {

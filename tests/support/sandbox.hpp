@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "store/clock.hpp"
+#include "store/base/clock.hpp"
 #include "tests/support/catch.hpp"
 
 namespace bg::test {

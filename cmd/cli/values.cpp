@@ -1,0 +1,235 @@
+#include "cmd/cli/values.hpp"
+
+#include <array>
+#include <cmath>
+#include <ctime>
+
+#include "runtime/process/signals.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+constexpr double kSecond = 1000;
+constexpr double kDay = 86400 * kSecond;
+
+struct Unit {
+  std::string_view spellings;
+  double amount;
+};
+
+constexpr std::array<Unit, 6> kTimeUnits{{{"ms msec msecs millisecond milliseconds", 1},
+                                          {"s sec secs second seconds", kSecond},
+                                          {"m min mins minute minutes", 60 * kSecond},
+                                          {"h hr hrs hour hours", 3600 * kSecond},
+                                          {"d day days", kDay},
+                                          {"w wk wks week weeks", 7 * kDay}}};
+
+constexpr std::array<Unit, 5> kSizeUnits{{{"b byte bytes", 1},
+                                          {"k kb ki kib", 0x1p10},
+                                          {"m mb mi mib", 0x1p20},
+                                          {"g gb gi gib", 0x1p30},
+                                          {"t tb ti tib", 0x1p40}}};
+
+[[noreturn]] void refuse(std::string_view text, std::string_view why) {
+  throw UsageError(formatted("'{}' {}", visible(abbreviated(text, 80)), why));
+}
+
+/// Lower case, and with the no-break spaces of pasted text made plain.
+std::string normalised(std::string_view text) {
+  std::string plain;
+  forEachCharacter(text, [&](const Character& character) {
+    const bool noBreak = character.codePoint == 0xA0 || character.codePoint == 0x202F;
+    plain += noBreak ? " " : character.bytes;
+  });
+  return lowerCase(trimmed(plain));
+}
+
+std::string_view takeRun(std::string_view& text, std::string_view alphabet) {
+  const std::string_view run = text.substr(0, text.find_first_not_of(alphabet));
+  text = trimmed(text.substr(run.size()));
+  return run;
+}
+
+std::optional<double> takeNumber(std::string_view& text) {
+  const std::string_view digits = takeRun(text, "0123456789.");
+  double number = 0;
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
+  if (error != std::errc() || stop != digits.end()) return std::nullopt;
+  return number;
+}
+
+template <size_t kCount>
+std::optional<double> takeUnit(std::string_view& text, const std::array<Unit, kCount>& units) {
+  const std::string_view word = takeRun(text, "abcdefghijklmnopqrstuvwxyz");
+  for (const Unit& unit : units) {
+    for (const std::string_view spelling : split(unit.spellings, ' ')) {
+      if (spelling == word) return unit.amount;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<double> millisIn(std::string_view text) {
+  double total = 0;
+  for (bool first = true; first || !text.empty(); first = false) {
+    const std::optional<double> number = takeNumber(text);
+    const std::optional<double> unit = first && text.empty() ? kSecond : takeUnit(text, kTimeUnits);
+    if (!number || !unit) return std::nullopt;
+    total += *number * *unit;
+    if (text.starts_with(", ")) text = trimmed(text.substr(1));
+  }
+  return total;
+}
+
+std::optional<int64_t> timeOfDate(const std::string& text) {
+  for (const std::string_view date :
+       {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%b %d, %Y", "%b %d %Y"}) {
+    for (const std::string_view time :
+         {"", " %H:%M", " %H:%M:%S", "T%H:%M", "T%H:%M:%S", " %I:%M %p"}) {
+      std::tm parts{.tm_isdst = -1};
+      const char* end = strptime(text.c_str(), std::string(date).append(time).c_str(), &parts);
+      if (end == nullptr || parts.tm_year < 70) continue;
+      std::string_view rest = end;
+      const double fraction =
+          time.ends_with("%S") && rest.starts_with('.') ? takeNumber(rest).value_or(0) : 0;
+      const std::string zone(trimmed(rest) == "UTC" ? "Z" : trimmed(rest));
+      std::tm offset{};
+      end = zone.empty() ? "" : strptime(zone.c_str(), "%z", &offset);
+      if (end == nullptr || *end != '\0') continue;
+      const int day = parts.tm_mday;
+      const time_t seconds = zone.empty() ? mktime(&parts) : timegm(&parts) - offset.tm_gmtoff;
+      if (parts.tm_mday != day) refuse(text, "is not a day of that month");
+      return seconds * 1000 + std::llround(fraction * kSecond);
+    }
+  }
+  return std::nullopt;
+}
+
+int64_t midnight(int64_t now, int daysBack) {
+  const time_t seconds = now / 1000;
+  std::tm today{};
+  localtime_r(&seconds, &today);
+  std::tm start{.tm_mday = today.tm_mday - daysBack,
+                .tm_mon = today.tm_mon,
+                .tm_year = today.tm_year,
+                .tm_isdst = -1};
+  return mktime(&start) * 1000;
+}
+
+/// Read as the shorter time, these would have bg-clean delete nearly everything.
+void refuseAmbiguousPast(std::string_view text) {
+  std::string_view rest = trimmed(text);
+  const double number = takeNumber(rest).value_or(0);
+  const bool likeYear = number >= 1970 && number < 2100;
+  if (rest.empty() && (likeYear || number >= 19700101)) {
+    refuse(
+        text,
+        "could be a date or seconds. Write a date like 2026-03-14 or @1773442800, or add a unit");
+  }
+  if (rest == "M" || rest.starts_with("M ago")) {
+    refuse(text, "could be minutes or months. Write it like 6min or 180d");
+  }
+}
+
+}  // namespace
+
+Millis parseDuration(std::string_view text) {
+  const std::optional<double> millis = millisIn(normalised(text));
+  if (!millis) refuse(text, "is not a duration. Write it like 90, 1.5s, 250ms, 1h30m or 2d");
+  if (*millis > 36500 * kDay) refuse(text, "is too long: the limit is 100 years");
+  // Never rounded down to zero, which can mean "no limit".
+  return Millis(std::max<int64_t>(std::llround(*millis), *millis > 0 ? 1 : 0));
+}
+
+int64_t parseSize(std::string_view text) {
+  const std::string plain = normalised(text);
+  std::string_view rest = plain;
+  const std::optional<double> number = takeNumber(rest);
+  const std::optional<double> unit = rest.empty() ? 1 : takeUnit(rest, kSizeUnits);
+  if (!number || !unit || !rest.empty() || (*unit == 1 && plain.find('.') != std::string::npos)) {
+    refuse(text, "is not a size. Write it like 4096, 64k, 20MB or 1 GiB");
+  }
+  if (*number * *unit > 0x1p53) refuse(text, "is too large: the limit is 8 PiB");
+  return std::llround(*number * *unit);
+}
+
+int64_t parseInteger(std::string_view text, int64_t least, int64_t most) {
+  const std::string plain = normalised(text);
+  const bool plus = plain.starts_with('+') && !plain.starts_with("+-");
+  const std::optional<int64_t> number = toInteger(std::string_view(plain).substr(plus ? 1 : 0));
+  if (!number || *number < least || *number > most) {
+    refuse(text, formatted("is not a whole number from {} to {}", least, most));
+  }
+  return *number;
+}
+
+int64_t parsePastTime(std::string_view text, int64_t now) {
+  std::string plain = normalised(text);
+  if (plain == "today") return midnight(now, 0);
+  if (plain == "yesterday") return midnight(now, 1);
+  refuseAmbiguousPast(text);
+  if (const auto seconds = plain.starts_with('@') ? toInteger(plain.substr(1)) : std::nullopt) {
+    if (*seconds >= 0 && *seconds < INT64_MAX / 1000) return *seconds * 1000;
+  }
+  if (plain.ends_with(" ago")) plain = trimmed(plain.substr(0, plain.size() - 4));
+  if (millisIn(plain)) return now - parseDuration(plain).count();
+  for (char& letter : plain)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  if (const std::optional<int64_t> time = timeOfDate(plain)) return *time;
+  refuse(text,
+         "is not a duration or an unambiguous date. Write it like 2h, yesterday, 2026-03-14 or "
+         "'2026-03-14 09:30', with the year first");
+}
+
+double parseProgress(std::string_view text) {
+  const std::string plain = normalised(text);
+  std::string_view rest = plain;
+  std::optional<double> done = takeNumber(rest);
+  // As programs print a small fraction.
+  if (const auto power = rest.starts_with("e-") ? toInteger(rest.substr(1)) : std::nullopt) {
+    if (done) done = *done * std::pow(10, *power);
+    rest = {};
+  }
+  std::optional<double> whole;
+  if (rest.empty() || rest == "%") {
+    whole = rest.empty() ? 1 : 100;
+  } else if (rest.starts_with('/') || rest.starts_with("of")) {
+    rest = trimmed(rest.substr(rest.starts_with('/') ? 1 : 2));
+    whole = takeNumber(rest);
+    if (!rest.empty()) whole.reset();
+  }
+  if (!done || !whole || *whole <= 0 || *done > *whole) {
+    refuse(text, "is not progress between none and all. Write it like 3/10, 42% or 0.42");
+  }
+  return *done / *whole;
+}
+
+std::vector<Status> parseStatuses(std::string_view text) {
+  std::vector<Status> statuses;
+  const std::string plain = normalised(text) + ',';
+  for (const std::string_view word : split(plain, ',')) {
+    const std::optional<Status> status = statusNamed(trimmed(word));
+    if (!status) refuse(word, "is not a status. Use running, completed, failed or killed");
+    statuses.push_back(*status);
+  }
+  return statuses;
+}
+
+int parseSignal(std::string_view text) {
+  const std::optional<int> number = signalNumber(text);
+  if (!number) refuse(text, "is not a signal. Write it like TERM, SIGHUP or 9");
+  return *number;
+}
+
+std::string parseName(std::string_view text) {
+  constexpr size_t kLongest = 1024;
+  const std::string_view name = trimmed(text);
+  if (name.empty()) throw UsageError("the name is empty");
+  if (name.size() > kLongest) refuse(name, "is too long: the limit is 1 KiB");
+  return std::string(name);
+}
+
+}  // namespace bg

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/base/clock.hpp"
+#include "store/model/task.hpp"
+
+// Option values as people type them: any letter case, with or without spaces. Each throws
+// UsageError with the text and the forms that would do.
+
+namespace bg {
+
+/// "90", "1.5s", "250ms", "1h30m", "2d", "10 min". A bare number is seconds.
+Millis parseDuration(std::string_view text);
+
+/// "4096", "64k", "20MB", "1 GiB", in powers of 1024.
+int64_t parseSize(std::string_view text);
+
+int64_t parseInteger(std::string_view text, int64_t least, int64_t most = INT32_MAX);
+
+/// Unix milliseconds for a duration before `now`, "today", "yesterday" or a date, with or without a
+/// time, local unless it has a zone.
+int64_t parsePastTime(std::string_view text, int64_t now = unixMillis());
+
+/// "3/10", "42%" or "0.42", as a fraction.
+double parseProgress(std::string_view text);
+
+/// One status, or several with commas between.
+std::vector<Status> parseStatuses(std::string_view text);
+
+int parseSignal(std::string_view text);
+
+/// An owner's or a queue's name, without surrounding white space.
+std::string parseName(std::string_view text);
+
+}  // namespace bg

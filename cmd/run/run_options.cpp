@@ -1,0 +1,235 @@
+#include "cmd/run/run_options.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+
+#include "cmd/cli/values.hpp"
+#include "runtime/slurm/arguments.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/task_writes.hpp"
+
+namespace bg {
+namespace {
+
+bool meansNoLimit(std::string_view text) {
+  const std::string word = lowerCase(trimmed(text));
+  return word == "none" || word == "unlimited";
+}
+
+/// Such a path means something only in this process, so its content must be read now.
+bool namesOwnDescriptor(std::string_view path) {
+  return path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/");
+}
+
+}  // namespace
+
+RunOptions::RunOptions(CommandLine& line) : line_(line) {
+  declareCommandOptions();
+  declareLimitOptions();
+  declareDeliveryOptions();
+  declareWorkflowOptions();
+  declareSlurmOptions();
+}
+
+void RunOptions::declareCommandOptions() {
+  line_.option("-c, --command SCRIPT", "Run SCRIPT with /bin/sh -c.", script_);
+  line_.option("--shell PATH", "Run the -c script with this shell.", shell_);
+  line_.option("-n, --name NAME", "Name the task. Default: the start of the command.",
+               recipe_.name);
+  line_.option("--description TEXT", "Describe the task.", recipe_.description);
+  line_.option("-C, --cwd DIR", "Run in this directory.", directory_);
+  line_.add("-e, --env KEY=VALUE",
+            "Set a variable. Unlike the rest of the environment, it is stored.",
+            [this](const std::string& entry) {
+              if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
+                throw UsageError(formatted("'{}' is not KEY=VALUE", visible(entry)));
+              }
+              recipe_.env.push_back(entry);
+            });
+  line_.option("--stdin FILE", "Give the task this input. With -, ours is read to its end first.",
+               input_);
+  line_.flag("--pty", "Give it a terminal for output, so that it does not buffer.", recipe_.pty);
+  line_.option("--owner OWNER",
+               "Who is notified. Default: $BG_OWNER, the agent's conversation, or 'default'.",
+               recipe_.owner, parseName);
+  line_.flag("--agent", "Mark the task as an agent (isAgent).", recipe_.agent);
+}
+
+void RunOptions::declareLimitOptions() {
+  line_.add("-t, --timeout DUR", "Stop each attempt after this long. 0 or none: never.",
+            [this](const std::string& text) {
+              const Millis timeout = meansNoLimit(text) ? 0ms : parseDuration(text);
+              recipe_.timeout = timeout > 0ms ? std::optional(timeout) : std::nullopt;
+            });
+  line_.option("--grace DUR", "Time between TERM and KILL. Default: 3s.", recipe_.grace,
+               parseDuration);
+  line_.add("--max-output SIZE",
+            "Fail the task past this much output. none: no limit. Default: 1 GiB, rotating.",
+            [this](const std::string& text) {
+              recipe_.limitOutput = !meansNoLimit(text);
+              if (!recipe_.limitOutput) return;
+              // Rotation is the default only with the default size. A rerun keeps it if it was
+              // asked for.
+              recipe_.rotate = line_.given("rotate") ||
+                               (recipe_.rotate && recipe_.maxOutput != Recipe::kDefaultMaxOutput);
+              recipe_.maxOutput = parseSize(text);
+              if (recipe_.maxOutput == 0)
+                throw UsageError("0 leaves no room. For no limit, use none");
+            });
+  line_.flag("--rotate", "At the limit, drop the oldest output and go on.", recipe_.rotate);
+}
+
+void RunOptions::declareDeliveryOptions() {
+  line_.flag("--notify", "Leave a notification at the end (the default).", recipe_.notify);
+  line_.flag("--no-notify", "Leave none.", recipe_.notify, false);
+  line_.flag("--trigger", "Let the notification wake its owner (the default).", recipe_.trigger);
+  line_.flag("--no-trigger", "Let it wait for the owner's next look.", recipe_.trigger, false);
+  line_.option("--on-complete SCRIPT",
+               "Deliver the notification to SCRIPT, as XML on stdin. Default: $BG_ON_COMPLETE.",
+               recipe_.onComplete);
+  line_.flag("--persist", "Let the task outlive bg-kill --shutdown.", recipe_.persist);
+}
+
+void RunOptions::declareWorkflowOptions() {
+  line_.option("-q, --queue QUEUE", "Take a turn in this queue.", recipe_.queue, parseName);
+  line_.option("-j, --jobs N", "Let the queue run N tasks at a time. A new queue runs 1.",
+               request_.jobs,
+               [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
+  line_.option("--priority N", "Go before tasks of lower priority in the queue. Default: 0.",
+               recipe_.priority,
+               [](std::string_view text) { return parseInteger(text, INT32_MIN); });
+  line_.add("--after ID", "Start only when this task has completed. Repeatable.",
+            [this](const std::string& text) { after_.push_back(text); });
+  line_.option("--delay DUR", "Start no sooner than this.", recipe_.delay, parseDuration);
+  line_.option(
+      "--retries N", "Try again up to N times after a failure or a timeout.", recipe_.retries,
+      [](std::string_view text) { return static_cast<int>(parseInteger(text, 0, 1'000'000)); });
+  line_.option("--retry-delay DUR", "Pause between attempts.", recipe_.retryDelay, parseDuration);
+  line_.add("--key KEY", "If a task with this key is running, print its ID and start nothing.",
+            [this](const std::string& key) {
+              if (trimmed(key).empty()) throw UsageError("the key is empty");
+              recipe_.key = trimmed(key);
+            });
+  line_.option("--rerun ID",
+               "Run that task's command again, with its directory and options. Options given here "
+               "replace its own.",
+               rerun_);
+  line_.add("--no-after", "With --rerun, drop that task's dependencies.",
+            [this](const std::string&) { recipe_.after.clear(); });
+}
+
+void RunOptions::declareSlurmOptions() {
+  line_.flag("--slurm", "Run the command as a Slurm job, through srun.", recipe_.slurm);
+  line_.add("--slurm-arg ARG", "Give srun this option, such as --partition=gpu. Repeatable.",
+            [this](const std::string& word) { addSlurmArgument(recipe_.slurmArguments, word); });
+}
+
+const LaunchRequest& RunOptions::parse() {
+  takeCommand(line_.parse());
+  const Home home = Home::locate();
+  if (rerun_) startFromEarlierTask(home);
+  request_.owner = currentOwner(recipe_.owner);
+  for (const std::string_view name : {"jobs", "priority"}) {
+    if (line_.given(name) && !recipe_.queue) {
+      throw UsageError(formatted("--{} needs a queue. Add --queue NAME", name));
+    }
+  }
+  checkSlurmRecipe(recipe_);
+  takeDependencies(home);
+  takeDirectory();
+  takeInput(home);
+  return request_;
+}
+
+void RunOptions::takeCommand(std::vector<std::string> operands) {
+  line_.refuseTogether({"command", "rerun"});
+  if ((script_ || rerun_) && !operands.empty()) {
+    throw UsageError(
+        formatted("Unexpected argument '{}' after {}", visible(operands.front()),
+                  script_ ? "-c SCRIPT. Put the whole script in quotes" : "--rerun ID"));
+  }
+  if (shell_ && !script_) throw UsageError("--shell needs a script. Add -c SCRIPT");
+  if (script_ && !trimmed(*script_).empty())
+    operands = {shell_.value_or("/bin/sh"), "-c", *script_};
+  if (operands.empty() && !rerun_) throw UsageError("Background command is empty");
+  recipe_.argv = std::move(operands);
+}
+
+void RunOptions::startFromEarlierTask(const Home& home) {
+  Database database(home);
+  request_ = rerunRequest(database, resolveId(database, *rerun_, currentOwner(recipe_.owner)));
+  after_.clear();
+  line_.parse();
+  for (const std::string& needed : after_.empty() ? recipe_.after : TaskIds{}) {
+    if (taskExists(database, needed)) continue;
+    throw Error(formatted(
+        "Cannot rerun the task: it never started, and its dependency {} has been cleaned away. "
+        "Give it new ones with --after ID, or use --no-after",
+        needed));
+  }
+}
+
+void RunOptions::takeDependencies(const Home& home) {
+  if (after_.empty()) return;
+  Database database(home);
+  recipe_.after = resolveIds(database, after_, request_.owner);
+}
+
+bool RunOptions::mayWaitForOthers() const {
+  return !recipe_.after.empty() || recipe_.queue || recipe_.delay > 0ms;
+}
+
+void RunOptions::takeDirectory() {
+  if (!directory_) {
+    if (!rerun_) recipe_.cwd = currentDirectory();
+    return;
+  }
+  if (directory_->empty()) throw UsageError("--cwd: the directory is empty");
+  const std::unique_ptr<char, void (*)(void*)> real(realpath((*directory_ + '/').c_str(), nullptr),
+                                                    free);
+  // An earlier task may be the one that makes it.
+  if (!real && !(errno == ENOENT && mayWaitForOthers())) {
+    throw SystemError("enter the directory", visible(*directory_));
+  }
+  recipe_.cwd = real ? real.get() : absolutePath(*directory_);
+}
+
+void RunOptions::takeInput(const Home& home) {
+  if (!input_) return;
+  if (*input_ == "-" || namesOwnDescriptor(*input_)) {
+    const Fd file = *input_ == "-" ? Fd() : openFile(*input_, O_RDONLY);
+    inputCopy_.emplace(home, file ? file.get() : STDIN_FILENO, file ? *input_ : "standard input");
+    request_.storedInput = inputCopy_->path();
+    recipe_.input = "-";
+    return;
+  }
+  if (input_->empty()) throw UsageError("--stdin: the file name is empty");
+  struct stat facts {};
+  if (access(input_->c_str(), R_OK) != 0 && !(errno == ENOENT && mayWaitForOthers())) {
+    throw SystemError("open the input", visible(*input_));
+  }
+  if (stat(input_->c_str(), &facts) == 0 && S_ISDIR(facts.st_mode)) {
+    throw SystemError("open the input", visible(*input_), EISDIR);
+  }
+  recipe_.input = absolutePath(*input_);
+}
+
+LaunchRequest rerunRequest(Database& database, const std::string& id) {
+  const Task earlier = lookUp(database, id);
+  LaunchRequest request{.recipe = findRecipe(database, id).value_or(Recipe{}),
+                        .rerun = true,
+                        .storedInput = database.home().input(id)};
+  request.owner = currentOwner(request.recipe.owner);
+  if (earlier.attempt > 0) {
+    std::erase_if(request.recipe.after,
+                  [&](const std::string& needed) { return !taskExists(database, needed); });
+  }
+  return request;
+}
+
+}  // namespace bg

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "runtime/output/excerpt.hpp"
+#include "store/model/task.hpp"
+
+// Tasks as JSON. The functions that return text spare their callers the JSON library's header.
+
+namespace bg {
+
+using Json = nlohmann::ordered_json;
+
+/// On one line, with U+FFFD for bytes that are not UTF-8.
+std::string jsonText(const Json& value);
+
+Json snapshotOf(const Task& task);
+
+/// {"task": snapshot}
+std::string taskJsonText(const Task& task);
+
+/// The snapshot's value for `key`, bare: a string without quotes, and nothing for null. `key` may
+/// be spelled as its SQL column. Throws UsageError for an unknown key.
+std::string snapshotField(const Task& task, std::string_view key);
+
+std::string notificationJsonText(const Task& task);
+
+/// {task, result, firstRetrieval}. A result above `inlineLimit` bytes is null, and is in the file
+/// that the further key `path` names.
+Json resultJson(const Home& home, const Task& task, const std::string& result, bool firstRetrieval,
+                int64_t inlineLimit);
+std::string resultJsonText(const Home& home, const Task& task, const std::string& result,
+                           bool firstRetrieval, int64_t inlineLimit);
+
+inline constexpr int64_t kDefaultJsonLogBytes = int64_t{50} * 1024;
+
+/// Reads part of a task's output: {task, path, text, bytesRead, truncated, tail, nextOffset}.
+Json logsJson(const Home& home, const Task& task, ExcerptRequest request);
+std::string logsJsonText(const Home& home, const Task& task, const ExcerptRequest& request);
+
+/// Prints {"tasks": [...]} one task at a time.
+class TaskListPrinter {
+ public:
+  void add(const Task& task);
+  void finish() const;
+
+ private:
+  bool started_ = false;
+};
+
+}  // namespace bg

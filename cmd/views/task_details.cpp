@@ -1,0 +1,95 @@
+#include "cmd/views/task_details.hpp"
+
+#include <cmath>
+
+#include "cmd/views/task_text.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "store/base/format.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+std::string deliveryText(const Task& task) {
+  if (!task.notify) return "off";
+  if (task.notified) return "delivered";
+  if (!task.running() && !task.pending) return "suppressed by a shutdown";
+  return formatted("{}, {}", task.running() ? "at the end" : "pending",
+                   task.trigger ? "wakes its owner" : "wakes nobody");
+}
+
+std::string sizeLine(const OutputCounts& output) {
+  std::string line = sizeText(output.written);
+  if (output.rotated > 0) line += formatted(", the oldest {} dropped", sizeText(output.rotated));
+  if (output.unsaved > 0) line += formatted(", {} more not saved", sizeText(output.unsaved));
+  return line;
+}
+
+std::string afterText(std::string json) {
+  std::erase_if(json, [](char letter) { return letter == '[' || letter == ']' || letter == '"'; });
+  std::replace(json.begin(), json.end(), ',', ' ');
+  return json;
+}
+
+template <typename Number>
+std::string numberText(const std::optional<Number>& number) {
+  return number ? std::to_string(*number) : "";
+}
+
+}  // namespace
+
+std::string taskDetails(Database& database, const Task& task) {
+  std::string text;
+  const auto fact = [&text](std::string_view label, const std::optional<std::string>& value,
+                            Colour colour = Colour::None) {
+    if (!value || value->empty()) return;
+    text += formatted("{:13} {}\n", label, painted(visible(*value), colour));
+  };
+  const auto time = [](std::optional<int64_t> millis) { return millis ? timeText(*millis) : ""; };
+  fact("id", task.id, Colour::Bold);
+  fact("name", task.name);
+  fact("description", task.description);
+  fact("status", stateText(task), colourOf(task));
+  if (task.phase == Phase::Waiting) fact("waiting", waitingFor(database, task));
+  if (isPaused(task)) fact("paused", "yes; bg-kill -s CONT resumes it");
+  if (task.outcome) {
+    fact("reason", std::string(nameOf(task.outcome->reason)));
+    fact("error", task.outcome->error);
+    fact("exit code", numberText(task.outcome->exitCode));
+    fact("signal", task.outcome->signal);
+  }
+  fact("progress", progressText(task));
+  fact("command", task.command);
+  fact("directory", task.cwd);
+  fact("owner", task.owner);
+  fact("agent", task.isAgent ? "yes" : "");
+  fact("persist", task.persist ? "yes" : "");
+  fact("queue", task.queue);
+  fact("priority", task.priority != 0 ? std::to_string(task.priority) : "");
+  fact("after", afterText(task.afterJson));
+  fact("key", task.key);
+  fact("attempt", task.attempt > 1 ? std::to_string(task.attempt) : "");
+  fact("created", time(task.createTime));
+  fact("started", time(task.startTime));
+  fact("ended", time(task.endTime));
+  fact("run time", task.startTime ? runTimeText(task) : "");
+  if (task.timeoutSeconds)
+    fact("timeout", durationText(Millis(std::llround(*task.timeoutSeconds * 1000))));
+  fact("pid", numberText(task.placement.pid));
+  fact("supervisor", std::to_string(task.supervisor.pid));
+  fact("slurm job", numberText(task.placement.slurmJobId));
+  fact("slurm node", task.placement.slurmNode);
+  if (task.usage) {
+    fact("cpu", formatted("{} user, {} system", durationText(Millis(task.usage->userCpuMs)),
+                          durationText(Millis(task.usage->systemCpuMs))));
+    fact("peak memory", sizeText(task.usage->maxRssKib * 1024));
+  }
+  fact("telemetry", task.telemetryJson);
+  fact("notification", deliveryText(task));
+  fact("delivery", task.deliveryError);
+  fact("output size", sizeLine(task.output));
+  fact("output", task.outputPath);
+  return text;
+}
+
+}  // namespace bg

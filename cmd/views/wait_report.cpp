@@ -1,0 +1,34 @@
+#include "cmd/views/wait_report.hpp"
+
+#include "cmd/cli/console.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/task_text.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
+
+namespace bg {
+
+int reportWait(Wait& wait, const TaskIds& ids, bool json) {
+  int code = 0;
+  std::string failures;
+  TaskListPrinter list;
+  for (const std::string& id : ids) {
+    const Task task = wait.task(id);
+    if (json) list.add(task);
+    if (task.status() == Status::Completed) continue;
+    if (code == 0) code = exitCodeFor(task.outcome.value());
+    failures += outcomeLine(task) + '\n';
+  }
+  if (json) list.finish();
+  flushOutput();
+  for (const std::string_view failure : split(failures, '\n')) warn(failure);
+  try {
+    wait.collect(ids);
+  } catch (const StoreError& error) {
+    // The exit code is the task's and is still right.
+    warn(formatted("{}. The notification stays pending", error.what()));
+  }
+  return code;
+}
+
+}  // namespace bg

@@ -1,0 +1,87 @@
+#include "runtime/control/describe_task.hpp"
+
+#include <sys/random.h>
+
+#include <nlohmann/json.hpp>
+
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+constexpr size_t kDefaultNameLength = 60;
+
+void refuseNul(std::string_view what, std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw UsageError(formatted("The {} holds a NUL byte, which no process can be given", what));
+  }
+}
+
+void checkText(std::string_view what, const std::optional<std::string>& text, size_t limitKib) {
+  if (!text) return;
+  refuseNul(what, *text);
+  if (text->size() > limitKib * 1024) {
+    throw UsageError(
+        formatted("The {} has {} bytes, and the limit is {} KiB", what, text->size(), limitKib));
+  }
+}
+
+std::string jsonArray(const std::vector<std::string>& texts) {
+  nlohmann::json array = nlohmann::json::array();
+  for (const std::string& text : texts) array.push_back(validUtf8(text));
+  return array.dump();
+}
+
+std::optional<std::string_view> scriptOf(const std::vector<std::string>& argv) {
+  if (argv.size() == 3 && argv[0].ends_with("sh") && argv[1] == "-c") return argv[2];
+  return std::nullopt;
+}
+
+}  // namespace
+
+Task describeTask(const Recipe& recipe, const std::string& owner) {
+  if (recipe.argv.empty() || trimmed(recipe.argv.front()).empty()) {
+    throw UsageError("Background command is empty");
+  }
+  for (const std::string& word : recipe.argv) refuseNul("command", word);
+  checkText("name", recipe.name, 1);
+  checkText("description", recipe.description, 64);
+  checkText("owner", owner, 1);
+  checkText("queue name", recipe.queue, 1);
+  checkText("key", recipe.key, 64);
+
+  Task task;
+  task.command = shellQuoted(recipe.argv);
+  if (recipe.name && !trimmed(*recipe.name).empty()) {
+    task.name = validUtf8(*recipe.name);
+  } else {
+    const std::string_view start = trimmed(scriptOf(recipe.argv).value_or(task.command));
+    task.name = validUtf8(abbreviated(start, kDefaultNameLength));
+  }
+  if (recipe.description) task.description = validUtf8(*recipe.description);
+  task.argvJson = jsonArray(recipe.argv);
+  task.cwd = validUtf8(recipe.cwd);
+  task.owner = owner;
+  task.createTime = unixMillis();
+  if (recipe.timeout) task.timeoutSeconds = std::chrono::duration<double>(*recipe.timeout).count();
+  task.isAgent = recipe.agent;
+  task.notify = recipe.notify;
+  task.trigger = recipe.trigger;
+  task.persist = recipe.persist;
+  task.onSlurm = recipe.slurm;
+  task.queue = recipe.queue;
+  task.priority = recipe.priority;
+  task.key = recipe.key;
+  task.afterJson = jsonArray(recipe.after);
+  if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
+  return task;
+}
+
+std::string randomTaskId() {
+  uint32_t bits = 0;
+  if (getrandom(&bits, sizeof bits, 0) != sizeof bits) throw SystemError("draw", "a task ID");
+  return formatted("b{:08x}", bits);
+}
+
+}  // namespace bg

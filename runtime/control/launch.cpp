@@ -1,0 +1,92 @@
+#include "runtime/control/launch.hpp"
+
+#include <unistd.h>
+
+#include "runtime/control/describe_task.hpp"
+#include "runtime/control/spawn_supervisor.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/schedule.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+/// One try, under the id that `task` has. False if it should be repeated with another.
+bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string& hook, Task& task,
+               Launch& launch) {
+  const Recipe& recipe = request.recipe;
+  NewSupervisor supervisor({task.id, home.root(), usePrivateUmask(),
+                            recipe.notify && recipe.trigger ? hook : "", recipe});
+  // While the supervisor starts.
+  if (!launch.database)
+    launch.database = std::make_unique<Database>(home, Database::Access::Create);
+  Database& database = *launch.database;
+  prepareInsert(database);
+  task.supervisor = supervisor.identity();
+  const bool idInUse = taskExists(database, task.id);
+
+  const Readiness readiness = supervisor.awaitReadiness();
+  if (readiness.idTaken || idInUse) return false;
+  if (recipe.input == "-" && link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
+    throw SystemError("keep the input", request.storedInput);
+  }
+  task.outputPath = home.output(task.id);
+  if (request.awaited && !task.hasHook) launch.claims.take(task.id);
+
+  std::optional<Task> keyHolder;
+  {
+    Transaction transaction(database, Transaction::Durability::Synced);
+    transaction.hurry();
+    if (task.key) keyHolder = findRunningTaskWithKey(database, *task.key);
+    if (!keyHolder) {
+      Progress start{.attempt = 1, .placement = readiness.placement};
+      if (readiness.startsAtOnce) start.phase = Phase::Active;
+      const Standing standing = admitTask(transaction, task, recipe, request.jobs, start);
+      commitAndWake(transaction, standing.wake);
+      launch.supervisor = supervisor.handOver(standing);
+    }
+  }
+  if (keyHolder && recordLosses(database, {keyHolder->id})) return false;
+  launch.id = keyHolder ? keyHolder->id : task.id;
+  launch.keyWasRunning = keyHolder.has_value();
+  launch.endedAtOnce = !keyHolder && !launch.supervisor.awaitRing();
+  return true;
+}
+
+}  // namespace
+
+Launch launchTask(const Home& home, const LaunchRequest& request) {
+  Task task = describeTask(request.recipe, request.owner);
+  const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));
+  task.hasHook = !hook.empty();
+  home.create();
+  Launch launch{Claims(home)};
+  do {
+    task.id = randomTaskId();
+  } while (!tryLaunch(home, request, hook, task, launch));
+  return launch;
+}
+
+InputCopy::InputCopy(const Home& home, int descriptor, std::string_view name)
+    : path_(home.input(randomTaskId()) + '~') {
+  constexpr size_t kPiece = size_t{1} << 20;
+  home.create();
+  const Fd copy = openFile(path_, O_WRONLY | O_CREAT | O_EXCL);
+  try {
+    for (std::string piece; !(piece = readAll(descriptor, name, kPiece)).empty();) {
+      writeAll(copy.get(), piece, path_);
+      if (piece.size() < kPiece) break;  // A terminal would wait for a second end of input.
+    }
+  } catch (const Error&) {
+    unlink(path_.c_str());
+    throw;
+  }
+}
+
+InputCopy::~InputCopy() {
+  unlink(path_.c_str());
+}
+
+}  // namespace bg

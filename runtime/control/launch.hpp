@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "runtime/delivery/inbox.hpp"
+#include "runtime/ipc/handoff.hpp"
+#include "store/model/recipe.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+namespace bg {
+
+struct LaunchRequest {
+  Recipe recipe;
+  std::string owner;
+  std::optional<int64_t> jobs;  ///< A new limit for the recipe's queue.
+  bool rerun = false;           ///< The recipe is an earlier task's.
+  bool awaited = false;     ///< The launcher will wait for the end, so it claims the notification.
+  std::string storedInput;  ///< For the input "-": the file in the store that holds it.
+};
+
+struct Launch {
+  Claims claims;
+  std::unique_ptr<Database> database;
+  std::string id;
+  bool keyWasRunning = false;  ///< `id` is the task that holds the key, and nothing was started.
+  bool endedAtOnce = false;    ///< It could not start, and its row says why.
+  Handoff supervisor;          ///< Rings when the output grows. Not open if the key was running.
+};
+
+/// Records and starts a task. On return its row is on disk, and its command has started, has failed
+/// to, or is waiting its turn. If this throws, the command has not run and never will.
+/// The supervisor is a child of this process, which must be ignoring SIGPIPE.
+Launch launchTask(const Home& home, const LaunchRequest& request);
+
+/// A copy in the store of all that a descriptor gives, for LaunchRequest::storedInput.
+class InputCopy {
+ public:
+  InputCopy(const Home& home, int descriptor, std::string_view name);
+  InputCopy(const InputCopy&) = delete;
+  InputCopy& operator=(const InputCopy&) = delete;
+  ~InputCopy();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace bg

@@ -1,0 +1,75 @@
+#include "runtime/control/spawn_supervisor.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "runtime/process/descriptors.hpp"
+#include "runtime/process/environment.hpp"
+#include "runtime/process/process.hpp"
+#include "runtime/process/signals.hpp"
+#include "store/base/error.hpp"
+
+namespace bg {
+namespace {
+
+/// Not posix_spawn, which spends a twentieth of a launch on resetting each signal in turn. The
+/// signals stay blocked instead, so that no handler can run in the borrowed memory.
+int startInOwnSession(const std::string& path, char** argv, char** environment, int input) {
+  const AllSignalsBlocked blocked;
+  volatile int failure = 0;
+  const pid_t pid = vfork();
+  if (pid == 0) {
+    if (setsid() >= 0 && dup2(input, STDIN_FILENO) >= 0) execve(path.c_str(), argv, environment);
+    failure = errno;
+    _exit(127);
+  }
+  if (pid < 0) throw SystemError("start", path);
+  if (failure == 0) return pid;
+  waitpid(pid, nullptr, 0);
+  throw SystemError("start", path, failure);
+}
+
+int spawn(const Assignment& assignment, Fd socket) {
+  // A supervisor that carried an enclosing task's id would be killed among that task's remains.
+  Environment environment;
+  environment.unset("BG_TASK_ID").unset("BG_RESULT_FILE").unset("BG_ON_COMPLETE");
+  const std::unique_ptr<char, void (*)(void*)> here(getcwd(nullptr, 0), free);
+  if (!here || assignment.recipe.cwd != here.get()) environment.set("PWD", assignment.recipe.cwd);
+
+  const std::string path = siblingExecutable(kSupervisorName);
+  const std::vector<std::string> argv{std::string(kSupervisorName), assignment.id};
+  return startInOwnSession(path, execArray(argv).data(), execArray(environment.entries()).data(),
+                           socket.get());
+}
+
+}  // namespace
+
+NewSupervisor::NewSupervisor(const Assignment& assignment) {
+  auto [ourEnd, itsEnd] = makeSocketPair("the supervisor");
+  handoff_ = Handoff(std::move(ourEnd));
+  pid_ = spawn(assignment, std::move(itsEnd));
+  handoff_.send(assignment);
+}
+
+NewSupervisor::~NewSupervisor() {
+  if (handoff_.descriptor() < 0) return;
+  handoff_.close();
+  TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+}
+
+Readiness NewSupervisor::awaitReadiness() {
+  std::optional<Readiness> readiness = handoff_.receive<Readiness>();
+  if (!readiness) throw Error("Cannot start the task: its supervisor died while starting");
+  if (readiness->error && !readiness->idTaken) throw Error(*readiness->error);
+  return std::move(*readiness);
+}
+
+Handoff NewSupervisor::handOver(const Standing& standing) {
+  handoff_.send(Verdict{standing.starts, standing.startTime,
+                        standing.failure ? standing.failure->error : std::nullopt, standing.watch});
+  return std::move(handoff_);
+}
+
+}  // namespace bg

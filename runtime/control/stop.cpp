@@ -1,0 +1,95 @@
+#include "runtime/control/stop.hpp"
+
+#include <csignal>
+
+#include "runtime/execution/execution.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/process/process.hpp"
+#include "runtime/process/sigkill.hpp"
+#include "runtime/wait/wait.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/task_queries.hpp"
+#include "store/tables/task_writes.hpp"
+
+namespace bg {
+namespace {
+
+void sendToAll(const Home& home, const std::vector<Task>& tasks, const StopOrder& order) {
+  const Request request{.kind = order.shutdown ? Request::Kind::Shutdown : Request::Kind::Stop,
+                        .graceMs = order.grace.value_or(-1ms).count()};
+  for (const Task& task : tasks) {
+    sendRequest(home, task.id, request);
+    const std::optional<Process> supervisor = findSupervisor(task.supervisor);
+    if (supervisor && supervisor->stopped) supervisor->signal(SIGCONT);
+  }
+}
+
+}  // namespace
+
+void requestStop(Database& database, const TaskIds& ids, const StopOrder& order) {
+  std::vector<Task> tasks;
+  for (const std::string& id : ids) {
+    if (auto task = findTask(database, id); task && task->running())
+      tasks.push_back(std::move(*task));
+  }
+  if (tasks.empty()) return;
+  // Newest first, so that even without the marks a task hears before those that it waits for.
+  std::sort(tasks.begin(), tasks.end(),
+            [](const Task& one, const Task& other) { return one.seq > other.seq; });
+  try {
+    Transaction transaction(database, Transaction::Durability::Unsynced, order.markPatience);
+    for (const Task& task : tasks) {
+      markStopping(transaction, task.id, order.shutdown ? Reason::Shutdown : Reason::User);
+    }
+    // Before the commit, so that no crash leaves a task marked and not told. None of them can
+    // record its end until the lock is free, and by then all are marked.
+    sendToAll(database.home(), tasks, order);
+    transaction.commit();
+  } catch (const StoreError&) {
+    sendToAll(database.home(), tasks, order);
+  }
+}
+
+std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order) {
+  Millis grace = order.grace.value_or(0ms);
+  for (const std::string& id : order.grace ? TaskIds{} : ids) {
+    grace = std::max(grace, findRecipe(database, id).value_or(Recipe{}).grace);
+  }
+  requestStop(database, ids, order);
+
+  Wait wait(database, ids);
+  Instant deadline = now() + grace + kKillPatience + kToolPatience;
+  while (!wait.running().empty()) {
+    const Watcher::Events events = wait.step(deadline);
+    if (!events.released.empty()) {
+      deadline = std::max(deadline, now() + kToolPatience);
+    } else if (events.timedOut) {
+      throw Error(formatted(
+          "Task {} was told to stop, but its end is not recorded: the store is locked or cannot be "
+          "written. Its supervisor keeps trying; see {}",
+          *wait.running().begin(), database.home().log()));
+    }
+  }
+  std::vector<Task> tasks;
+  tasks.reserve(ids.size());
+  for (const std::string& id : ids) tasks.push_back(wait.task(id));
+  return tasks;
+}
+
+void sendSignal(Database& database, const Task& task, int number) {
+  // A bg command inside the task, paused while it held the writer lock, would freeze the store.
+  std::optional<WriterLock> lock;
+  if (number == SIGSTOP) lock.emplace(database.home(), now() + kToolPatience);
+  signalTask(task, number);
+}
+
+TaskIds shutdownTargets(Database& database, const std::string& owner) {
+  TaskIds ids = runningTaskIds(database, owner);
+  std::erase_if(ids, [&](const std::string& id) {
+    const std::optional<Task> task = findTask(database, id);
+    return !task || task->persist;
+  });
+  return ids;
+}
+
+}  // namespace bg

@@ -1,0 +1,79 @@
+#include "runtime/delivery/inbox.hpp"
+
+#include "runtime/output/warning_log.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/notifications.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+bool setLock(const Fd& file, std::string_view id, short type) {
+  struct flock byte {};
+  byte.l_type = type;
+  byte.l_start = std::stoll(std::string(id.substr(1)), nullptr, 16);
+  byte.l_len = 1;
+  return fcntl(file.get(), F_SETLK, &byte) == 0;
+}
+
+}  // namespace
+
+bool Claims::take(std::string_view id) {
+  if (!file_) file_ = openFile(path_, O_RDWR | O_CREAT);
+  if (setLock(file_, id, F_WRLCK)) return true;
+  if (errno != EAGAIN && errno != EACCES) throw SystemError("lock", path_);
+  return false;
+}
+
+void Claims::release(std::string_view id) {
+  if (file_) setLock(file_, id, F_UNLCK);
+}
+
+void acknowledge(Database& database, const TaskIds& ids) {
+  // Unsynced: a power cut may repeat a notification, which is allowed.
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  for (const std::string& id : ids) markNotified(transaction, id);
+  transaction.commit();
+}
+
+void recordFailedDelivery(Database& database, const TaskIds& ids, const std::string& cause) {
+  for (const std::string& id : ids) logWarning(database.home(), id, cause);
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  for (const std::string& id : ids) setDeliveryError(transaction, id, validUtf8(cause));
+  transaction.commit();
+}
+
+Inbox::Inbox(Database& database, std::string owner, Mode mode)
+    : database_(database), owner_(std::move(owner)), mode_(mode), claims_(database.home()) {
+  recordLosses(database, runningTaskIds(database, owner_));
+}
+
+std::optional<Task> Inbox::next() {
+  return find(position_, false);
+}
+
+bool Inbox::hasWaking() {
+  int64_t position = position_;
+  return find(position, true).has_value();
+}
+
+std::optional<Task> Inbox::find(int64_t& position, bool onlyWaking) {
+  while (const auto pending = nextPending(database_, owner_, position, onlyWaking)) {
+    position = pending->endOrder;
+    if (mode_ == Mode::Claim && !claims_.take(pending->id)) continue;
+    // Read after the claim: its last holder may have delivered it since we saw it pending.
+    std::optional<Task> task = findTask(database_, pending->id);
+    if (task && task->pending) return task;
+    claims_.release(pending->id);
+  }
+  return std::nullopt;
+}
+
+void Inbox::acknowledge(const TaskIds& ids) {
+  bg::acknowledge(database_, ids);
+  for (const std::string& id : ids) claims_.release(id);
+}
+
+}  // namespace bg

@@ -1,0 +1,48 @@
+#include "runtime/delivery/message.hpp"
+
+#include "runtime/delivery/telemetry.hpp"
+#include "store/base/format.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+
+std::string failureOf(const Task& task) {
+  constexpr size_t kMostQuoted = 200;
+  std::string error = task.outcome.value().error.value_or("");
+  const std::string message = progressOf(task).message.value_or("");
+  if (task.status() != Status::Failed || message.empty()) return error;
+  return formatted("{}; last report: {}", error, abbreviated(message, kMostQuoted));
+}
+
+std::string summaryOf(const Task& task) {
+  const Outcome& outcome = task.outcome.value();
+  std::string summary = formatted("\"{}\" ", task.name);
+  summary += outcome.status() == Status::Killed ? "was killed" : nameOf(outcome.status());
+  if (const std::optional<int64_t> runTime = task.runTime()) {
+    summary += (outcome.error ? " after " : " in ") + durationText(Millis(*runTime));
+  }
+  if (task.attempt > 1) summary += formatted(", at attempt {}", task.attempt);
+  if (outcome.error) summary += formatted(" ({})", failureOf(task));
+  return summary;
+}
+
+std::string notificationXml(const Task& task) {
+  const Outcome& outcome = task.outcome.value();
+  std::string xml = "<background-task-notification>\n";
+  const auto element = [&xml](std::string_view name, std::string_view text) {
+    xml += formatted("  <{0}>{1}</{0}>\n", name, xmlText(text));
+  };
+  element("task-id", task.id);
+  element("task-name", task.name);
+  element("status", nameOf(outcome.status()));
+  if (outcome.exitCode) element("exit-code", std::to_string(*outcome.exitCode));
+  if (outcome.error) element("error", *outcome.error);
+  element("output-file", task.outputPath);
+  element("summary", summaryOf(task) + '.');
+  element("guidance",
+          "This status is durable: there is no need to confirm it with bg_status. Use bg_logs only "
+          "if you need the output.");
+  return xml + "</background-task-notification>";
+}
+
+}  // namespace bg

@@ -1,0 +1,92 @@
+#include "runtime/delivery/telemetry.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/task_queries.hpp"
+#include "store/tables/task_writes.hpp"
+
+namespace bg {
+namespace {
+
+using Json = nlohmann::json;
+
+// Merging and printing recurse, here and in whatever reads a snapshot.
+constexpr int kMaxDepth = 32;
+
+void refuseOversized(size_t bytes) {
+  if (bytes > kMaxTelemetryBytes) {
+    throw UsageError("The telemetry would pass its limit of 64 KiB. Earlier values stay");
+  }
+}
+
+void checkKnownKeys(const Json& patch) {
+  const auto require = [&](const char* key, const char* kind, bool (*isKind)(const Json&)) {
+    if (patch.contains(key) && !patch[key].is_null() && !isKind(patch[key])) {
+      throw UsageError(formatted("The telemetry key \"{}\" must be {}", key, kind));
+    }
+  };
+  require("progress", "a number from 0 to 1",
+          [](const Json& value) { return value.is_number() && value >= 0 && value <= 1; });
+  for (const char* key : {"message", "model"}) {
+    require(key, "a string", [](const Json& value) { return value.is_string(); });
+  }
+}
+
+Json parsePatch(const std::string& text) {
+  refuseOversized(text.size());
+  const auto limitDepth = [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > kMaxDepth) {
+      throw UsageError(formatted("The telemetry is nested more than {} levels deep", kMaxDepth));
+    }
+    return true;
+  };
+  Json patch;
+  try {
+    patch = Json::parse(text, limitDepth);
+  } catch (const Json::exception& error) {
+    throw UsageError("The telemetry is not valid JSON: " + jsonErrorText(error));
+  }
+  if (!patch.is_object()) {
+    throw UsageError(formatted("The telemetry must be a JSON object, not {}", patch.type_name()));
+  }
+  checkKnownKeys(patch);
+  return patch;
+}
+
+Json storedTelemetry(const Task& task) {
+  Json stored = Json::parse(task.telemetryJson.value_or("{}"), nullptr, false);
+  return stored.is_object() ? stored : Json::object();
+}
+
+}  // namespace
+
+ProgressReport progressOf(const Task& task) {
+  ProgressReport report;
+  if (!task.telemetryJson) return report;
+  Json telemetry = storedTelemetry(task);
+  if (telemetry["progress"].is_number()) report.fraction = telemetry["progress"].get<double>();
+  if (telemetry["message"].is_string()) report.message = telemetry["message"].get<std::string>();
+  return report;
+}
+
+void reportTelemetry(Database& database, const std::string& id,
+                     const std::optional<std::string>& json, const ProgressReport& progress) {
+  Json patch = json ? parsePatch(*json) : Json::object();
+  if (progress.fraction) patch["progress"] = *progress.fraction;
+  if (progress.message) patch["message"] = validUtf8(*progress.message);
+
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  const std::optional<Task> task = findTask(database, id);
+  if (!task) throw Error(unknownIdText(id));
+  if (!task->running()) throw Error(notRunningText(*task));
+  Json telemetry = storedTelemetry(*task);
+  telemetry.merge_patch(patch);
+  const std::string merged = telemetry.dump();
+  refuseOversized(merged.size());
+  setTelemetry(transaction, id, merged);
+  transaction.commit();
+}
+
+}  // namespace bg

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+namespace bg {
+
+inline constexpr size_t kMaxTelemetryBytes = size_t{64} * 1024;
+
+/// The part of the telemetry that text views show.
+struct ProgressReport {
+  std::optional<double> fraction;
+  std::optional<std::string> message;
+};
+
+ProgressReport progressOf(const Task& task);
+
+/// Merges a JSON object, and then `progress`, into a running task's telemetry, by the rules of
+/// RFC 7386. Bad input throws UsageError, and changes nothing.
+void reportTelemetry(Database& database, const std::string& id,
+                     const std::optional<std::string>& json, const ProgressReport& progress);
+
+}  // namespace bg

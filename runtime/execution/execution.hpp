@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "runtime/process/child.hpp"
+#include "store/model/recipe.hpp"
+#include "store/model/task.hpp"
+
+namespace bg {
+
+/// One attempt at a task's command, on this machine or elsewhere. It is made ready on construction,
+/// runs nothing before begin(), and can be dropped until then. It has one child process here, which
+/// the supervisor reaps.
+class Execution {
+ public:
+  /// What is known so far. It changes only inside the calls below.
+  struct State {
+    Placement placement;
+    bool started = false;   ///< The command is running, or will be the moment begin() is called.
+    bool accepted = false;  ///< Nothing that a launch waits to hear of can go wrong any more.
+    std::optional<Outcome> ended;
+    bool leftSurvivors = false;  ///< It has ended, but something of it could not be removed.
+  };
+
+  Execution() = default;
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+  virtual ~Execution() = default;
+
+  [[nodiscard]] const State& state() const { return state_; }
+
+  virtual void begin() = 0;
+
+  /// When this descriptor is readable, call readNews(). -1 if there is none.
+  [[nodiscard]] virtual int newsDescriptor() const = 0;
+  virtual void readNews() = 0;
+
+  /// The child `placement.pid` has been reaped.
+  virtual void childExited(int waitStatus) = 0;
+
+  /// Asks all of the task's processes to end.
+  virtual void terminate() = 0;
+
+  /// Forces them to. Repeated whenever a child exits, to catch what was forked meanwhile.
+  virtual void kill() = 0;
+
+  /// Whether no process is left.
+  virtual bool gone() = 0;
+
+  /// Makes a last try, and describes for `error` what would not die; empty if nothing.
+  virtual std::string abandon() = 0;
+
+  /// What the command has used, where that is known.
+  [[nodiscard]] virtual std::optional<ResourceUsage> usage() const = 0;
+
+ protected:
+  State state_;
+};
+
+/// Makes ready an attempt at `command`, wherever `recipe` says that the task `id` runs.
+std::unique_ptr<Execution> prepareExecution(const Recipe& recipe, std::string_view id,
+                                            const ChildPlan& command);
+
+/// Sends a signal to a running task's processes. For tools, outside the supervisor.
+void signalTask(const Task& task, int number);
+
+/// Kills what can be identified of tasks whose supervisors are gone. Returns for each task a
+/// description of what would not die, empty if nothing is left.
+std::vector<std::string> killRemains(const Home& home, const std::vector<Task>& lost);
+
+}  // namespace bg

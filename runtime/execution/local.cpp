@@ -1,0 +1,112 @@
+#include "runtime/execution/local.hpp"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "runtime/process/sigkill.hpp"
+#include "runtime/process/signals.hpp"
+#include "store/base/error.hpp"
+
+namespace bg {
+namespace {
+
+bool isFifo(const std::string& path) {
+  struct stat facts {};
+  return stat(path.c_str(), &facts) == 0 && S_ISFIFO(facts.st_mode);
+}
+
+int64_t millisOf(const timeval& time) {
+  return time.tv_sec * 1000 + time.tv_usec / 1000;
+}
+
+}  // namespace
+
+LocalExecution::LocalExecution(std::string_view id, const ChildPlan& command)
+    : id_(id), child_(command), waitsForInput_(isFifo(command.inputPath)) {
+  state_.placement.pid = child_.pid();
+  state_.started = true;
+}
+
+void LocalExecution::begin() {
+  child_.release();
+  // Opening a FIFO waits for its writer, who may in turn be waiting for the launch to return.
+  state_.accepted = waitsForInput_;
+}
+
+void LocalExecution::readNews() {
+  state_.ended = child_.startFailure();
+  state_.accepted = state_.accepted || !state_.ended;
+}
+
+void LocalExecution::childExited(int waitStatus) {
+  reaped_ = true;
+  if (child_.startDescriptor() >= 0) readNews();
+  if (!state_.ended) state_.ended = outcomeOfWaitStatus(waitStatus);
+}
+
+void LocalExecution::terminate() {
+  // Listed first, so that the clean-up commands of a trap are not signalled too. The group stands
+  // still meanwhile, or a busy one would leave us little CPU and a list that keeps growing.
+  signalGroup(SIGSTOP);
+  const std::vector<Process> processes = ownDescendants(id_);
+  for (const int number : {SIGTERM, SIGCONT}) {
+    const bool groupSignalled = signalGroup(number);
+    for (const Process& process : processes) {
+      if (!groupSignalled || process.group != child_.pid()) process.signal(number);
+    }
+  }
+}
+
+void LocalExecution::kill() {
+  signalGroup(SIGKILL);
+  killAll([this] { return ownDescendants(id_); });
+}
+
+bool LocalExecution::signalGroup(int number) const {
+  // The group's id is certain to be ours only while its leader is unreaped.
+  return !reaped_ && killpg(child_.pid(), number) == 0;
+}
+
+bool LocalExecution::gone() {
+  // An unreaped child counts: its children may have moved up to us while the tree was being read.
+  return reaped_ && ownDescendants(id_).empty();
+}
+
+std::string LocalExecution::abandon() {
+  return describeSurvivors(ownDescendants(id_));
+}
+
+std::optional<ResourceUsage> LocalExecution::usage() const {
+  rusage used{};
+  getrusage(RUSAGE_CHILDREN, &used);
+  return ResourceUsage{millisOf(used.ru_utime), millisOf(used.ru_stime), used.ru_maxrss};
+}
+
+void signalLocalTask(const Task& task, int number) {
+  const std::optional<Process> supervisor = findSupervisor(task.supervisor);
+  if (!supervisor) {
+    throw Error(formatted("Cannot send {} to {}: its processes are not visible from here",
+                          signalName(number), task.id));
+  }
+  bool delivered = false;
+  // A pause must also catch what was forked meanwhile, so it is repeated until all stand still.
+  for (const Instant deadline = now() + 1s;; poll(nullptr, 0, 1)) {
+    bool moving = false;
+    for (const Process& process : descendantsOf(*supervisor, task.id)) {
+      const bool taken = process.signal(number);
+      delivered |= taken;
+      moving |= taken && !process.stopped && !process.exited;
+    }
+    if (number != SIGSTOP || !moving || now() >= deadline) break;
+  }
+  if (!delivered) {
+    throw Error(formatted("Cannot send {} to {}: it has no process that takes it",
+                          signalName(number), task.id));
+  }
+}
+
+}  // namespace bg

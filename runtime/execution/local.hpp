@@ -1,0 +1,36 @@
+#pragma once
+
+#include "runtime/execution/execution.hpp"
+#include "runtime/process/child.hpp"
+#include "runtime/process/process.hpp"
+
+namespace bg {
+
+/// The command as a child of the supervisor. The supervisor is a subreaper, so the task's processes
+/// are exactly its descendants.
+class LocalExecution : public Execution {
+ public:
+  LocalExecution(std::string_view id, const ChildPlan& command);
+
+  void begin() override;
+  [[nodiscard]] int newsDescriptor() const override { return child_.startDescriptor(); }
+  void readNews() override;
+  void childExited(int waitStatus) override;
+  void terminate() override;
+  void kill() override;
+  bool gone() override;
+  std::string abandon() override;
+  [[nodiscard]] std::optional<ResourceUsage> usage() const override;
+
+ private:
+  bool signalGroup(int number) const;
+
+  std::string id_;
+  Child child_;
+  bool waitsForInput_;
+  bool reaped_ = false;
+};
+
+void signalLocalTask(const Task& task, int number);
+
+}  // namespace bg

@@ -1,0 +1,49 @@
+#include "runtime/ipc/handoff.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+namespace bg {
+namespace {
+
+bool receiveExactly(int socket, void* destination, size_t size) {
+  for (size_t filled = 0; filled < size;) {
+    const ssize_t count = recv(socket, static_cast<char*>(destination) + filled, size - filled, 0);
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+    if (count > 0) filled += static_cast<size_t>(count);
+  }
+  return true;
+}
+
+}  // namespace
+
+void Handoff::sendFrame(const std::string& payload) {
+  const auto size = static_cast<uint32_t>(payload.size());
+  writeFully(socket_.get(),
+             std::string(reinterpret_cast<const char*>(&size), sizeof size) + payload);
+}
+
+std::optional<std::string> Handoff::receiveFrame() {
+  uint32_t size = 0;
+  if (!receiveExactly(socket_.get(), &size, sizeof size)) return std::nullopt;
+  std::string payload(size, '\0');
+  if (!receiveExactly(socket_.get(), payload.data(), size)) return std::nullopt;
+  return payload;
+}
+
+void Handoff::ring() {
+  if (socket_ && ::send(socket_.get(), "!", 1, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 &&
+      errno != EAGAIN) {
+    close();
+  }
+}
+
+bool Handoff::awaitRing() {
+  std::array<char, 512> rings;
+  return TEMP_FAILURE_RETRY(recv(socket_.get(), rings.data(), rings.size(), 0)) > 0;
+}
+
+}  // namespace bg

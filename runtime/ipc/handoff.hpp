@@ -1,0 +1,107 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/base/fields.hpp"
+#include "store/base/file.hpp"
+#include "store/model/recipe.hpp"
+#include "store/model/task.hpp"
+
+// How a launcher hands a task to a new supervisor, over a socket that is the supervisor's stdin:
+//
+//   launcher                              supervisor
+//   Assignment  ------------------------>  takes the lifeline, makes the output file,
+//   opens the database meanwhile           forks the command and holds it at its gate
+//               <------------------------  Readiness
+//   commits and syncs the row
+//   Verdict     ------------------------>  opens the gate, or begins to wait
+//               <------------------------  one byte, once the command has started
+//
+// So the row is on disk before the command runs, and the lifeline is held before the row is seen.
+// End of file in place of the verdict aborts the launch. End of file in place of the byte means
+// that the task has ended, and its row says how. While the launcher keeps the socket open, a
+// further byte tells it whenever the output has grown.
+
+namespace bg {
+
+struct Assignment {
+  std::string id;
+  std::string home;
+  int64_t umask = 0;
+  std::string hook;  ///< The completion script to run, if any. It may come from the environment.
+  Recipe recipe;
+
+  static void fields(auto& self, auto& field) {
+    field("task", self.id);
+    field("home", self.home);
+    field("umask", self.umask);
+    field("script", self.hook);
+    Recipe::fields(self.recipe, field);
+  }
+};
+
+struct Readiness {
+  std::optional<std::string> error;
+  bool idTaken = false;
+  Placement placement;
+  bool startsAtOnce = false;
+
+  static void fields(auto& self, auto& field) {
+    field("error", self.error);
+    field("taken", self.idTaken);
+    field("pid", self.placement.pid);
+    field("pipe", self.placement.outputPipe);
+    field("starts", self.startsAtOnce);
+  }
+};
+
+struct Verdict {
+  bool starts = false;
+  std::optional<int64_t> startTime;
+  std::optional<std::string> dependencyFailure;
+  TaskIds watch;
+
+  static void fields(auto& self, auto& field) {
+    field("starts", self.starts);
+    field("time", self.startTime);
+    field("failure", self.dependencyFailure);
+    field("watch", self.watch);
+  }
+};
+
+/// One end of the socket. A peer that has gone is no error: it reads as end of file.
+class Handoff {
+ public:
+  Handoff() = default;
+  explicit Handoff(Fd socket) : socket_(std::move(socket)) {}
+
+  template <typename Message>
+  void send(const Message& message) {
+    sendFrame(encodeFields(message));
+  }
+
+  template <typename Message>
+  std::optional<Message> receive() {
+    const std::optional<std::string> frame = receiveFrame();
+    if (!frame) return std::nullopt;
+    return decodeFields<Message>(*frame);
+  }
+
+  /// Sends a byte without blocking, and closes this end if the peer has gone.
+  void ring();
+
+  /// Waits for at least one byte and discards all that have come. False at end of file.
+  bool awaitRing();
+
+  [[nodiscard]] int descriptor() const { return socket_.get(); }
+  void close() { socket_.close(); }
+
+ private:
+  void sendFrame(const std::string& payload);
+  std::optional<std::string> receiveFrame();
+
+  Fd socket_;
+};
+
+}  // namespace bg

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/base/clock.hpp"
+#include "store/base/file.hpp"
+#include "store/model/home.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+// A task's lifeline is a FIFO, run/<id>, whose only reader is the task's supervisor, from before
+// the row is visible until after the terminal commit. The kernel makes it three things at once:
+//
+//   a lock     opening it to write fails once the reader is gone. Gone, and the row read after
+//              that still running, means lost, whatever has become of pids or the boot.
+//   a wait     poll() on the write end reports POLLERR the moment the reader goes.
+//   a mailbox  requests written to it wake the supervisor.
+
+namespace bg {
+
+struct Request {
+  enum class Kind : int32_t { Review, Stop, Shutdown };
+
+  Kind kind = Kind::Review;
+  int32_t unused = 0;
+  int64_t graceMs = -1;  ///< Negative for the task's own grace.
+};
+
+/// The supervisor's end.
+class Lifeline {
+ public:
+  /// Throws SystemError, with EEXIST if the id is taken.
+  Lifeline(const Home& home, std::string_view id);
+
+  [[nodiscard]] int descriptor() const { return reader_.get(); }
+
+  /// The next request that has arrived, without waiting for one.
+  std::optional<Request> take();
+
+ private:
+  Fd reader_;
+  Fd writer_;  ///< Keeps the reader from seeing end of file whenever a visitor leaves.
+};
+
+/// The write end, for poll(); empty if the supervisor has let go.
+Fd openLifeline(const Home& home, std::string_view id);
+
+inline bool isSupervised(const Home& home, std::string_view id) {
+  return static_cast<bool>(openLifeline(home, id));
+}
+
+/// Does nothing if the supervisor has let go. The caller must be ignoring SIGPIPE.
+void sendRequest(const Home& home, std::string_view id, const Request& request);
+
+/// Commits, having asked the supervisors of `wake` to review their tasks.
+void commitAndWake(Transaction& transaction, const TaskIds& wake);
+
+}  // namespace bg

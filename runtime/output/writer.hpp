@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/base/file.hpp"
+#include "store/model/home.hpp"
+#include "store/model/recipe.hpp"
+#include "store/model/task.hpp"
+
+namespace bg {
+
+/// Appends to a task's output file and keeps it within its cap. What cannot be saved is counted,
+/// never an error: the task goes on.
+class OutputWriter {
+ public:
+  /// Throws SystemError, with EEXIST if the id is taken.
+  OutputWriter(const Home& home, std::string id, const Recipe& recipe);
+
+  void append(std::string_view bytes);
+
+  /// Appends `count` bytes that wait in a pipe, without copying them through this process. Returns
+  /// how many it had to leave there, which the caller reads and gives to append().
+  size_t appendFromPipe(int pipe, size_t count);
+
+  /// Whether output has passed a cap that does not rotate.
+  [[nodiscard]] bool capPassed() const { return capPassed_; }
+  [[nodiscard]] const OutputCounts& counts() const { return counts_; }
+
+ private:
+  [[nodiscard]] int64_t room() const { return cap_ - (counts_.written - counts_.rotated); }
+  void noticeTruncation();
+  void rotate();
+  bool replaceWithNewest(int64_t keep);
+  void noteFailure();
+
+  const Home& home_;
+  std::string id_;
+  int64_t cap_;
+  bool rotates_;
+  Fd file_;
+  OutputCounts counts_;
+  bool capPassed_ = false;
+  bool failureLogged_ = false;
+};
+
+}  // namespace bg

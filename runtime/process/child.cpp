@@ -1,0 +1,148 @@
+#include "runtime/process/child.hpp"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <tuple>
+
+#include "runtime/process/signals.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+enum class Step { Descriptors, Directory, Input, Exec };
+
+struct StartReport {
+  Step step;
+  int number;
+};
+
+constexpr int kGate = 3;
+
+[[noreturn]] void reportAndExit(int gate, Step step) {
+  const StartReport report{step, errno};
+  send(gate, &report, sizeof report, MSG_NOSIGNAL);
+  _exit(127);
+}
+
+void resetSignals() {
+  // The raw call, since glibc's refuses the two signals that it keeps for itself, and its own
+  // posix_spawn leaves those ignored. All zeros is SIG_DFL.
+  const std::array<uint64_t, 4> byDefault{};
+  for (int number = 1; number < NSIG; ++number) {
+    syscall(SYS_rt_sigaction, number, byDefault.data(), nullptr, NSIG / 8);
+  }
+  const sigset_t none = signalSet({});
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+/// Runs between fork and exec: no allocation, no logging, and out by _exit.
+[[noreturn]] void becomeProgram(const ChildPlan& plan, char** argv, char** environment, int gate,
+                                int parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(127);
+  if (plan.ownGroup) setpgid(0, 0);
+  if ((plan.input >= 0 && dup2(plan.input, STDIN_FILENO) < 0) ||
+      dup2(plan.output, STDOUT_FILENO) < 0 || dup2(plan.errors, STDERR_FILENO) < 0 ||
+      (gate != kGate && dup3(gate, kGate, O_CLOEXEC) < 0)) {
+    reportAndExit(gate, Step::Descriptors);
+  }
+  closefrom(kGate + 1);
+  resetSignals();
+  umask(plan.umask);
+
+  char released = 0;
+  if (read(kGate, &released, 1) != 1) _exit(127);
+
+  if (chdir(plan.cwd.c_str()) != 0) reportAndExit(kGate, Step::Directory);
+  if (plan.input < 0) {
+    close(STDIN_FILENO);
+    if (open(plan.inputPath.c_str(), O_RDONLY | O_NOCTTY) < 0) reportAndExit(kGate, Step::Input);
+  }
+  // execvp searches the PATH of `environ`, which must be the task's own, as with env(1).
+  environ = environment;
+  execvp(argv[0], argv);
+  reportAndExit(kGate, Step::Exec);
+}
+
+/// exec says the same of a missing program and of one whose interpreter is missing.
+std::string whatIsMissing(const std::string& program, const std::string& cwd) {
+  constexpr size_t kLongestFirstLine = 256;
+  const bool searched = program.find('/') == std::string::npos;
+  const std::string path = searched ? findOnPath(program, environmentValue("PATH")).value_or("")
+                           : program.starts_with('/') ? program
+                                                      : cwd + '/' + program;
+  const Fd file = tryOpen(path, O_RDONLY | O_NONBLOCK);
+  std::array<char, kLongestFirstLine> start{};
+  const ssize_t count = file ? read(file.get(), start.data(), start.size()) : 0;
+  std::string_view line(start.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
+  if (!line.starts_with("#!")) return searched ? "command not found" : std::strerror(ENOENT);
+  line = line.substr(2, line.find('\n') - 2);
+  return formatted("its interpreter, {}, was not found{}", visible(trimmed(line)),
+                   line.ends_with('\r') ? ", because the script has Windows line ends (CRLF)" : "");
+}
+
+}  // namespace
+
+Child::Child(const ChildPlan& plan)
+    : program_(plan.argv.at(0)), cwd_(plan.cwd), inputPath_(plan.inputPath) {
+  Fd childEnd;
+  std::tie(gate_, childEnd) = makeSocketPair(visible(program_));
+  std::vector<char*> argv = execArray(plan.argv);
+  std::vector<char*> environment = execArray(plan.environment.entries());
+  const int parent = getpid();
+
+  const AllSignalsBlocked blocked;  // No handler of ours may run in the child.
+  pid_ = fork();
+  if (pid_ == 0) becomeProgram(plan, argv.data(), environment.data(), childEnd.get(), parent);
+  if (pid_ < 0) throw SystemError("create a process for", visible(program_));
+}
+
+Child::~Child() {
+  if (released_) return;
+  gate_.close();
+  waitpid(pid_, nullptr, 0);
+}
+
+void Child::release() {
+  released_ = true;
+  send(gate_.get(), "!", 1, MSG_NOSIGNAL);
+}
+
+std::optional<Outcome> Child::startFailure() {
+  const Fd gate = std::move(gate_);
+  StartReport report{};
+  if (recv(gate.get(), &report, sizeof report, MSG_WAITALL) != sizeof report) return std::nullopt;
+
+  const auto failure = [&](std::string_view action, const std::string& object) {
+    return Outcome{Reason::StartFailed, SystemError(action, visible(object), report.number).what(),
+                   report.step == Step::Exec && report.number == ENOENT ? 127 : 126};
+  };
+  if (report.step == Step::Directory) return failure("enter the directory", cwd_);
+  if (report.step == Step::Input) return failure("open the input", inputPath_);
+  Outcome outcome = failure("run", program_);
+  if (outcome.exitCode == 127) {
+    outcome.error =
+        formatted("Cannot run {}: {}", visible(program_), whatIsMissing(program_, cwd_));
+  }
+  return outcome;
+}
+
+Outcome outcomeOfWaitStatus(int status) {
+  if (WIFSIGNALED(status)) {
+    const std::string name = signalName(WTERMSIG(status));
+    return {Reason::Signaled, "Terminated by " + name, std::nullopt, name};
+  }
+  const int code = WEXITSTATUS(status);
+  if (code == 0) return {Reason::Exited, std::nullopt, 0};
+  return {Reason::Exited, formatted("Exited with code {}", code), code};
+}
+
+}  // namespace bg

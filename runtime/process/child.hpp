@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/process/descriptors.hpp"
+#include "runtime/process/environment.hpp"
+#include "store/base/file.hpp"
+#include "store/model/home.hpp"
+#include "store/model/task.hpp"
+
+namespace bg {
+
+struct ChildPlan {
+  std::vector<std::string> argv;
+  Environment environment;
+  std::string cwd = "/";
+  mode_t umask = usePrivateUmask();
+  std::string inputPath = "/dev/null";
+  int input = -1;  ///< A descriptor to use in place of `inputPath`.
+  int output = -1;
+  int errors = -1;
+  bool ownGroup = true;  ///< It stays in our session, by which it can be found if we die.
+};
+
+/// A forked process, held at a gate until release() lets it become the planned program.
+///
+/// It starts with default signal state and no descriptor beyond the first three, and is sent
+/// SIGKILL if this process dies. Once released, the caller must reap it; until then destruction
+/// does.
+class Child {
+ public:
+  explicit Child(const ChildPlan& plan);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  [[nodiscard]] int pid() const { return pid_; }
+
+  void release();
+
+  /// Becomes readable when the program has started or failed to; -1 after startFailure().
+  [[nodiscard]] int startDescriptor() const { return gate_.get(); }
+
+  /// Waits for the start, and says why it failed if it did.
+  std::optional<Outcome> startFailure();
+
+ private:
+  std::string program_;
+  std::string cwd_;
+  std::string inputPath_;
+  Fd gate_;
+  int pid_ = -1;
+  bool released_ = false;
+};
+
+/// What a wait status says about a command that ended by itself.
+Outcome outcomeOfWaitStatus(int status);
+
+}  // namespace bg

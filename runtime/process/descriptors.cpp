@@ -1,0 +1,48 @@
+#include "runtime/process/descriptors.hpp"
+
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "store/base/error.hpp"
+
+namespace bg {
+
+Pipe makePipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("create", "a pipe");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+std::pair<Fd, Fd> makeSocketPair(std::string_view peer) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw SystemError("create a socket for", peer);
+  }
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+Fd memoryFile(std::string_view bytes) {
+  Fd file(memfd_create("bg", MFD_CLOEXEC));
+  if (!file) throw SystemError("create", "a file in memory");
+  writeAll(file.get(), bytes, "a file in memory");
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+Fd anyReadable(std::initializer_list<int> sources, std::string_view object) {
+  Fd set(epoll_create1(EPOLL_CLOEXEC));
+  for (const int source : sources) {
+    epoll_event readable{.events = EPOLLIN, .data = {}};
+    if (!set || epoll_ctl(set.get(), EPOLL_CTL_ADD, source, &readable) != 0) {
+      throw SystemError("watch", object);
+    }
+  }
+  return set;
+}
+
+}  // namespace bg

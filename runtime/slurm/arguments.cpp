@@ -1,0 +1,115 @@
+#include "runtime/slurm/arguments.hpp"
+
+#include <array>
+
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+struct ReservedOption {
+  char letter;
+  std::string_view name;
+  std::string_view why;
+};
+
+constexpr std::string_view kOneCopy = "a task is one copy of its command, on one node";
+constexpr std::string_view kOwnJob = "a task is a job of its own, in the default cluster";
+constexpr std::string_view kOwnOutput = "the output goes unchanged to the task's log";
+constexpr std::string_view kRunsNothing = "it would run nothing";
+
+constexpr auto kReserved = std::to_array<ReservedOption>({
+    {'J', "job-name", "the job is found by its name, which is the task's ID. Use --name"},
+    {'n', "ntasks", kOneCopy},
+    {'N', "nodes", kOneCopy},
+    {0, "ntasks-per-node", kOneCopy},
+    {0, "tasks-per-node", kOneCopy},
+    {0, "ntasks-per-gpu", kOneCopy},
+    {0, "multi-prog", kOneCopy},
+    {0, "het-group", kOneCopy},
+    {0, "jobid", kOwnJob},
+    {'M', "clusters", kOwnJob},
+    {'Z', "no-allocate", kOwnJob},
+    {'o', "output", kOwnOutput},
+    {'e', "error", kOwnOutput},
+    {'l', "label", kOwnOutput},
+    {'Q', "quiet", "srun's messages tell what became of the job"},
+    {'i', "input", "use bg-run's own --stdin"},
+    {'D', "chdir", "use bg-run's own --cwd"},
+    {0, "pty", "use bg-run's own --pty"},
+    {0, "test-only", kRunsNothing},
+    {'h', "help", kRunsNothing},
+    {0, "usage", kRunsNothing},
+    {'V', "version", kRunsNothing},
+});
+
+/// srun's letters that take no value, so that another option can follow in the same word.
+constexpr std::string_view kFlagLetters = "EHOsuvX";
+
+/// An option as srun reads it. Of several letters, it is the first that is not a plain flag.
+struct SrunOption {
+  char letter = 0;
+  std::string_view name;
+  std::string_view value;
+  bool takesNextWord = false;
+
+  explicit SrunOption(std::string_view word) {
+    if (word.starts_with("--")) {
+      const size_t equals = word.find('=');
+      name = word.substr(0, equals).substr(2);
+      takesNextWord = equals == std::string_view::npos;
+      if (!takesNextWord) value = word.substr(equals + 1);
+    } else if (const size_t at = word.find_first_not_of(kFlagLetters, 1); at < word.size()) {
+      letter = word[at];
+      value = word.substr(at + 1);
+      takesNextWord = value.empty();
+    }
+  }
+
+  /// srun accepts any unambiguous start of a name.
+  [[nodiscard]] bool means(const ReservedOption& option) const {
+    return name.empty() ? letter != 0 && letter == option.letter : option.name.starts_with(name);
+  }
+};
+
+void refuseReserved(const std::string& word) {
+  const SrunOption option(word);
+  for (const ReservedOption& reserved : kReserved) {
+    if (!option.means(reserved)) continue;
+    const bool isCount = reserved.letter == 'n' || reserved.letter == 'N';
+    if (isCount && (option.value == "1" || option.takesNextWord)) return;
+    throw UsageError(formatted("'{}' cannot be given to srun: {}", visible(word), reserved.why));
+  }
+}
+
+}  // namespace
+
+void addSlurmArgument(std::vector<std::string>& options, const std::string& word) {
+  if (word.starts_with('-') && word != "-" && word != "--") {
+    options.push_back(word);
+  } else if (!word.empty() && !options.empty() && SrunOption(options.back()).takesNextWord) {
+    // Left apart, it would be srun's program if the option turned out to take no value.
+    options.back() += (options.back().starts_with("--") ? "=" : "") + word;
+  } else {
+    throw UsageError(
+        formatted("'{}' is not an option of srun, such as --partition=gpu", visible(word)));
+  }
+  refuseReserved(options.back());
+}
+
+void checkSlurmRecipe(const Recipe& recipe) {
+  if (!recipe.slurm) {
+    if (!recipe.slurmArguments.empty()) throw UsageError("--slurm-arg needs a job. Add --slurm");
+    return;
+  }
+  for (const std::string& entry : recipe.env) {
+    if (entry.starts_with("SLURM_CONF=")) {
+      throw UsageError(
+          "--env cannot choose the cluster, since bg must find the job again. Export "
+          "SLURM_CONF instead");
+    }
+  }
+}
+
+}  // namespace bg

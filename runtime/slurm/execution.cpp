@@ -1,0 +1,206 @@
+#include "runtime/slurm/execution.hpp"
+
+#include <poll.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "runtime/process/process.hpp"
+#include "runtime/process/sigkill.hpp"
+#include "runtime/process/signals.hpp"
+#include "runtime/slurm/jobs.hpp"
+#include "runtime/slurm/outcome.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+// srun is silent while its node boots or runs a prolog, and retries for minutes while the
+// controller takes no jobs. A launch waits for neither, so the controller is asked which it is.
+constexpr std::chrono::seconds kSubmissionTick = 3s;
+constexpr Millis kSubmissionPatience = 20s;
+
+/// For a question whose answer we can do without.
+constexpr Millis kGlancePatience = 3s;
+
+/// Short enough for TERM, KILL and the job's removal all to fail before bg-kill gives up.
+constexpr Millis kSignalPatience = 8s;
+
+}  // namespace
+
+SlurmExecution::SlurmExecution(const Recipe& recipe, std::string_view id, const ChildPlan& command)
+    : id_(id),
+      program_(command.argv.at(0)),
+      cwd_(command.cwd),
+      srun_(planSrun(recipe, id, command, messagePipe_.writer.get())) {
+  messagePipe_.writer.close();
+  submissionTimer_ = Fd(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
+  news_ = anyReadable({messagePipe_.reader.get(), submissionTimer_.get()}, "srun");
+  state_.placement.pid = srun_.pid();
+}
+
+void SlurmExecution::begin() {
+  srun_.release();
+  submissionDeadline_ = now() + kSubmissionPatience;
+  const timespec tick{kSubmissionTick.count(), 0};
+  const itimerspec ticking{tick, tick};
+  timerfd_settime(submissionTimer_.get(), 0, &ticking, nullptr);
+}
+
+void SlurmExecution::readNews() {
+  readMessages();
+  uint64_t ticks = 0;
+  if (submissionTimer_ && read(submissionTimer_.get(), &ticks, sizeof ticks) > 0) checkSubmission();
+  if (state_.accepted || submissionAbandoned_) submissionTimer_.close();
+}
+
+void SlurmExecution::readMessages() {
+  std::array<char, 4096> piece;
+  while (messagePipe_.reader) {
+    const ssize_t count = read(messagePipe_.reader.get(), piece.data(), piece.size());
+    if (count < 0) break;
+    if (count == 0) messagePipe_.reader.close();
+    messages_.append({piece.data(), static_cast<size_t>(count)});
+  }
+  state_.placement.slurmJobId = messages_.jobId;
+  state_.placement.slurmNode = messages_.node;
+  state_.started = messages_.started;
+  // A refusal that comes before the launch has returned is the launch's to report.
+  if (messages_.jobId && messages_.refusal == SrunMessages::Refusal::None) state_.accepted = true;
+}
+
+void SlurmExecution::checkSubmission() {
+  if (messages_.jobId) return;
+  // Not yet srun: opening a FIFO waits for its writer, who may be waiting for the launch to return.
+  if (pollfd start{srun_.startDescriptor(), POLLIN, 0}; poll(&start, 1, 0) == 0) {
+    state_.accepted = true;
+    return;
+  }
+  try {
+    for (const SlurmJob& job : liveSlurmJobs({id_}, now() + kGlancePatience)) {
+      // One that is completing is an earlier attempt's.
+      if (!job.completing()) messages_.jobId = job.id;
+    }
+  } catch (const Error&) {
+    // srun meets the same fault, and names it.
+  }
+  readMessages();
+  if (messages_.jobId || now() < submissionDeadline_) return;
+  submissionAbandoned_ = true;
+  signalSrun(SIGKILL);
+}
+
+void SlurmExecution::childExited(int waitStatus) {
+  reaped_ = true;
+  readMessages();
+  submissionTimer_.close();
+  if (std::optional<Outcome> failure = srun_.startFailure()) {
+    if (failure->exitCode == 127) {
+      failure->error = "Cannot run srun: command not found. --slurm needs Slurm's commands in PATH";
+    }
+    survivor_ = "";
+    state_.ended = failure;
+    return;
+  }
+  // A stop has its own reason, and takes only the exit code or the signal from here.
+  state_.ended = stopping_ ? outcomeOfSrun(waitStatus, messages_) : judgeEnd(waitStatus);
+}
+
+Outcome SlurmExecution::judgeEnd(int waitStatus) {
+  if (messages_.refusal != SrunMessages::Refusal::None) {
+    return outcomeOfRefusal(messages_, program_, cwd_);
+  }
+  std::optional<SlurmJob> job;
+  if (messages_.jobId) job = settledSlurmJob(*messages_.jobId, now() + kGlancePatience);
+  Outcome outcome =
+      judgeSlurmJob(outcomeOfSrun(waitStatus, messages_), job ? job->state : "", messages_);
+  if (submissionAbandoned_) {
+    outcome.error = formatted("Cannot start the Slurm job: Slurm did not take it within {}{}{}",
+                              durationText(kSubmissionPatience),
+                              messages_.complaint.empty() ? "" : ": ", messages_.complaint);
+  }
+
+  // An srun that died or lost contact leaves its job behind. One that was turned away has none.
+  const bool seenToItsEnd = messages_.jobId
+                                ? outcome.status() == Status::Completed || messages_.exitedWithCode
+                                : WIFEXITED(waitStatus);
+  if (job ? job->stillToEnd() : !seenToItsEnd) {
+    const std::string& survivor = removeJob();
+    state_.leftSurvivors = !survivor.empty();
+    if (!survivor.empty() && outcome.error) *outcome.error += "; " + survivor;
+  }
+  return outcome;
+}
+
+void SlurmExecution::terminate() {
+  stopping_ = true;
+  submissionTimer_.close();
+  if (reaped_) return;
+  readMessages();
+  if (messages_.started) {
+    // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
+    signalJob({SIGTERM, SIGCONT});
+  } else {
+    // srun withdraws its request, wherever that has got to. gone() makes sure.
+    signalSrun(SIGTERM);
+  }
+}
+
+void SlurmExecution::kill() {
+  // Once only: each of Slurm's tools is a child whose exit brings us here again.
+  if (std::exchange(killed_, true) || reaped_) return;
+  // If the signal is taken, srun is left to relay the last output and report the end.
+  if (messages_.started && signalJob({SIGKILL})) return;
+  removeJob();
+}
+
+bool SlurmExecution::gone() {
+  return (reaped_ || survivor_) && removeJob().empty();
+}
+
+std::string SlurmExecution::abandon() {
+  return removeJob();
+}
+
+const std::string& SlurmExecution::removeJob() {
+  if (survivor_) return *survivor_;
+  // First srun, and the children that it has if a site wraps it in a script: any of them could
+  // submit the job after we have looked, or keep the output open.
+  killAndWait(ownDescendants(), now() + kGlancePatience);
+  survivor_ = removeSlurmJobs({id_}).front();
+  return *survivor_;
+}
+
+void SlurmExecution::signalSrun(int number) const {
+  // Its pid is ours until it is reaped.
+  if (!reaped_) ::kill(srun_.pid(), number);
+}
+
+bool SlurmExecution::signalJob(std::initializer_list<int> numbers) const {
+  const Instant deadline = now() + kSignalPatience;
+  try {
+    for (const int number : numbers) signalSlurmJob(messages_.jobId.value_or(0), number, deadline);
+    return true;
+  } catch (const Error&) {
+    return false;  // If the job then stays, removeJob() names the cause.
+  }
+}
+
+void signalSlurmTask(const Task& task, int number) {
+  try {
+    const Instant deadline = now() + kSlurmPatience;
+    // By name, since the recorded number may be a stranger's in the cluster that we see.
+    for (const SlurmJob& job : liveSlurmJobs({task.id}, deadline)) {
+      if (job.takesSignals()) return signalSlurmJob(job.id, number, deadline);
+    }
+    throw Error("it has no running Slurm job");
+  } catch (const Error& error) {
+    throw Error(formatted("Cannot send {} to {}: {}", signalName(number), task.id, error.what()));
+  }
+}
+
+}  // namespace bg

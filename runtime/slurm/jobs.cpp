@@ -1,0 +1,162 @@
+#include "runtime/slurm/jobs.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <map>
+#include <set>
+
+#include "runtime/process/sigkill.hpp"
+#include "runtime/process/subprocess.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+/// Slurm has no way to block until a job has gone, so that is asked at growing intervals.
+class BackOff {
+ public:
+  explicit BackOff(Instant deadline) : deadline_(deadline) {}
+
+  /// Sleeps before the next question. False if that would leave no time for an answer.
+  bool pause() {
+    pause_ = std::clamp<Millis>(pause_ * 2, 20ms, 500ms);
+    if (now() + pause_ + 1s > deadline_) return false;
+    poll(nullptr, 0, pollTimeout(now() + pause_));
+    return true;
+  }
+
+ private:
+  Instant deadline_;
+  Millis pause_ = 0ms;
+};
+
+std::string runTool(std::vector<std::string> argv, Instant deadline) {
+  ChildPlan plan{.argv = std::move(argv)};
+  // A user's defaults for these tools are filters, which could hide a job or spare it.
+  const Environment inherited;
+  for (const std::string& entry : inherited.entries()) {
+    if (entry.starts_with("SQUEUE_") || entry.starts_with("SCANCEL_") ||
+        entry.starts_with("SLURM_CLUSTERS=")) {
+      plan.environment.unset(entry.substr(0, entry.find('=')));
+    }
+  }
+  const HelperRun run = runHelper(plan, std::chrono::ceil<Millis>(deadline - now()));
+  if (run.succeeded()) return run.output;
+  if (run.outcome.reason == Reason::StartFailed) throw Error(run.failure());
+  throw Error(plan.argv.front() + ": " + run.failure());
+}
+
+std::vector<SlurmJob> listJobs(std::vector<std::string> filters, Instant deadline) {
+  filters.insert(filters.begin(), {"squeue", "--noheader", "--all", "--format=%A %T %j",
+                                   formatted("--user={}", getuid())});
+  const std::string listing = runTool(std::move(filters), deadline);
+  std::vector<SlurmJob> jobs;
+  for (const std::string_view line : split(listing, '\n')) {
+    // Warnings come in the same stream.
+    const std::vector<std::string_view> words = split(line, ' ');
+    const std::optional<int64_t> id = words.size() == 3 ? toInteger(words[0]) : std::nullopt;
+    if (id) jobs.push_back({*id, std::string(words[1]), std::string(words[2])});
+  }
+  return jobs;
+}
+
+/// scancel takes KILL for a whole job as a request to cancel it, which sends TERM and waits for the
+/// cluster's KillWait. For a step it sends KILL.
+void killSteps(int64_t jobId, Instant deadline) {
+  const std::string listing = runTool(
+      {"squeue", "--noheader", "--all", "--steps", "--format=%i", formatted("--jobs={}", jobId)},
+      deadline);
+  const std::string prefix = formatted("{}.", jobId);
+  std::vector<std::string> steps;
+  for (const std::string_view step : split(listing, '\n')) {
+    if (step.starts_with(prefix) && toInteger(step.substr(prefix.size()))) steps.emplace_back(step);
+  }
+  if (steps.empty()) return;
+  steps.insert(steps.begin(), {"scancel", "--signal=KILL"});
+  runTool(std::move(steps), deadline);
+}
+
+/// Says whether Slurm took the request. If not, the job may have ended; the next listing tells.
+bool killAndCancel(const SlurmJob& job, Instant deadline) {
+  try {
+    // First, because the steps of a cancelled job can no longer be signalled.
+    if (job.takesSignals()) killSteps(job.id, deadline);
+  } catch (const Error&) {
+    // Cancelling ends it too, only later.
+  }
+  try {
+    runTool({"scancel", std::to_string(job.id)}, deadline);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// `job` is its number or its name.
+std::string describeSlurmSurvivor(std::string_view job, std::string_view why) {
+  return formatted("Slurm job {} ({}) {}", job, why, kSurvivorsEnding);
+}
+
+}  // namespace
+
+std::vector<SlurmJob> liveSlurmJobs(const TaskIds& ids, Instant deadline) {
+  // Only the end of a helper's output is kept, and the whole listing must fit in it.
+  constexpr ptrdiff_t kNamesPerListing = 200;
+  std::vector<SlurmJob> jobs;
+  for (auto first = ids.begin(); first != ids.end();) {
+    const auto last = first + std::min(kNamesPerListing, ids.end() - first);
+    for (SlurmJob& job : listJobs({"--name=" + joined(TaskIds(first, last), ",")}, deadline)) {
+      jobs.push_back(std::move(job));
+    }
+    first = last;
+  }
+  return jobs;
+}
+
+std::optional<SlurmJob> settledSlurmJob(int64_t jobId, Instant deadline) {
+  try {
+    for (BackOff backOff(deadline);;) {
+      const auto jobs = listJobs({"--states=all", formatted("--jobs={}", jobId)}, deadline);
+      if (jobs.empty()) return std::nullopt;
+      if (!jobs.front().completing() || !backOff.pause()) return jobs.front();
+    }
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void signalSlurmJob(int64_t jobId, int number, Instant deadline) {
+  if (number == SIGKILL) return killSteps(jobId, deadline);
+  runTool({"scancel", formatted("--signal={}", number), std::to_string(jobId)}, deadline);
+}
+
+std::vector<std::string> removeSlurmJobs(const TaskIds& ids) {
+  const Instant deadline = now() + kSlurmPatience;
+  std::map<std::string, std::string> left;
+  try {
+    std::set<int64_t> cancelled;
+    std::vector<SlurmJob> jobs;
+    for (BackOff backOff(deadline); !(jobs = liveSlurmJobs(ids, deadline)).empty();) {
+      for (const SlurmJob& job : jobs) {
+        if (job.completing() || cancelled.contains(job.id)) continue;
+        if (killAndCancel(job, deadline)) cancelled.insert(job.id);
+      }
+      if (!backOff.pause()) break;
+    }
+    for (const SlurmJob& job : jobs) {
+      left[job.name] = describeSlurmSurvivor(std::to_string(job.id), "still " + job.state);
+    }
+  } catch (const Error& error) {
+    for (const std::string& id : ids) left[id] = describeSlurmSurvivor("named " + id, error.what());
+  }
+  std::vector<std::string> survivors;
+  survivors.reserve(ids.size());
+  for (const std::string& id : ids) survivors.push_back(left[id]);
+  return survivors;
+}
+
+}  // namespace bg

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/base/clock.hpp"
+#include "store/model/task.hpp"
+
+// What bg asks of Slurm's controller, through squeue and scancel. Every call ends by its deadline.
+// A job's name is its task's id, so it can be found even if its number was never recorded.
+
+namespace bg {
+
+/// Slurm's own tools give up on a silent controller after 10 s by default, and then name the cause.
+inline constexpr Millis kSlurmPatience = 12s;
+
+struct SlurmJob {
+  int64_t id = 0;
+  std::string state;  ///< As squeue spells it: PENDING, RUNNING, COMPLETING, CANCELLED...
+  std::string name;
+
+  /// Its end is decided, but a node is still clearing up. Meanwhile Slurm does not show which end.
+  [[nodiscard]] bool completing() const { return state == "COMPLETING"; }
+
+  [[nodiscard]] bool takesSignals() const { return state == "RUNNING" || state == "STOPPED"; }
+
+  [[nodiscard]] bool stillToEnd() const {
+    return takesSignals() || state == "PENDING" || state == "CONFIGURING" || state == "SUSPENDED";
+  }
+};
+
+/// The jobs of these tasks that have not ended. Throws Error if Slurm does not answer.
+std::vector<SlurmJob> liveSlurmJobs(const TaskIds& ids, Instant deadline);
+
+/// The job, once it is no longer completing or at `deadline`. Nothing if Slurm does not say.
+std::optional<SlurmJob> settledSlurmJob(int64_t jobId, Instant deadline);
+
+/// Sends a signal to all processes of a running job, and nothing more. Throws Error.
+void signalSlurmJob(int64_t jobId, int number, Instant deadline);
+
+/// Kills and cancels the jobs of these tasks, pending ones too, and waits until they are gone.
+/// Returns for each task a description of what may be left, empty if nothing is.
+std::vector<std::string> removeSlurmJobs(const TaskIds& ids);
+
+}  // namespace bg

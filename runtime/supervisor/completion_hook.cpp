@@ -1,0 +1,87 @@
+#include "runtime/supervisor/completion_hook.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "runtime/delivery/message.hpp"
+#include "runtime/output/warning_log.hpp"
+#include "runtime/process/subprocess.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/notifications.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Millis kHookTimeout = 30s;
+constexpr std::array<Millis, 3> kPauseBeforeTry{0ms, 500ms, 1500ms};
+
+/// Why the script failed, if it did. `rest` gets the output of the children that it left.
+std::optional<std::string> runScript(const Assignment& assignment, const Task& task, Fd& rest) {
+  const std::optional<int> exitCode = task.outcome.value().exitCode;
+  const std::string& cwd = assignment.recipe.cwd;
+  try {
+    // A file rather than a pipe, so that a script need not read it.
+    const Fd payload = memoryFile(notificationXml(task) + '\n');
+    ChildPlan plan{.argv = {"/bin/sh", "-c", assignment.hook},
+                   .cwd = access(cwd.c_str(), X_OK) == 0 ? cwd : "/",
+                   .umask = static_cast<mode_t>(assignment.umask),
+                   .input = payload.get()};
+    plan.environment.set("BG_HOME", assignment.home)
+        .set("BG_TASK_ID", task.id)
+        .set("BG_TASK_NAME", task.name)
+        .set("BG_TASK_STATUS", nameOf(task.status()))
+        .set("BG_EXIT_CODE", exitCode ? std::to_string(*exitCode) : "")
+        .set("BG_OUTPUT_FILE", task.outputPath);
+    HelperRun run = runHelper(std::move(plan), kHookTimeout);
+    rest = std::move(run.rest);
+    if (run.succeeded()) return std::nullopt;
+    return run.failure();
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+CompletionHook::CompletionHook(const Assignment& assignment, TaskRow& row)
+    : assignment_(assignment), row_(row), home_(assignment.home), claims_(home_) {
+  try {
+    if (!assignment.hook.empty()) claims_.take(assignment.id);
+  } catch (const Error& error) {
+    // Unclaimed, the notification may be delivered twice, which is better than not at all.
+    logWarning(home_, assignment.id, error.what());
+  }
+}
+
+void CompletionHook::deliver() {
+  if (assignment_.hook.empty()) return;
+  const std::string& id = assignment_.id;
+  for (size_t tries = 0; tries < kPauseBeforeTry.size(); ++tries) {
+    poll(nullptr, 0, pollTimeout(now() + kPauseBeforeTry.at(tries)));
+    std::optional<Task> task;
+    row_.insist([&](Database& database) { task = findTask(database, id); });
+    if (!task || !task->pending) return;
+
+    const Instant deadline = now() + kHookTimeout;
+    Fd rest;
+    std::optional<std::string> failure = runScript(assignment_, *task, rest);
+    if (failure) {
+      failure = formatted("The --on-complete script failed (try {} of {}): {}", tries + 1,
+                          kPauseBeforeTry.size(), *failure);
+      logWarning(home_, id, *failure);
+    }
+    row_.insist([&](Database& database) {
+      Transaction transaction(database, Transaction::Durability::Unsynced);
+      setDeliveryError(transaction, id, failure);
+      if (!failure) markNotified(transaction, id);
+      transaction.commit();
+    });
+    if (!failure) return discardOutput(std::move(rest), deadline);
+  }
+}
+
+}  // namespace bg

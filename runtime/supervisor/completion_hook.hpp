@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/delivery/inbox.hpp"
+#include "runtime/ipc/handoff.hpp"
+#include "runtime/supervisor/task_row.hpp"
+
+namespace bg {
+
+/// Delivers a notification through the task's --on-complete script, if it has one and wakes.
+class CompletionHook {
+ public:
+  /// Construct before the terminal commit: it claims the notification, so that no inbox takes it.
+  CompletionHook(const Assignment& assignment, TaskRow& row);
+
+  /// Runs the script, up to three times. If it never succeeds, the notification stays pending.
+  void deliver();
+
+ private:
+  const Assignment& assignment_;
+  TaskRow& row_;
+  Home home_;
+  Claims claims_;
+};
+
+}  // namespace bg

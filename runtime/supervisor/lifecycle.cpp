@@ -1,0 +1,135 @@
+#include "runtime/supervisor/lifecycle.hpp"
+
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+/// Which cause stands when several ask for a stop. Only a timeout, the lowest, allows a retry.
+int rankOf(Reason reason) {
+  if (reason == Reason::Shutdown) return 3;
+  if (reason == Reason::User) return 2;
+  return reason == Reason::Timeout ? 0 : 1;
+}
+
+bool isRetried(const Outcome& outcome) {
+  return outcome.status() == Status::Failed &&
+         (outcome.reason == Reason::Exited || outcome.reason == Reason::Signaled ||
+          outcome.reason == Reason::Timeout);
+}
+
+}  // namespace
+
+Lifecycle::Lifecycle(const Recipe& recipe, Millis killPatience, Instant created)
+    : timeout_(recipe.timeout),
+      grace_(recipe.grace),
+      killPatience_(killPatience),
+      retries_(recipe.retries),
+      retryDelay_(recipe.retryDelay),
+      stage_(recipe.delay > 0ms ? Stage::Delayed : Stage::Ready),
+      due_(created + recipe.delay) {}
+
+void Lifecycle::attemptBegan() {
+  ++attempt_;
+  stage_ = Stage::Running;
+  due_ = kNever;
+  started_ = false;
+  outputEnded_ = false;
+}
+
+void Lifecycle::commandStarted(Instant time) {
+  if (stage_ != Stage::Running || started_) return;
+  started_ = true;
+  if (timeout_) due_ = time + *timeout_;
+}
+
+void Lifecycle::commandEnded(const Outcome& outcome) {
+  if (stage_ == Stage::Running || stopping()) commandEnd_ = outcome;
+}
+
+void Lifecycle::processesGone(std::string survivors) {
+  if (!survivors.empty()) ruleOutRetries();
+  survivors_ = std::move(survivors);
+}
+
+void Lifecycle::stop(const Outcome& cause, Instant time, std::optional<Millis> grace) {
+  if (!stopCause_ || rankOf(cause.reason) > rankOf(stopCause_->reason)) stopCause_ = cause;
+  killAt_ = std::min(killAt_, time + grace.value_or(grace_));
+}
+
+Lifecycle::Action Lifecycle::next(Instant time) {
+  if (stage_ == Stage::Finished) return Action::Finish;
+  if (stage_ == Stage::Running) return nextWhileRunning(time);
+  return stopping() ? nextWhileStopping(time) : nextWhileWaiting(time);
+}
+
+Lifecycle::Action Lifecycle::nextWhileWaiting(Instant time) {
+  if (stopCause_) {
+    if (attempt_ == 0) return conclude(*stopCause_, time);
+    // An earlier attempt may have left detached processes.
+    return terminate(time);
+  }
+  if (stage_ == Stage::Ready || time < due_) return Action::Wait;
+  stage_ = Stage::Ready;
+  return Action::Ready;
+}
+
+Lifecycle::Action Lifecycle::nextWhileRunning(Instant time) {
+  if (!stopCause_ && commandEnd_ && outputEnded_) return conclude(*commandEnd_, time);
+  if (time >= due_) stop({Reason::Timeout, "Timed out after " + durationText(*timeout_)}, time);
+  return stopCause_ ? terminate(time) : Action::Wait;
+}
+
+Lifecycle::Action Lifecycle::terminate(Instant time) {
+  stage_ = Stage::Terminating;
+  terminateAt_ = time;
+  return Action::Terminate;
+}
+
+Lifecycle::Action Lifecycle::nextWhileStopping(Instant time) {
+  if (survivors_) return conclude(stoppedOutcome(), time);
+  if (time < deadline()) return Action::Wait;
+  if (killing()) return Action::Abandon;
+  stage_ = Stage::Killing;
+  due_ = time + killPatience_;
+  return Action::Kill;
+}
+
+Outcome Lifecycle::stoppedOutcome() const {
+  Outcome outcome = *stopCause_;
+  // Exit code 0 is kept for tasks that completed, since scripts judge by it.
+  if (commandEnd_ && commandEnd_->exitCode != 0) {
+    outcome.exitCode = commandEnd_->exitCode;
+    outcome.signal = commandEnd_->signal;
+  }
+  if (!survivors_->empty()) outcome.error = outcome.error.value_or("") + "; " + *survivors_;
+  return outcome;
+}
+
+Lifecycle::Action Lifecycle::conclude(Outcome outcome, Instant time) {
+  if (!isRetried(outcome) || attempt_ > retries_) {
+    outcome_ = std::move(outcome);
+    stage_ = Stage::Finished;
+    return Action::Finish;
+  }
+  stage_ = Stage::Delayed;
+  due_ = time + retryDelay_;
+  killAt_ = kNever;
+  commandEnd_.reset();
+  stopCause_.reset();
+  survivors_.reset();
+  return Action::Wait;
+}
+
+Instant Lifecycle::deadline() const {
+  if (stage_ == Stage::Ready || stage_ == Stage::Finished) return kNever;
+  return stage_ == Stage::Terminating ? killAt_ : due_;
+}
+
+Phase Lifecycle::phase() const {
+  if (stopping()) return Phase::Stopping;
+  if (stage_ != Stage::Running || !started_) return Phase::Waiting;
+  return commandEnd_ ? Phase::Draining : Phase::Active;
+}
+
+}  // namespace bg

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/base/clock.hpp"
+#include "store/model/recipe.hpp"
+#include "store/model/task.hpp"
+
+namespace bg {
+
+/// A task's life as a pure state machine. The supervisor reports what has happened, asks next()
+/// what to do until the answer is Wait, and then sleeps until an event or deadline().
+class Lifecycle {
+ public:
+  enum class Action {
+    Wait,
+    Ready,      ///< A delay is over: try to begin an attempt.
+    Terminate,  ///< Ask every process to end.
+    Kill,       ///< Force them to.
+    Abandon,    ///< Stop waiting for them, and report processesGone() with their names.
+    Finish      ///< outcome() is final.
+  };
+
+  /// `killPatience` is the time from Kill to Abandon.
+  Lifecycle(const Recipe& recipe, Millis killPatience, Instant created);
+
+  /// Only while wantsAttempt().
+  void attemptBegan();
+  /// The command is running, and the timeout with it.
+  void commandStarted(Instant time);
+  void commandEnded(const Outcome& outcome);
+  void outputEnded() { outputEnded_ = true; }
+  /// Something of the attempt lives on, so that another would run the command twice at once.
+  void ruleOutRetries() { retries_ = 0; }
+  /// Terminate has been carried out. The time that this took is not taken from the grace.
+  void askedToEnd(Instant time) { killAt_ += time - terminateAt_; }
+  /// Kill has been carried out. The time that this took is not taken from the patience.
+  void forcedToEnd(Instant time) { due_ = time + killPatience_; }
+  /// Only while stopping(). `survivors` names the processes that would not die.
+  void processesGone(std::string survivors = {});
+  /// Ends the task with the reason and error of `cause`, whatever its command then does.
+  void stop(const Outcome& cause, Instant time, std::optional<Millis> grace = {});
+
+  Action next(Instant time);
+
+  [[nodiscard]] Instant deadline() const;
+  [[nodiscard]] Phase phase() const;
+  [[nodiscard]] int attempt() const { return attempt_; }
+  /// No attempt is under way, and one is still to come.
+  [[nodiscard]] bool awaitsAttempt() const {
+    return (stage_ == Stage::Delayed || stage_ == Stage::Ready) && !stopCause_;
+  }
+  [[nodiscard]] bool wantsAttempt() const { return stage_ == Stage::Ready && !stopCause_; }
+  [[nodiscard]] bool stopping() const { return stage_ == Stage::Terminating || killing(); }
+  [[nodiscard]] bool killing() const { return stage_ == Stage::Killing; }
+  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
+
+ private:
+  enum class Stage { Delayed, Ready, Running, Terminating, Killing, Finished };
+
+  Action nextWhileWaiting(Instant time);
+  Action nextWhileRunning(Instant time);
+  Action nextWhileStopping(Instant time);
+  Action terminate(Instant time);
+  Action conclude(Outcome outcome, Instant time);
+  [[nodiscard]] Outcome stoppedOutcome() const;
+
+  std::optional<Millis> timeout_;
+  Millis grace_;
+  Millis killPatience_;
+  int retries_;
+  Millis retryDelay_;
+
+  Stage stage_;
+  int attempt_ = 0;
+  Instant due_;  ///< When the delay, the timeout or the patience after Kill runs out.
+  Instant terminateAt_;
+  Instant killAt_ = kNever;
+  bool started_ = false;
+  bool outputEnded_ = false;
+  std::optional<Outcome> commandEnd_;
+  std::optional<Outcome> stopCause_;
+  std::optional<std::string> survivors_;  ///< Set once no process is worth waiting for.
+  Outcome outcome_;
+};
+
+}  // namespace bg

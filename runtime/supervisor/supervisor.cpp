@@ -1,0 +1,342 @@
+#include "runtime/supervisor/supervisor.hpp"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "runtime/delivery/result.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/output/warning_log.hpp"
+#include "runtime/output/writer.hpp"
+#include "runtime/process/sigkill.hpp"
+#include "runtime/process/signals.hpp"
+#include "runtime/supervisor/attempt.hpp"
+#include "runtime/supervisor/completion_hook.hpp"
+#include "runtime/supervisor/lifecycle.hpp"
+#include "runtime/supervisor/task_row.hpp"
+#include "runtime/supervisor/witness.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+// While output is being lost, its count changes with every read.
+constexpr Millis kLossReportInterval = 1s;
+
+/// Those that it takes through its queue.
+sigset_t supervisorSignals() {
+  return signalSet({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGIO});
+}
+
+/// Feeds events to a task's Lifecycle and carries out its actions, in one poll loop.
+class Supervisor {
+ public:
+  Supervisor(const Assignment& assignment, Handoff& launcher)
+      : assignment_(assignment),
+        launcher_(launcher),
+        home_(assignment.home),
+        signals_(supervisorSignals()),
+        output_(home_, assignment.id, assignment.recipe),
+        lifeline_(std::in_place, home_, assignment.id),
+        row_(home_, assignment.id),
+        lookout_(home_),
+        life_(assignment.recipe, kKillPatience, now()) {}
+
+  /// The supervisor's half of the handoff. Nothing if the launch was aborted.
+  std::optional<Verdict> awaitVerdict() {
+    attempt_ = std::make_unique<Attempt>(assignment_);
+    launcher_.send(Readiness{.placement = attempt_->placement(),
+                             .startsAtOnce = attempt_->execution().state().started});
+    return launcher_.receive<Verdict>();
+  }
+
+  void run(const Verdict& verdict) {
+    Standing standing{
+        .starts = verdict.starts, .startTime = verdict.startTime, .watch = verdict.watch};
+    if (verdict.dependencyFailure)
+      standing.failure = {Reason::Dependency, verdict.dependencyFailure};
+    follow(standing, std::exchange(attempt_, nullptr));
+    if (!standing.starts && !standing.failure) confirmLaunch();
+    while (true) {
+      switch (life_.next(now())) {
+        case Lifecycle::Action::Wait:
+          if (life_.awaitsAttempt() && (row_.gone() || lookout_.storeIsGone())) {
+            life_.stop({Reason::Lost, "The store is gone"}, now());
+          } else if (!updateRow()) {
+            awaitEvents();
+          }
+          break;
+        case Lifecycle::Action::Ready:
+          reviewDue_ = true;
+          break;
+        case Lifecycle::Action::Terminate:
+          attempt_->execution().terminate();
+          life_.askedToEnd(now());
+          checkRemains();
+          break;
+        case Lifecycle::Action::Kill:
+          checkRemains();
+          life_.forcedToEnd(now());
+          break;
+        case Lifecycle::Action::Abandon:
+          endStop(attempt_->execution().abandon());
+          break;
+        case Lifecycle::Action::Finish:
+          return finish();
+      }
+    }
+  }
+
+ private:
+  /// Acts on where the task stands. `prepared` is begun or dropped.
+  void follow(const Standing& standing, std::unique_ptr<Attempt> prepared) {
+    if (standing.failure) life_.stop(*standing.failure, now());
+    if (standing.starts) {
+      attempt_ = std::move(prepared);
+      startTime_ = standing.startTime;
+      life_.attemptBegan();
+      lookout_.ignoreStore();
+      attempt_->begin();
+      takeNews();
+      recorded_ = progress();
+    }
+    lookout_.watchOnly(standing.watch);
+    reviewDue_ = !lookout_.released().empty();
+  }
+
+  void review() {
+    std::unique_ptr<Attempt> prepared;
+    std::optional<Progress> start;
+    if (life_.wantsAttempt()) {
+      try {
+        // Forked before the review, so that one commit takes the turn and records the pid.
+        prepared = std::make_unique<Attempt>(assignment_);
+      } catch (const Error& error) {
+        return life_.stop({Reason::StartFailed, error.what(), 126}, now());
+      }
+      const bool started = prepared->execution().state().started;
+      start = {started ? Phase::Active : Phase::Waiting, life_.attempt() + 1, startTime_,
+               prepared->placement(), output_.counts().unsaved};
+    }
+    if (const std::optional<Standing> standing = row_.review(lookout_.released(), start)) {
+      follow(*standing, std::move(prepared));
+    }
+  }
+
+  [[nodiscard]] Progress progress() const {
+    return {life_.phase(), life_.attempt(), startTime_,
+            attempt_ ? attempt_->placement() : Placement{}, output_.counts().unsaved};
+  }
+
+  /// When the row next needs attention.
+  [[nodiscard]] Instant rowDue() const {
+    if (row_.gone()) return kNever;
+    Progress current = progress();
+    const bool moreIsLost =
+        std::exchange(current.bytesUnsaved, recorded_.bytesUnsaved) != recorded_.bytesUnsaved;
+    if (reviewDue_ || current != recorded_) return row_.retryAt();
+    return moreIsLost ? std::max(row_.retryAt(), nextLossReport_) : kNever;
+  }
+
+  /// Says whether the life cycle may have moved.
+  bool updateRow() {
+    if (now() < rowDue()) return false;
+    if (reviewDue_) {
+      // Requests first: a task must not start while a request to stop it is waiting.
+      takeRequests();
+      takeSignals();
+      review();
+      return true;
+    }
+    const Progress current = progress();
+    if (row_.recordProgress(current)) recorded_ = current;
+    nextLossReport_ = now() + kLossReportInterval;
+    return false;
+  }
+
+  void awaitEvents() {
+    if (attempt_ && attempt_->execution().state().accepted) confirmLaunch();
+    std::vector<pollfd> sources{
+        {signals_.descriptor(), POLLIN, 0},
+        {lifeline_->descriptor(), POLLIN, 0},
+        {attempt_ ? attempt_->channel().descriptor() : -1, POLLIN, 0},
+        {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0}};
+    lookout_.addSources(sources);
+    if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
+        0) {
+      return;
+    }
+    if (sources[3].revents != 0) attempt_->execution().readNews();
+    if (sources[2].revents != 0) relayOutput();
+    if (sources[1].revents != 0) takeRequests();
+    if (sources[0].revents != 0) takeSignals();
+    takeNews();
+    if (lookout_.takeEvents(std::span(sources).subspan(4))) reviewDue_ = true;
+  }
+
+  void relayOutput() {
+    const int64_t before = output_.counts().written;
+    attempt_->channel().relayTo(output_);
+    if (confirmed_ && output_.counts().written != before) launcher_.ring();
+    if (output_.capPassed()) {
+      life_.stop(
+          {Reason::OutputCap, "Output passed the limit of " +
+                                  sizeText(assignment_.recipe.maxOutput) + " set by --max-output"},
+          now());
+    }
+  }
+
+  void takeRequests() {
+    while (const std::optional<Request> request = lifeline_->take()) {
+      const auto grace =
+          request->graceMs < 0 ? std::nullopt : std::optional(Millis(request->graceMs));
+      if (request->kind == Request::Kind::Stop) {
+        life_.stop({Reason::User, "Killed on request"}, now(), grace);
+      } else if (request->kind == Request::Kind::Shutdown) {
+        life_.stop({Reason::Shutdown, "Killed at its owner's shutdown"}, now(), grace);
+      } else {
+        reviewDue_ = true;
+      }
+    }
+  }
+
+  void takeSignals() {
+    while (const std::optional<int> number = signals_.take()) {
+      if (*number == SIGCHLD) {
+        reapChildren();
+      } else if (*number != SIGIO) {
+        life_.stop({Reason::User, "Killed by " + signalName(*number) + " to its supervisor"},
+                   now());
+      }
+    }
+  }
+
+  void reapChildren() {
+    int status = 0;
+    for (int pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (!attempt_ || !attempt_->reaped(pid, status)) continue;
+      // The output's end usually comes with the exit; seeing both now skips a draining phase.
+      relayOutput();
+    }
+    takeNews();
+    if (life_.stopping()) checkRemains();
+  }
+
+  /// Passes the attempt's state on to the life cycle.
+  void takeNews() {
+    if (!attempt_) return;
+    const Execution::State& state = attempt_->execution().state();
+    if (state.started) {
+      life_.commandStarted(now());
+      if (!startTime_) startTime_ = unixMillis();
+    }
+    if (state.leftSurvivors) life_.ruleOutRetries();
+    if (const std::optional<Outcome> end = attempt_->takeEnd()) life_.commandEnded(*end);
+    if (attempt_->channel().ended()) life_.outputEnded();
+  }
+
+  void checkRemains() {
+    if (life_.killing()) attempt_->execution().kill();
+    if (attempt_->execution().gone()) endStop({});
+  }
+
+  void endStop(std::string survivors) {
+    attempt_->channel().finish(output_);
+    life_.processesGone(std::move(survivors));
+  }
+
+  void confirmLaunch() {
+    if (!std::exchange(confirmed_, true)) launcher_.ring();
+  }
+
+  void finish() {
+    const Outcome& outcome = life_.outcome();
+    Ending ending{.outcome = outcome,
+                  .endTime = unixMillis(),
+                  .progress = progress(),
+                  .output = output_.counts(),
+                  .usage = attempt_ ? attempt_->execution().usage() : std::nullopt};
+    if (outcome.reason == Reason::StartFailed) {
+      ending.progress.placement.pid.reset();
+    } else if (attempt_ && attempt_->execution().state().accepted) {
+      confirmLaunch();
+    }
+    lookout_.watchOnly({});
+    const std::optional<StoredResult> result = outcome.status() == Status::Completed
+                                                   ? readResultFile(home_, assignment_.id)
+                                                   : std::nullopt;
+    CompletionHook hook(assignment_, row_);
+    const bool recorded = row_.finish(ending, result, [this] {
+      lifeline_.reset();
+      launcher_.close();
+    });
+    home_.removeRunFiles(assignment_.id);
+    if (recorded) hook.deliver();
+  }
+
+  const Assignment& assignment_;
+  Handoff& launcher_;
+  Home home_;
+  SignalQueue signals_;
+  OutputWriter output_;
+  std::optional<Lifeline> lifeline_;
+  TaskRow row_;
+  Lookout lookout_;
+  Lifecycle life_;
+  std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
+  std::optional<int64_t> startTime_;
+  Progress recorded_;
+  Instant nextLossReport_;
+  bool reviewDue_ = false;
+  bool confirmed_ = false;
+};
+
+/// After an aborted launch. A launcher that died may have committed the row, which then reads as
+/// lost and keeps its empty output.
+void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
+  try {
+    Database database(home, Database::Access::Supervisor);
+    if (taskExists(database, id)) return;
+  } catch (const Error&) {
+    // The launcher has met the same fault and reported it.
+  }
+  home.removeTaskFiles(id);
+}
+
+}  // namespace
+
+bool supervise(Handoff launcher) {
+  const std::optional<Assignment> assignment = launcher.receive<Assignment>();
+  if (!assignment) return false;
+  const Home home(assignment->home);
+  const sigset_t queued = supervisorSignals();
+  sigprocmask(SIG_SETMASK, &queued, nullptr);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  usePrivateUmask();
+
+  std::optional<Supervisor> supervisor;
+  std::optional<Verdict> verdict;
+  try {
+    verdict = supervisor.emplace(*assignment, launcher).awaitVerdict();
+  } catch (const SystemError& error) {
+    const bool idTaken = error.number() == EEXIST;
+    if (!idTaken) home.removeTaskFiles(assignment->id);
+    launcher.send(Readiness{.error = error.what(), .idTaken = idTaken});
+    return true;
+  }
+  if (!verdict) {
+    removeFilesUnlessRecorded(home, assignment->id);
+    return true;
+  }
+  try {
+    supervisor->run(*verdict);
+  } catch (const std::exception& error) {
+    // The task now reads as lost, which is the truth.
+    logWarning(home, assignment->id, std::string("The supervisor failed: ") + error.what());
+  }
+  return true;
+}
+
+}  // namespace bg

@@ -1,0 +1,41 @@
+#include "runtime/execution/execution.hpp"
+
+#include "runtime/execution/local.hpp"
+#include "runtime/execution/remains.hpp"
+#include "runtime/slurm/execution.hpp"
+#include "runtime/slurm/jobs.hpp"
+
+namespace bg {
+
+std::unique_ptr<Execution> prepareExecution(const Recipe& recipe, std::string_view id,
+                                            const ChildPlan& command) {
+  if (recipe.slurm) return std::make_unique<SlurmExecution>(recipe, id, command);
+  return std::make_unique<LocalExecution>(id, command);
+}
+
+void signalTask(const Task& task, int number) {
+  if (task.onSlurm) return signalSlurmTask(task, number);
+  signalLocalTask(task, number);
+}
+
+std::vector<std::string> killRemains(const Home& home, const std::vector<Task>& lost) {
+  // These first: an srun is among them, and could otherwise submit its job after we have looked.
+  std::vector<std::string> survivors = killLocalRemains(home, lost);
+
+  TaskIds onSlurm;
+  std::vector<std::string*> theirSurvivors;
+  for (size_t index = 0; index < lost.size(); ++index) {
+    const Task& task = lost[index];
+    if (!task.onSlurm || task.attempt == 0 || runsForAnotherStore(home, task)) continue;
+    onSlurm.push_back(task.id);
+    theirSurvivors.push_back(&survivors[index]);
+  }
+  const std::vector<std::string> jobs = removeSlurmJobs(onSlurm);
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    std::string& text = *theirSurvivors[index];
+    if (!jobs[index].empty()) text += (text.empty() ? "" : "; ") + jobs[index];
+  }
+  return survivors;
+}
+
+}  // namespace bg

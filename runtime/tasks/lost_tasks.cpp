@@ -1,0 +1,91 @@
+#include "runtime/tasks/lost_tasks.hpp"
+
+#include "runtime/execution/execution.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/output/reader.hpp"
+#include "runtime/process/process.hpp"
+#include "store/tables/task_queries.hpp"
+#include "store/tables/task_writes.hpp"
+
+namespace bg {
+namespace {
+
+void markLost(Task& task, const std::string& survivors, bool restarted) {
+  std::string error = restarted
+                          ? "Lost: the machine restarted"
+                          : formatted("Lost: its supervisor (pid {}) died", task.supervisor.pid);
+  if (!survivors.empty()) error += "; " + survivors;
+  task.phase.reset();
+  task.outcome = {Reason::Lost, error};
+  task.endTime = unixMillis();
+  if (task.hasHook && task.notify && task.trigger)
+    task.deliveryError = "The --on-complete script was not run: the task was lost";
+}
+
+void record(Database& database, std::vector<Task>& lost, Millis patience) {
+  {
+    Transaction transaction(database, Transaction::Durability::Synced, patience);
+    TaskIds wake;
+    for (const Task& task : lost) {
+      const Ending ending{.outcome = task.outcome.value(),
+                          .endTime = task.endTime.value(),
+                          .progress = {.startTime = task.startTime, .placement = task.placement},
+                          .output = task.output,
+                          .deliveryError = task.deliveryError};
+      for (std::string& id : finishTask(transaction, task.id, ending).wake) {
+        wake.push_back(std::move(id));
+      }
+    }
+    commitAndWake(transaction, wake);
+  }
+  for (Task& task : lost) {
+    database.home().removeRunFiles(task.id);
+    // Another tool may have recorded it first, and the row is what counts.
+    task = findTask(database, task.id).value_or(task);
+  }
+}
+
+}  // namespace
+
+Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
+  const Home& home = database.home();
+  Losses losses;
+  for (const std::string& id : ids) {
+    if (isSupervised(home, id)) continue;
+    // Read second: a supervisor commits before it lets go, so this row is its last word.
+    std::optional<Task> task = findTask(database, id);
+    if (task && task->running()) losses.tasks.push_back(std::move(*task));
+  }
+  if (losses.tasks.empty()) return losses;
+
+  // Killed first, so that a terminal row means that nothing is left, even if we crash in between.
+  const std::vector<std::string> survivors = killRemains(home, losses.tasks);
+  const std::string& bootId = ownPidScope().bootId;
+  for (size_t index = 0; index < losses.tasks.size(); ++index) {
+    Task& task = losses.tasks[index];
+    measureOutput(home, task);
+    markLost(task, survivors[index], task.supervisor.bootId != bootId);
+  }
+  try {
+    record(database, losses.tasks, patience);
+  } catch (const StoreError& error) {
+    losses.unrecorded = error;
+  }
+  return losses;
+}
+
+bool recordLosses(Database& database, const TaskIds& ids) {
+  const Losses losses = settleLosses(database, ids, database.patience());
+  if (losses.unrecorded) throw StoreError(*losses.unrecorded);
+  return !losses.tasks.empty();
+}
+
+void measureOutput(const Home& home, Task& task) {
+  if (!task.running()) return;
+  if (const std::optional<OutputFile> output = OutputFile::open(home, task.id)) {
+    task.output.rotated = output->begin();
+    task.output.written = output->end();
+  }
+}
+
+}  // namespace bg

@@ -1,0 +1,26 @@
+#include "runtime/tasks/owner.hpp"
+
+#include "store/base/text.hpp"
+#include "store/model/home.hpp"
+
+namespace bg {
+
+std::optional<std::string> namedOwner(const std::optional<std::string>& given) {
+  if (given) return given;
+  for (const char* variable :
+       {"BG_OWNER", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID"}) {
+    std::string owner(trimmed(environmentValue(variable)));
+    if (!owner.empty()) return owner;
+  }
+  return std::nullopt;
+}
+
+std::string currentOwner(const std::optional<std::string>& given) {
+  return namedOwner(given).value_or("default");
+}
+
+std::string enclosingTaskId() {
+  return environmentValue("BG_TASK_ID");
+}
+
+}  // namespace bg

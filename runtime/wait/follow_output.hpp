@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "runtime/ipc/handoff.hpp"
+#include "runtime/wait/wait.hpp"
+
+namespace bg {
+
+/// Where a follower sends what it reads.
+class OutputSink {
+ public:
+  OutputSink() = default;
+  OutputSink(const OutputSink&) = delete;
+  OutputSink& operator=(const OutputSink&) = delete;
+  virtual ~OutputSink() = default;
+
+  virtual void write(const std::string& id, std::string_view bytes) = 0;
+
+  /// All that the task has printed so far has been written.
+  virtual void caughtUp(const std::string& /*id*/) {}
+
+  /// Rotation dropped `count` bytes before they could be read.
+  virtual void skipped(const std::string& id, int64_t count) = 0;
+
+  /// The task has ended, and all of its output has been written.
+  virtual void ended(const std::string& id) = 0;
+
+  /// Whether to stop following.
+  [[nodiscard]] virtual bool satisfied() const { return false; }
+};
+
+/// Reads the output of a wait's tasks, each from its offset, until all have ended or the sink is
+/// satisfied. False if `deadline` came first. `supervisor` is the launch's socket, for a single
+/// task that this process launched: with it, following needs no inotify instance.
+bool followOutput(const Home& home, Wait& wait, std::map<std::string, int64_t> offsets,
+                  OutputSink& sink, Instant deadline = kNever, Handoff* supervisor = nullptr);
+
+}  // namespace bg

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <regex.h>
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "runtime/wait/follow_output.hpp"
+
+namespace bg {
+
+/// Looks in tasks' output for a line that matches a POSIX extended regular expression.
+class LineMatch : public OutputSink {
+ public:
+  /// It is satisfied once `wanted` of `tasks` have matched, or too many have ended for that.
+  /// Throws UsageError for a bad expression.
+  LineMatch(const std::string& expression, size_t tasks, size_t wanted);
+  ~LineMatch() override;
+
+  void write(const std::string& id, std::string_view bytes) override;
+  void caughtUp(const std::string& id) override;
+  void skipped(const std::string& id, int64_t count) override;
+  void ended(const std::string& id) override;
+  [[nodiscard]] bool satisfied() const override;
+
+  [[nodiscard]] bool succeeded() const { return lines_.size() >= wanted_; }
+
+  /// The first matching line of each task that has one.
+  [[nodiscard]] const std::map<std::string, std::string>& lines() const { return lines_; }
+  [[nodiscard]] const TaskIds& endedWithout() const { return endedWithout_; }
+
+ private:
+  bool test(const std::string& id, std::string_view line);
+  bool testExactly(const std::string& id, std::string_view line);
+
+  regex_t expression_{};
+  size_t tasks_;
+  size_t wanted_;
+  std::map<std::string, std::string> unfinished_;
+  std::map<std::string, std::string> lines_;
+  TaskIds endedWithout_;
+};
+
+}  // namespace bg

@@ -1,0 +1,111 @@
+#include "runtime/wait/wait.hpp"
+
+#include "runtime/process/signals.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
+#include "store/tables/notifications.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+
+namespace {
+
+// A wait may take in a long history of finished tasks. Beyond these it reads them when it reports.
+constexpr size_t kMostKept = 2000;
+
+}  // namespace
+
+int exitCodeFor(const Outcome& outcome) {
+  switch (outcome.reason) {
+    case Reason::Exited:
+    case Reason::StartFailed:
+      return outcome.exitCode.value_or(1);
+    case Reason::Signaled:
+      return 128 + signalNumber(outcome.signal.value_or("")).value_or(0);
+    case Reason::Timeout:
+      return 124;
+    case Reason::User:
+    case Reason::Shutdown:
+      return 143;
+    default:
+      return 1;
+  }
+}
+
+Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector,
+           std::optional<Claims> earlierClaims)
+    : database_(database),
+      collector_(std::move(collector)),
+      watcher_(database.home()),
+      claims_(std::move(earlierClaims).value_or(Claims(database.home()))) {
+  for (const std::string& id : ids) {
+    std::optional<Task> task = findTask(database, id);
+    if (!task) continue;
+    const bool own = task->owner == collector_;
+    if (own && !task->collected) uncollected_.insert(id);
+    if (!task->running() && ended_.size() >= kMostKept) continue;
+    if (own && !task->hasHook && (task->running() ? task->notify : task->pending)) claims_.take(id);
+    if (!task->running()) {
+      ended_[id] = std::move(*task);
+      continue;
+    }
+    // A lifeline cannot be missed: if it was let go since the read, the first step says so.
+    running_.insert(id);
+    watcher_.watchTask(id);
+  }
+}
+
+Watcher::Events Wait::step(Instant deadline) {
+  Watcher::Events events = watcher_.wait(deadline);
+  std::erase_if(events.released, [this](const std::string& id) { return running_.erase(id) == 0; });
+  for (const std::string& id : events.released) {
+    if (std::optional<Task> task = findTask(database_, id)) ended_[id] = std::move(*task);
+  }
+  TaskIds lost = events.released;
+  std::erase_if(lost, [this](const std::string& id) {
+    return !ended_.contains(id) || !ended_.at(id).running();
+  });
+  for (Task& task : settleLosses(database_, lost).tasks) ended_[task.id] = task;
+  return events;
+}
+
+Task Wait::task(const std::string& id) {
+  const auto known = ended_.find(id);
+  // One that reads as running was recorded by another tool just before we could.
+  return known != ended_.end() && !known->second.running() ? known->second : lookUp(database_, id);
+}
+
+void Wait::collect(const TaskIds& ids) {
+  constexpr size_t kPerTransaction = 1000;
+  TaskIds own = ids;
+  std::erase_if(own, [this](const std::string& id) { return !uncollected_.contains(id); });
+  for (size_t next = 0; next < own.size();) {
+    // A wait has its answer, and does not hold it back for long on a store that someone has locked.
+    Transaction transaction(database_, Transaction::Durability::Unsynced, 5s);
+    transaction.hurry();
+    for (const size_t end = std::min(own.size(), next + kPerTransaction); next < end; ++next) {
+      markCollected(transaction, own[next]);
+    }
+    transaction.commit();
+  }
+}
+
+InboxWatch::InboxWatch(Database& database, std::string owner)
+    : database_(database), owner_(std::move(owner)), watcher_(database.home()) {
+  watcher_.watchStore();
+  database_.reconnectIfReplaced();
+  watchRunningTasks();
+}
+
+void InboxWatch::watchRunningTasks() {
+  for (const std::string& id : runningTaskIds(database_, owner_)) watcher_.watchTask(id);
+}
+
+Watcher::Events InboxWatch::step(Instant deadline) {
+  Watcher::Events events = watcher_.wait(deadline);
+  if (database_.reconnectIfReplaced()) watchRunningTasks();
+  recordLosses(database_, events.released);
+  return events;
+}
+
+}  // namespace bg

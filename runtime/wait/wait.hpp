@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "runtime/delivery/inbox.hpp"
+#include "runtime/wait/events.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+namespace bg {
+
+/// The exit code that stands for a finished task.
+int exitCodeFor(const Outcome& outcome);
+
+/// A wait for some tasks to end. It settles a loss the moment it happens.
+class Wait {
+ public:
+  /// With a `collector`, the wait delivers that owner's notifications: it claims them now, so that
+  /// no inbox announces an end that this wait is about to report.
+  Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector = {},
+       std::optional<Claims> earlierClaims = {});
+
+  /// For further subscriptions.
+  Watcher& watcher() { return watcher_; }
+
+  [[nodiscard]] const std::set<std::string>& running() const { return running_; }
+
+  /// Blocks until something happens. The events' `released` are those of its tasks that have ended.
+  Watcher::Events step(Instant deadline = kNever);
+
+  /// One of its tasks as it is now.
+  Task task(const std::string& id);
+
+  /// Call once the ends of `ids` have been reported. Records that for those of the collector.
+  void collect(const TaskIds& ids);
+
+ private:
+  Database& database_;
+  std::optional<std::string> collector_;
+  Watcher watcher_;
+  Claims claims_;
+  std::set<std::string> running_;
+  std::set<std::string> uncollected_;
+  std::map<std::string, Task>
+      ended_;  ///< Kept in case the store is busy, or they are cleaned away.
+};
+
+/// Blocks an inbox reader until it is worth looking again.
+class InboxWatch {
+ public:
+  /// Construct before the first look.
+  InboxWatch(Database& database, std::string owner);
+
+  Watcher& watcher() { return watcher_; }
+
+  /// Records the loss of any task that it is woken by.
+  Watcher::Events step(Instant deadline = kNever);
+
+ private:
+  void watchRunningTasks();
+
+  Database& database_;
+  std::string owner_;
+  Watcher watcher_;
+};
+
+}  // namespace bg

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/base/clock.hpp"
+
+namespace bg {
+
+/// The first character of some bytes. A byte that is not UTF-8 is a character of its own.
+struct Character {
+  std::string_view bytes;
+  int32_t codePoint = -1;  ///< Negative for a byte that is not UTF-8.
+
+  /// Whether it would act on a terminal, or reorder or break its line, rather than be shown.
+  [[nodiscard]] bool isControl() const;
+};
+
+/// `bytes` must not be empty.
+Character firstCharacter(std::string_view bytes);
+
+template <typename Visit>
+void forEachCharacter(std::string_view bytes, const Visit& visit) {
+  while (!bytes.empty()) {
+    const Character character = firstCharacter(bytes);
+    visit(character);
+    bytes.remove_prefix(character.bytes.size());
+  }
+}
+
+/// With U+FFFD for each byte that is not UTF-8.
+std::string validUtf8(std::string_view bytes);
+
+/// Safe for one line of a terminal: valid UTF-8, with control characters spelled as escapes.
+std::string visible(std::string_view bytes);
+
+/// The length of the terminal's escape sequence (ECMA-48) that `bytes` starts with.
+size_t escapeLength(std::string_view bytes);
+
+/// Safe for one line of XML 1.0 character data.
+std::string xmlText(std::string_view bytes);
+
+/// One line that a shell reads back as exactly these words.
+std::string shellQuoted(const std::vector<std::string>& words);
+
+/// The first `count` characters, the last of them an ellipsis if more follow.
+std::string abbreviated(std::string_view text, size_t count);
+
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view ascii);
+
+/// For comparing text in any script without regard to letter case.
+std::string caseFolded(std::string_view text);
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "1 task", "2 tasks".
+std::string counted(int64_t count, std::string_view noun);
+
+/// "250ms", "3.1s", "4m05s", "2h30m", "3d04h".
+std::string durationText(Millis duration);
+
+/// "512 B", "1.5 MiB".
+std::string sizeText(int64_t bytes);
+
+/// What the JSON library says of bad input, fit for a message.
+std::string jsonErrorText(const std::exception& error);
+
+}  // namespace bg

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/base/clock.hpp"
+
+namespace bg {
+
+/// What a launch asked for, byte for byte: all that a supervisor or a rerun needs. It is stored, so
+/// it holds nothing that came from the environment, and its keys never change.
+struct Recipe {
+  static constexpr int64_t kDefaultMaxOutput = int64_t{1} << 30;
+
+  std::vector<std::string> argv;
+  std::string cwd;
+  std::vector<std::string> env;  ///< KEY=VALUE, on top of the caller's environment.
+  std::optional<std::string> name;
+  std::optional<std::string> description;
+  std::optional<std::string> owner;
+  bool agent = false;
+  std::optional<Millis> timeout;
+  Millis grace = 3s;
+  bool limitOutput = true;
+  int64_t maxOutput = kDefaultMaxOutput;
+  bool rotate = true;
+  bool persist = false;
+  bool notify = true;
+  bool trigger = true;
+  std::optional<std::string> onComplete;
+  std::optional<std::string> queue;
+  int64_t priority = 0;
+  std::vector<std::string> after;
+  Millis delay = 0ms;
+  int retries = 0;
+  Millis retryDelay = 0ms;
+  std::optional<std::string> key;
+  std::optional<std::string> input;  ///< An absolute path, or "-" for the copy kept in the store.
+  bool pty = false;
+  bool slurm = false;
+  std::vector<std::string> slurmArguments;
+
+  static void fields(auto& self, auto& field) {
+    field("arg", self.argv);
+    field("cwd", self.cwd);
+    field("env", self.env);
+    field("name", self.name);
+    field("description", self.description);
+    field("owner", self.owner);
+    field("agent", self.agent);
+    field("timeout", self.timeout);
+    field("grace", self.grace);
+    field("limit", self.limitOutput);
+    field("max", self.maxOutput);
+    field("rotate", self.rotate);
+    field("persist", self.persist);
+    field("notify", self.notify);
+    field("trigger", self.trigger);
+    field("hook", self.onComplete);
+    field("queue", self.queue);
+    field("priority", self.priority);
+    field("after", self.after);
+    field("delay", self.delay);
+    field("retries", self.retries);
+    field("pause", self.retryDelay);
+    field("key", self.key);
+    field("stdin", self.input);
+    field("pty", self.pty);
+    field("slurm", self.slurm);
+    field("slurm-arg", self.slurmArguments);
+  }
+};
+
+}  // namespace bg

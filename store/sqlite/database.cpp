@@ -1,0 +1,234 @@
+#include "store/sqlite/database.hpp"
+
+#include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Statement.h>
+#include <sqlite3.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "store/base/error.hpp"
+#include "store/sqlite/migrations.hpp"
+#include "store/sqlite/tuning.hpp"
+
+namespace bg {
+namespace {
+
+// With no daemon to keep the store open, most connections start by reading the whole log.
+constexpr int kLogFrameLimit = 48;
+constexpr int kHurriedLogFrameLimit = 128;
+
+uint64_t inodeOf(const std::string& path) {
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) == 0) return facts.st_ino;
+  if (errno == ENOENT) return 0;
+  throw StoreError(StoreError::Cause::Other, SystemError("open", path).what());
+}
+
+bool diskIsFull(const std::string& folder) {
+  struct statvfs facts {};
+  return statvfs(folder.c_str(), &facts) == 0 && facts.f_blocks > 0 &&
+         facts.f_bavail * facts.f_frsize < 65536;
+}
+
+}  // namespace
+
+Database::Database(Home home, Access access, Millis patience)
+    : home_(std::move(home)), access_(access), patience_(patience) {
+  usePrivateUmask();
+  tuneSqlite();
+  connect();
+}
+
+Database::~Database() = default;
+
+void Database::connect() {
+  const std::string path = home_.database();
+  inode_ = access_ == Access::Supervisor || home_.checkUsable() ? inodeOf(path) : 0;
+  // SQLite would make the file 0644; the log and its index copy their mode from it.
+  if (inode_ == 0 && access_ == Access::Create) {
+    home_.create();
+    openFile(path, O_WRONLY | O_CREAT);
+    inode_ = inodeOf(path);
+  }
+  if (exists()) {
+    open(path, SQLite::OPEN_READWRITE);
+    const int version = schemaVersion(*this);
+    skipFolderSyncIfDone(path + "-wal");
+    if (version > 0 || access_ == Access::Create) {
+      // A store restored from a backup of its database may lack the rest.
+      if (access_ != Access::Supervisor && access(home_.locks().c_str(), F_OK) != 0) home_.create();
+      if (access_ != Access::Supervisor && version != latestSchemaVersion()) upgrade();
+      return;
+    }
+  }
+  if (access_ == Access::Supervisor) {
+    throw StoreError(StoreError::Cause::Gone, formatted("Cannot open {}: it is gone", path));
+  }
+  inode_ = 0;
+  open(":memory:", SQLite::OPEN_READWRITE);
+  migrate(*this);
+}
+
+void Database::open(const std::string& name, int flags) {
+  statements_.clear();
+  connection_.reset();
+  try {
+    connection_ = std::make_unique<SQLite::Database>(name, flags | SQLITE_OPEN_NOMUTEX);
+  } catch (const SQLite::Exception& error) {
+    fail(error.getErrorCode(), errno != 0 ? std::strerror(errno) : error.what());
+  }
+  sqlite3* handle = connection_->getHandle();
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+
+  // This replaces SQLite's automatic checkpoints with those of ~Transaction.
+  const auto countFrames = [](void* self, sqlite3*, const char*, int frames) {
+    static_cast<Database*>(self)->logFrames_ = frames;
+    return SQLITE_OK;
+  };
+  sqlite3_wal_hook(handle, countFrames, this);
+
+  // Our own writers queue at the writer lock. This back-off is for other SQLite clients and for a
+  // connection that is rebuilding the log's index, which takes far less than SQLite's first sleep.
+  const auto backOff = [](void* context, int tries) {
+    auto* self = static_cast<Database*>(context);
+    if (tries == 0) self->busySince_ = now();
+    if (now() >= self->writeDeadline_.value_or(self->busySince_ + self->patience_)) return 0;
+    usleep(50U << std::min(tries, 10));
+    return 1;
+  };
+  sqlite3_busy_handler(handle, backOff, this);
+}
+
+void Database::upgrade() {
+  refuseNewerSchema(*this);
+  home_.create();
+  {
+    const WriterLock lock(home_, now() + patience_);
+    // None of these can change inside a transaction, and the first two not after a first table.
+    if (schemaVersion(*this) == 0) {
+      executeScript(
+          "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+      home_.keepReserve();
+    }
+  }
+  Transaction transaction(*this, Transaction::Durability::Synced);
+  migrate(*this);
+  transaction.commit();
+}
+
+bool Database::reconnectIfReplaced() {
+  const uint64_t before = inode_;
+  if (inodeOf(home_.database()) != inode_) connect();
+  return inode_ != before;
+}
+
+int64_t Database::lastRowId() const {
+  return connection_->getLastInsertRowid();
+}
+
+void Database::executeScript(const std::string& sql) {
+  const int code = connection_->tryExec(sql.c_str());
+  if (code != SQLITE_OK) fail(code, connection_->getErrorMsg());
+}
+
+void Database::restartLog() {
+  int frames = 0;
+  int copied = 0;
+  const int code = sqlite3_wal_checkpoint_v2(connection_->getHandle(), nullptr,
+                                             SQLITE_CHECKPOINT_PASSIVE, &frames, &copied);
+  if (code != SQLITE_OK || copied < frames) return;
+  // Only a write starts the log afresh, and it must come from this connection: the next one would
+  // not know of the checkpoint. Overwriting the file in place also makes later syncs cheaper than
+  // appending to a truncated one would.
+  executeScript("PRAGMA journal_size_limit = 262144");
+  writeNothing();
+}
+
+void Database::writeNothing() {
+  writeDeadline_ = now();
+  executeScript(
+      formatted("PRAGMA synchronous = NORMAL; PRAGMA user_version = {}", schemaVersion(*this)));
+}
+
+void Database::truncateLog() {
+  const WriterLock lock(home_, now() + patience_);
+  writeDeadline_ = now();
+  sqlite3_wal_checkpoint_v2(connection_->getHandle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr,
+                            nullptr);
+  writeDeadline_.reset();
+}
+
+void Database::fail(int code, const char* message) const {
+  using Cause = StoreError::Cause;
+  const auto failure = [&](Cause cause, std::string_view why) {
+    return StoreError(cause, formatted("Cannot {} {}: {}", writeDeadline_ ? "write to" : "read",
+                                       home_.database(), why));
+  };
+  const int number = connection_ ? sqlite3_system_errno(connection_->getHandle()) : 0;
+  const bool systemCallFailed = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
+  if (code == SQLITE_FULL ||
+      (systemCallFailed && (number == ENOSPC || number == EDQUOT || diskIsFull(home_.root())))) {
+    throw failure(Cause::Full, "the disk is full. Free some space, for example with bg-clean");
+  }
+  if (code == SQLITE_IOERR && (number == EFBIG || errno == EFBIG)) {
+    throw failure(Cause::Full, "it has reached the limit on file size. Raise ulimit -f");
+  }
+  if (code == SQLITE_BUSY || code == SQLITE_PROTOCOL) {
+    throw failure(Cause::Busy, "it is locked by another SQLite client. End that transaction");
+  }
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+    throw failure(Cause::Other,
+                  formatted("it is corrupt ({}). Move the folder aside to start a new "
+                            "store, or salvage it with sqlite3's .recover",
+                            message));
+  }
+  if (code == SQLITE_READONLY) {
+    throw failure(Cause::Other,
+                  "it is read-only. Make it writable, or set BG_HOME to another folder");
+  }
+  if (systemCallFailed && number != 0) {
+    throw failure(Cause::Other, formatted("{} ({})", message, std::strerror(number)));
+  }
+  throw failure(Cause::Other, message);
+}
+
+Transaction::Transaction(Database& database, Durability durability, Millis patience)
+    : database_(database) {
+  const Instant deadline = now() + patience;
+  // This also loads the schema, before the lock is taken.
+  database.executeScript(durability == Durability::Synced ? "PRAGMA synchronous = FULL"
+                                                          : "PRAGMA synchronous = NORMAL");
+  if (database.exists()) lock_.emplace(database.home(), deadline);
+  database.writeDeadline_ = deadline;
+  try {
+    database.execute("BEGIN IMMEDIATE");
+  } catch (const StoreError&) {
+    database.writeDeadline_.reset();
+    throw;
+  }
+}
+
+void Transaction::commit() {
+  state_ = State::CommitFailed;
+  database_.execute("COMMIT");
+  state_ = State::Committed;
+}
+
+Transaction::~Transaction() {
+  if (state_ != State::Committed) database_.connection_->tryExec("ROLLBACK");
+  try {
+    if (state_ == State::CommitFailed) {
+      // If only the sync failed, the frames are whole, and the next connection would take them for
+      // a commit that the caller was told had not happened. Any write puts its own in their place.
+      database_.writeNothing();
+    } else if (database_.logFrames_ > (hurried_ ? kHurriedLogFrameLimit : kLogFrameLimit)) {
+      database_.restartLog();
+    }
+  } catch (const StoreError&) {
+    // The caller has its answer, and the next writer tries again.
+  }
+  database_.writeDeadline_.reset();
+}
+
+}  // namespace bg

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "store/sqlite/database.hpp"
+
+namespace bg {
+
+/// The number of the last migration that this build embeds.
+int latestSchemaVersion();
+
+/// The number of the last migration applied to a store; 0 for an empty file.
+int schemaVersion(Database& database);
+
+/// Throws if a later release has migrated the store.
+void refuseNewerSchema(Database& database);
+
+/// Applies the migrations that are missing. Inside a transaction, racing callers apply each once.
+void migrate(Database& database);
+
+}  // namespace bg

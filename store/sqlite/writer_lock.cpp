@@ -1,0 +1,68 @@
+#include "store/sqlite/writer_lock.hpp"
+
+#include <sys/file.h>
+
+#include <csignal>
+#include <ctime>
+
+#include "store/base/error.hpp"
+
+namespace bg {
+namespace {
+
+/// Interrupts blocking calls from `deadline` on, since flock has no timeout of its own.
+class Interrupter {
+ public:
+  explicit Interrupter(Instant deadline) {
+    struct sigaction interrupt {};
+    interrupt.sa_handler = [](int) {};
+    sigaction(SIGRTMIN, &interrupt, nullptr);
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGRTMIN);
+    sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+
+    sigevent event{};
+    event.sigev_notify = SIGEV_SIGNAL;
+    event.sigev_signo = SIGRTMIN;
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0) {
+      throw StoreError(StoreError::Cause::Other, SystemError("create", "a timer").what());
+    }
+    const long wait = std::max(1, pollTimeout(deadline));
+    // It repeats because the first signal may come before the call has blocked.
+    const itimerspec times{.it_interval = {0, 10'000'000},
+                           .it_value = {wait / 1000, wait % 1000 * 1'000'000}};
+    timer_settime(timer_, 0, &times, nullptr);
+  }
+  Interrupter(const Interrupter&) = delete;
+  Interrupter& operator=(const Interrupter&) = delete;
+  ~Interrupter() { timer_delete(timer_); }
+
+ private:
+  timer_t timer_{};
+};
+
+[[noreturn]] void failToLock(const Home& home) {
+  const SystemError error("lock the store with", home.writerLock());
+  const bool full = error.number() == ENOSPC || error.number() == EDQUOT;
+  throw StoreError(full ? StoreError::Cause::Full : StoreError::Cause::Other, error.what());
+}
+
+}  // namespace
+
+WriterLock::WriterLock(const Home& home, Instant deadline)
+    : file_(tryOpen(home.writerLock(), O_RDWR | O_CREAT)) {
+  if (!file_) failToLock(home);
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
+  const Interrupter interrupter(deadline);
+  while (flock(file_.get(), LOCK_EX) != 0) {
+    if (errno != EINTR) failToLock(home);
+    if (now() < deadline) continue;
+    throw StoreError(StoreError::Cause::Busy,
+                     formatted("Cannot write to {}: it is locked by another process. End any open "
+                               "SQLite transaction, or resume the stopped process that holds {}",
+                               home.database(), home.writerLock()));
+  }
+}
+
+}  // namespace bg

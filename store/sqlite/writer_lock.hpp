@@ -1,0 +1,24 @@
+#pragma once
+
+#include "store/base/clock.hpp"
+#include "store/base/file.hpp"
+#include "store/model/home.hpp"
+
+namespace bg {
+
+/// The one lock around every write, checkpoint and migration.
+///
+/// Writers queue for it in the kernel, where SQLite's own lock would have them sleep and retry. It
+/// also keeps a write and a checkpoint apart, which SQLite's WAL-reset bug (3.7.0 to 3.51.2) needs
+/// together. The file is opened for each hold, so its close tells watchers that the store may have
+/// changed, even when the writer crashed.
+class WriterLock {
+ public:
+  /// Throws StoreError if the lock is still held at `deadline`.
+  WriterLock(const Home& home, Instant deadline);
+
+ private:
+  Fd file_;
+};
+
+}  // namespace bg

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/model/recipe.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+// The changes that take a row from its launch to its terminal status. None of them touches a row
+// that is already terminal. Those that can let other tasks move return the ids to wake.
+
+namespace bg {
+
+inline constexpr int kMaxRunningTasks = 10'000;
+
+/// Compiles the statements of a launch, or of an ending, ahead of the transaction.
+void prepareInsert(Database& database);
+void prepareFinish(Database& database);
+
+/// Adds a running task and sets its `seq`. `blockers` counts the dependencies and the delay that
+/// it waits for. Throws if kMaxRunningTasks are running.
+void insertTask(Transaction& transaction, Task& task, const Recipe& recipe, int blockers);
+
+/// What a supervisor knows about its running task.
+struct Progress {
+  Phase phase = Phase::Waiting;
+  int attempt = 0;
+  std::optional<int64_t> startTime;
+  Placement placement;
+  int64_t bytesUnsaved = 0;
+
+  bool operator==(const Progress&) const = default;
+};
+
+void recordProgress(Transaction& transaction, std::string_view id, const Progress& progress);
+
+/// From now on the task cannot start. After Reason::Shutdown it leaves no notification either.
+void markStopping(Transaction& transaction, std::string_view id, Reason reason);
+
+/// Replaces a running task's telemetry.
+void setTelemetry(Transaction& transaction, std::string_view id, std::string_view json);
+
+struct Ending {
+  Outcome outcome;
+  int64_t endTime = 0;
+  Progress progress;
+  OutputCounts output;
+  std::optional<ResourceUsage> usage;
+  std::optional<std::string> deliveryError;
+};
+
+struct Finished {
+  bool recorded = false;  ///< False if the row was terminal already, or gone.
+  TaskIds wake;
+};
+
+/// Writes the terminal status, and with it the pending notification, and hands the task's place in
+/// its queue and its outcome on to the tasks that wait for them.
+Finished finishTask(Transaction& transaction, std::string_view id, const Ending& ending);
+
+}  // namespace bg

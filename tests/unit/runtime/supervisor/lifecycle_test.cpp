@@ -1,0 +1,165 @@
+#include "runtime/supervisor/lifecycle.hpp"
+
+#include <random>
+
+#include "tests/support/catch.hpp"
+
+namespace bg::test {
+namespace {
+
+using Action = Lifecycle::Action;
+
+const Instant kStart;
+const Outcome kSuccess{Reason::Exited, std::nullopt, 0};
+const Outcome kFailure{Reason::Exited, "Exited with code 1", 1};
+const Outcome kKill{Reason::User, "Killed"};
+
+Lifecycle started(const Recipe& recipe) {
+  Lifecycle life(recipe, 5s, kStart);
+  life.attemptBegan();
+  life.commandStarted(kStart);
+  return life;
+}
+
+/// Plays a supervisor and a random world, and checks each step against what has really happened.
+class Simulation {
+ public:
+  explicit Simulation(unsigned seed)
+      : random_(seed),
+        recipe_{.timeout = chance(2) ? std::optional(Millis(2s)) : std::nullopt,
+                .delay = chance(2) ? 1s : 0s,
+                .retries = static_cast<int>(random_() % 3),
+                .retryDelay = chance(2) ? 1s : 0s},
+        life_(recipe_, 5s, kStart) {}
+
+  void run() {
+    for (int step = 0; step < 10000; ++step) {
+      const Action action = life_.next(time_);
+      if (action == Action::Finish) return checkOutcome();
+      if (action == Action::Terminate) terminated_ = true;
+      if (action == Action::Kill) REQUIRE(terminated_);
+      if (action == Action::Abandon) life_.processesGone("stuck");
+      if (action == Action::Wait) happen();
+    }
+    FAIL("the task never ended");
+  }
+
+ private:
+  bool chance(unsigned oneIn) { return random_() % oneIn == 0; }
+
+  void happen() {
+    if (killed_) REQUIRE((life_.stopping() && life_.deadline() != kNever));
+    if (life_.wantsAttempt() && chance(2)) {
+      REQUIRE((!killed_ && !running_ && time_ >= kStart + recipe_.delay));
+      life_.attemptBegan();
+      life_.commandStarted(time_);
+      running_ = outputOpen_ = true;
+      terminated_ = succeeded_ = false;
+    } else if (running_ && chance(3)) {
+      running_ = false;
+      succeeded_ = chance(2);
+      life_.commandEnded(succeeded_ ? kSuccess : kFailure);
+    } else if (outputOpen_ && chance(3)) {
+      outputOpen_ = false;
+      life_.outputEnded();
+    } else if (life_.stopping() && !running_ && chance(2)) {
+      outputOpen_ = false;
+      life_.processesGone();
+    } else if (chance(25)) {
+      killed_ = true;
+      life_.stop(kKill, time_);
+    } else {
+      time_ += Millis(random_() % 2000);
+    }
+  }
+
+  void checkOutcome() {
+    const Outcome outcome = life_.outcome();
+    const bool completed = outcome.status() == Status::Completed;
+    REQUIRE(life_.attempt() <= recipe_.retries + 1);
+    REQUIRE((outcome.status() == Status::Killed) == killed_);
+    REQUIRE(completed == (succeeded_ && !terminated_ && !killed_));
+    REQUIRE(completed != outcome.error.has_value());
+    if (running_ || outputOpen_) REQUIRE_THAT(*outcome.error, contains("stuck"));
+    if (outcome.reason == Reason::Exited && !completed)
+      REQUIRE(life_.attempt() == recipe_.retries + 1);
+
+    life_.stop({Reason::Shutdown, "late"}, time_);
+    life_.commandEnded(kFailure);
+    REQUIRE(life_.next(time_ + 1h) == Action::Finish);
+    REQUIRE(life_.outcome().reason == outcome.reason);
+  }
+
+  std::mt19937 random_;
+  Recipe recipe_;
+  Lifecycle life_;
+  Instant time_ = kStart;
+  bool running_ = false;
+  bool outputOpen_ = false;
+  bool succeeded_ = false;
+  bool terminated_ = false;
+  bool killed_ = false;
+};
+
+}  // namespace
+
+TEST_CASE("a task ends when its command has exited and its output is closed") {
+  Lifecycle life = started({});
+  CHECK(life.deadline() == kNever);
+  life.commandEnded(kSuccess);
+  CHECK(life.next(kStart) == Action::Wait);
+  CHECK(life.phase() == Phase::Draining);
+  life.outputEnded();
+  CHECK(life.next(kStart) == Action::Finish);
+  CHECK(life.outcome().status() == Status::Completed);
+}
+
+TEST_CASE("a timeout terminates, kills after the grace, and names what would not die") {
+  Lifecycle life = started({.timeout = 10s, .retries = 5});
+  CHECK(life.next(kStart + 9s) == Action::Wait);
+  CHECK(life.next(kStart + 10s) == Action::Terminate);
+  CHECK(life.deadline() == kStart + 13s);
+  CHECK(life.next(kStart + 13s) == Action::Kill);
+  CHECK(life.next(kStart + 17s) == Action::Wait);
+  CHECK(life.next(kStart + 18s) == Action::Abandon);
+  life.processesGone("process 7 (x) would not die");
+  CHECK(life.next(kStart + 18s) == Action::Finish);
+  CHECK(life.outcome().error == "Timed out after 10s; process 7 (x) would not die");
+}
+
+TEST_CASE("the grace counts from when TERM has been sent") {
+  Lifecycle life = started({});
+  life.stop({Reason::User, "Killed"}, kStart);
+  CHECK(life.next(kStart) == Action::Terminate);
+  life.askedToEnd(kStart + 4s);
+  CHECK(life.next(kStart + 6s) == Action::Wait);
+  CHECK(life.next(kStart + 7s) == Action::Kill);
+}
+
+TEST_CASE("the patience counts from when KILL has been sent") {
+  Lifecycle life = started({});
+  life.stop({Reason::User, "Killed"}, kStart, 0s);
+  CHECK(life.next(kStart) == Action::Terminate);
+  CHECK(life.next(kStart) == Action::Kill);
+  life.forcedToEnd(kStart + 9s);
+  CHECK(life.next(kStart + 13s) == Action::Wait);
+  CHECK(life.next(kStart + 14s) == Action::Abandon);
+}
+
+TEST_CASE("the timeout does not run until the command has started") {
+  Lifecycle life({.timeout = 1s}, 5s, kStart);
+  life.attemptBegan();
+  CHECK(life.next(kStart + 1h) == Action::Wait);
+  CHECK(life.phase() == Phase::Waiting);
+  life.commandStarted(kStart + 1h);
+  CHECK(life.deadline() == kStart + 1h + 1s);
+}
+
+TEST_CASE("property: any order of events ends once, with a true outcome") {
+  for (unsigned seed = 0; seed < 5000; ++seed) {
+    INFO("seed " << seed);
+    Simulation(seed).run();
+  }
+}
+
+}  // namespace bg::test
