@@ -4,6 +4,7 @@ project(bg VERSION 0.1.0 DESCRIPTION "Background tasks for shell scripts, people
 
 option(BG_STATIC "Link statically, which nearly halves the time of a launch" ON)
 option(BG_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BG_UNITY "Compile each folder as one file, which halves the time of a build" ON)
 option(BG_WERROR "Treat compiler warnings as errors" OFF)
 option(BG_TESTS "Define the test and benchmark targets" OFF)
 
@@ -19,6 +20,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 include(cmake/Flags.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 
 add_subdirectory(store)
 add_subdirectory(runtime)

@@ -1,19 +1,26 @@
 get_property(executables GLOBAL PROPERTY BG_EXECUTABLES)
 set_target_properties(${executables} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${executables})
+get_property(links GLOBAL PROPERTY BG_LINKED_COMMANDS)
+foreach(link IN LISTS links)
+  install(FILES ${PROJECT_BINARY_DIR}/bin/${link} TYPE BIN)
+endforeach()
 
 # Each command writes its own man page and completions, from the source of its --help.
 set(share ${PROJECT_BINARY_DIR}/share)
 set(generated "")
 function(bg_generate command kind folder file)
   file(MAKE_DIRECTORY ${share}/${folder})
-  add_custom_command(OUTPUT ${share}/${folder}/${file} DEPENDS ${command} VERBATIM
-                     COMMAND ${command} --generate ${kind} > ${share}/${folder}/${file})
+  add_custom_command(OUTPUT ${share}/${folder}/${file} DEPENDS ${executables} VERBATIM
+                     COMMAND ${PROJECT_BINARY_DIR}/bin/${command} --generate ${kind}
+                             > ${share}/${folder}/${file})
   set(generated ${generated} ${share}/${folder}/${file} PARENT_SCOPE)
 endfunction()
 
 list(REMOVE_ITEM executables bg-supervisor)
-foreach(command IN LISTS executables)
+set(commands ${executables} ${links})
+list(REMOVE_ITEM commands bg-tools)
+foreach(command IN LISTS commands)
   bg_generate(${command} man man/man1 ${command}.1)
   bg_generate(${command} bash bash-completion/completions ${command})
   bg_generate(${command} zsh zsh/site-functions _${command})

@@ -1,33 +1,40 @@
 add_compile_definitions(BG_VERSION="${PROJECT_VERSION}")
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp views/*.cpp run/*.cpp fusion/*.cpp shell/*.cpp)
-add_library(bg_cmd STATIC ${sources})
-target_link_libraries(bg_cmd PUBLIC bg_runtime bg::json PRIVATE bg::cli11 bg::utf8proc)
+bg_layer(cli USES runtime_control HIDES bg::cli11)
+bg_layer(views USES cmd_cli bg::json)
+bg_layer(run USES cmd_views)
+bg_layer(hook USES cmd_views)
+bg_layer(fusion USES cmd_views)
+bg_layer(shell USES cmd_views)
+bg_layer(top USES cmd_run HIDES bg::ncurses)
+bg_layer(mcp USES cmd_hook)
 
-# bg_executable(name library [source...])
-function(bg_executable name library)
-  add_executable(${name} ${name}.cpp ${ARGN})
-  target_link_libraries(${name} PRIVATE ${library})
+# bg_executable(name library...)
+function(bg_executable name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${ARGN})
   # They find each other by standing in one folder.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   if(BG_STATIC)
+    # The linker warns of dlopen, which SQLite needs only for extensions. bg loads none.
     target_link_options(${name} PRIVATE -static)
-    # The headers of SQLiteCpp and CLI11 would have every process set up std::cout, which none uses.
-    bg_leave_out(${name} PRIVATE _ZNSt8ios_base4InitC1Ev _ZNSt8ios_base4InitD1Ev)
   endif()
   set_property(GLOBAL APPEND PROPERTY BG_EXECUTABLES ${name})
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS top/*.cpp)
-add_library(bg_top STATIC ${sources})
-target_link_libraries(bg_top PUBLIC bg_cmd PRIVATE bg::ncurses)
-
-bg_executable(bg-top bg_top)
-bg_executable(bg-supervisor bg_runtime)
-foreach(command run status logs wait kill inbox report result queue clean)
-  bg_executable(bg-${command} bg_cmd)
+# What scripts run most often has a file of its own, which loads sooner than a larger one.
+bg_executable(bg-supervisor runtime_supervisor)
+bg_executable(bg-run cmd_run)
+foreach(command status logs wait)
+  bg_executable(bg-${command} cmd_views)
 endforeach()
-bg_executable(bg-fusion bg_cmd)
-bg_executable(bg-hook bg_cmd hook/conversation.cpp hook/host.cpp hook/parcel.cpp hook/rewake.cpp)
-bg_executable(bg-mcp bg_cmd hook/conversation.cpp mcp/arguments.cpp mcp/protocol.cpp mcp/server.cpp
-              mcp/tools.cpp mcp/worker.cpp)
+
+# The other commands are links to one file, so that its libraries are installed once.
+bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell)
+set_target_properties(bg-tools PROPERTIES UNITY_BUILD ${BG_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+foreach(command kill inbox report result queue clean top fusion hook mcp)
+  target_sources(bg-tools PRIVATE bg-${command}.cpp)
+  add_custom_command(TARGET bg-tools POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink bg-tools
+                                                        ${PROJECT_BINARY_DIR}/bin/bg-${command})
+  set_property(GLOBAL APPEND PROPERTY BG_LINKED_COMMANDS bg-${command})
+endforeach()

@@ -7,7 +7,7 @@
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 
-namespace bg {
+namespace bg::clean_command {
 namespace {
 
 constexpr Manual kManual{
@@ -131,8 +131,9 @@ int clean(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::clean);
+  return runCommand(kManual, argc, argv, clean);
 }
+
+}  // namespace bg::clean_command

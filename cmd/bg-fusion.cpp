@@ -13,7 +13,7 @@
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 
-namespace bg {
+namespace bg::fusion_command {
 namespace {
 
 constexpr Manual kManual{
@@ -130,8 +130,9 @@ int fusion(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::fusion);
+  return runCommand(kManual, argc, argv, fusion);
 }
+
+}  // namespace bg::fusion_command

@@ -9,7 +9,7 @@
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 
-namespace bg {
+namespace bg::hook_command {
 namespace {
 
 constexpr int kWakeTheAgent = 2;
@@ -109,8 +109,9 @@ int hook(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::hook);
+  return runCommand(kManual, argc, argv, hook);
 }
+
+}  // namespace bg::hook_command

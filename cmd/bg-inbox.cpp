@@ -12,7 +12,7 @@
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 
-namespace bg {
+namespace bg::inbox_command {
 namespace {
 
 constexpr Manual kManual{
@@ -160,8 +160,9 @@ int inbox(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::inbox);
+  return runCommand(kManual, argc, argv, inbox);
 }
+
+}  // namespace bg::inbox_command

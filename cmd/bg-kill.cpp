@@ -13,7 +13,7 @@
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 
-namespace bg {
+namespace bg::kill_command {
 namespace {
 
 constexpr Manual kManual{
@@ -147,8 +147,9 @@ int kill(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::kill);
+  return runCommand(kManual, argc, argv, kill);
 }
+
+}  // namespace bg::kill_command

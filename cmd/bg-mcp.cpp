@@ -6,7 +6,7 @@
 #include "cmd/mcp/server.hpp"
 #include "runtime/tasks/owner.hpp"
 
-namespace bg {
+namespace bg::mcp_command {
 namespace {
 
 constexpr Manual kManual{
@@ -32,8 +32,9 @@ int serveMcp(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::serveMcp);
+  return runCommand(kManual, argc, argv, serveMcp);
 }
+
+}  // namespace bg::mcp_command

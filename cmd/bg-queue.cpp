@@ -13,7 +13,7 @@
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
 
-namespace bg {
+namespace bg::queue_command {
 namespace {
 
 constexpr Manual kManual{
@@ -108,8 +108,9 @@ int queue(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::queue);
+  return runCommand(kManual, argc, argv, queue);
 }
+
+}  // namespace bg::queue_command

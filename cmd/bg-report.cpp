@@ -8,7 +8,7 @@
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
 
-namespace bg {
+namespace bg::report_command {
 namespace {
 
 constexpr Manual kManual{
@@ -52,8 +52,9 @@ int report(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::report);
+  return runCommand(kManual, argc, argv, report);
 }
+
+}  // namespace bg::report_command

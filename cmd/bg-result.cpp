@@ -7,7 +7,7 @@
 #include "runtime/tasks/owner.hpp"
 #include "store/base/error.hpp"
 
-namespace bg {
+namespace bg::result_command {
 namespace {
 
 constexpr Manual kManual{
@@ -51,8 +51,9 @@ int result(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::result);
+  return runCommand(kManual, argc, argv, result);
 }
+
+}  // namespace bg::result_command

@@ -6,7 +6,7 @@
 #include "cmd/top/view.hpp"
 #include "runtime/wait/events.hpp"
 
-namespace bg {
+namespace bg::top_command {
 namespace {
 
 constexpr Manual kManual{
@@ -70,8 +70,9 @@ int top(CommandLine& line) {
 }
 
 }  // namespace
-}  // namespace bg
 
 int main(int argc, char** argv) {
-  return bg::runCommand(bg::kManual, argc, argv, bg::top);
+  return runCommand(kManual, argc, argv, top);
 }
+
+}  // namespace bg::top_command

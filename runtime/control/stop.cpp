@@ -2,10 +2,10 @@
 
 #include <csignal>
 
-#include "runtime/execution/execution.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
+#include "runtime/tasks/backend.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/task_queries.hpp"

@@ -59,15 +59,4 @@ class Execution {
   State state_;
 };
 
-/// Makes ready an attempt at `command`, wherever `recipe` says that the task `id` runs.
-std::unique_ptr<Execution> prepareExecution(const Recipe& recipe, std::string_view id,
-                                            const ChildPlan& command);
-
-/// Sends a signal to a running task's processes. For tools, outside the supervisor.
-void signalTask(const Task& task, int number);
-
-/// Kills what can be identified of tasks whose supervisors are gone. Returns for each task a
-/// description of what would not die, empty if nothing is left.
-std::vector<std::string> killRemains(const Home& home, const std::vector<Task>& lost);
-
 }  // namespace bg

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "runtime/tasks/backend.hpp"
+
 namespace bg {
 
 Attempt::Attempt(const Assignment& assignment)

@@ -1,4 +1,4 @@
-#include "runtime/execution/execution.hpp"
+#include "runtime/tasks/backend.hpp"
 
 #include "runtime/execution/local.hpp"
 #include "runtime/execution/remains.hpp"

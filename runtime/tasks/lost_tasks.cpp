@@ -1,9 +1,9 @@
 #include "runtime/tasks/lost_tasks.hpp"
 
-#include "runtime/execution/execution.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/reader.hpp"
 #include "runtime/process/process.hpp"
+#include "runtime/tasks/backend.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
 

@@ -56,9 +56,3 @@ void skipFolderSyncIfDone(const std::string& logPath) {
 }
 
 }  // namespace bg
-
-/// Stands in, in a static link, for the parts of its libraries that bg never uses: see
-/// store/CMakeLists.txt.
-extern "C" int bgUnusedFeature() {
-  return SQLITE_OK;
-}

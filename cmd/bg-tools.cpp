@@ -1,0 +1,61 @@
+#include "bg-tools.hpp"
+
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "store/base/file.hpp"
+
+namespace bg {
+namespace {
+
+struct LinkedCommand {
+  std::string_view name;
+  int (*main)(int argc, char** argv);
+};
+
+constexpr auto kLinkedCommands = std::to_array<LinkedCommand>({
+    {"bg-kill", kill_command::main},
+    {"bg-inbox", inbox_command::main},
+    {"bg-report", report_command::main},
+    {"bg-result", result_command::main},
+    {"bg-queue", queue_command::main},
+    {"bg-clean", clean_command::main},
+    {"bg-top", top_command::main},
+    {"bg-fusion", fusion_command::main},
+    {"bg-hook", hook_command::main},
+    {"bg-mcp", mcp_command::main},
+});
+
+/// By the path that was executed and not by argv[0], so that a user's own link to a command works
+/// under any name: the last link that is named like a command says which one it is.
+const LinkedCommand* invokedCommand() {
+  const LinkedCommand* invoked = nullptr;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the string's address as a number.
+  std::string path = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  while (true) {
+    const size_t nameStart = path.rfind('/') + 1;
+    for (const LinkedCommand& command : kLinkedCommands) {
+      if (path.substr(nameStart) == command.name) invoked = &command;
+    }
+    const std::optional<std::string> target = tryReadLink(path);
+    if (!target) return invoked;
+    path = target->starts_with('/') ? *target : path.substr(0, nameStart) + *target;
+  }
+}
+
+int explainLinks() {
+  std::string text = "bg-tools is run through its links:";
+  for (const LinkedCommand& command : kLinkedCommands) text.append(" ").append(command.name);
+  writeFully(STDERR_FILENO, text + '\n');
+  return 2;
+}
+
+}  // namespace
+}  // namespace bg
+
+int main(int argc, char** argv) {
+  const bg::LinkedCommand* command = bg::invokedCommand();
+  return command != nullptr ? command->main(argc, argv) : bg::explainLinks();
+}
