@@ -2,10 +2,11 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/values.hpp"
 #include "runtime/control/cleaning.hpp"
+#include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
+#include "store/base/quantities.hpp"
 
 namespace bg::clean_command {
 namespace {

@@ -7,10 +7,11 @@
 #include "cmd/views/json.hpp"
 #include "runtime/control/launch.hpp"
 #include "runtime/process/child.hpp"
-#include "runtime/process/process.hpp"
+#include "runtime/process/environment.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg::fusion_command {

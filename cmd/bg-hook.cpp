@@ -5,9 +5,10 @@
 #include "cmd/hook/parcel.hpp"
 #include "cmd/hook/rewake.hpp"
 #include "runtime/control/stop.hpp"
-#include "runtime/process/process.hpp"
+#include "runtime/delivery/inbox.hpp"
+#include "runtime/process/environment.hpp"
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg::hook_command {
 namespace {

@@ -5,10 +5,11 @@
 #include "cmd/shell/prompt.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/delivery/inbox.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
-#include "runtime/wait/wait.hpp"
+#include "runtime/wait/inbox_watch.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 

@@ -8,7 +8,9 @@
 #include "cmd/views/json.hpp"
 #include "cmd/views/output_printer.hpp"
 #include "cmd/views/wait_report.hpp"
+#include "runtime/tasks/exit_code.hpp"
 #include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/standstill.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 

@@ -6,9 +6,11 @@
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_table.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

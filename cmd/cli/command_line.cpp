@@ -12,6 +12,7 @@
 #include "runtime/process/signals.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -1,8 +1,7 @@
 #include "cmd/cli/help.hpp"
 
-#include "store/base/fields.hpp"
 #include "store/base/format.hpp"
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {

@@ -1,12 +1,13 @@
 #include "cmd/cli/values.hpp"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <ctime>
 
 #include "runtime/process/signals.hpp"
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

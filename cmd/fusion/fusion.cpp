@@ -13,8 +13,9 @@
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {

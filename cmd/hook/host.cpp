@@ -4,6 +4,7 @@
 
 #include "cmd/views/json.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

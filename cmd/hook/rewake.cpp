@@ -3,8 +3,9 @@
 #include <unistd.h>
 
 #include "cmd/hook/parcel.hpp"
+#include "runtime/delivery/inbox.hpp"
 #include "runtime/process/process.hpp"
-#include "runtime/wait/wait.hpp"
+#include "runtime/wait/inbox_watch.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg::mcp {

@@ -9,7 +9,7 @@
 
 #include "cmd/mcp/tools.hpp"
 #include "runtime/wait/events.hpp"
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg::mcp {
 namespace {

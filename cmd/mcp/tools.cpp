@@ -9,9 +9,10 @@
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
 #include "runtime/process/environment.hpp"
+#include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/wait/wait.hpp"
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 // Some hosts show the model only the structured result, so each tool's text is also in there.

@@ -10,6 +10,7 @@
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/task_writes.hpp"
 

@@ -1,7 +1,8 @@
 #include "cmd/shell/prompt.hpp"
 
-#include "runtime/process/process.hpp"
+#include "runtime/process/environment.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

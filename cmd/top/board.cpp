@@ -3,8 +3,9 @@
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
-#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/listing.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include "runtime/process/identity.hpp"
 #include "runtime/process/process.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/format.hpp"
-#include "store/base/text.hpp"
+#include "store/base/quantities.hpp"
 
 namespace bg {
 namespace {

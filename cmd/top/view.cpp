@@ -5,7 +5,7 @@
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_text.hpp"
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

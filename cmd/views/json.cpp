@@ -7,6 +7,7 @@
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "cmd/views/task_text.hpp"
-#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/standstill.hpp"
 #include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

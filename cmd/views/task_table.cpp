@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/views/task_text.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

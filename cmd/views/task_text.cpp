@@ -7,8 +7,10 @@
 
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/telemetry.hpp"
-#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/standstill.hpp"
 #include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/queues.hpp"
 

@@ -3,8 +3,9 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/tasks/exit_code.hpp"
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 

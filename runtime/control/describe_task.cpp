@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

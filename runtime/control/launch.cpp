@@ -4,6 +4,7 @@
 
 #include "runtime/control/describe_task.hpp"
 #include "runtime/control/spawn_supervisor.hpp"
+#include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "store/base/error.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/delivery/inbox.hpp"
+#include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/handoff.hpp"
 #include "store/model/recipe.hpp"
 #include "store/model/task.hpp"

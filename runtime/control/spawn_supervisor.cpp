@@ -7,8 +7,8 @@
 
 #include "runtime/process/descriptors.hpp"
 #include "runtime/process/environment.hpp"
-#include "runtime/process/process.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/ipc/handoff.hpp"
-#include "runtime/process/process.hpp"
+#include "runtime/process/identity.hpp"
 #include "store/tables/schedule.hpp"
 
 namespace bg {

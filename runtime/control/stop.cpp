@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "runtime/ipc/lifeline.hpp"
+#include "runtime/process/identity.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/tasks/backend.hpp"

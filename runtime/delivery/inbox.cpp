@@ -2,34 +2,11 @@
 
 #include "runtime/output/warning_log.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
-#include "store/base/error.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
-namespace {
-
-bool setLock(const Fd& file, std::string_view id, short type) {
-  struct flock byte {};
-  byte.l_type = type;
-  byte.l_start = std::stoll(std::string(id.substr(1)), nullptr, 16);
-  byte.l_len = 1;
-  return fcntl(file.get(), F_SETLK, &byte) == 0;
-}
-
-}  // namespace
-
-bool Claims::take(std::string_view id) {
-  if (!file_) file_ = openFile(path_, O_RDWR | O_CREAT);
-  if (setLock(file_, id, F_WRLCK)) return true;
-  if (errno != EAGAIN && errno != EACCES) throw SystemError("lock", path_);
-  return false;
-}
-
-void Claims::release(std::string_view id) {
-  if (file_) setLock(file_, id, F_UNLCK);
-}
 
 void acknowledge(Database& database, const TaskIds& ids) {
   // Unsynced: a power cut may repeat a notification, which is allowed.

@@ -2,6 +2,7 @@
 
 #include "runtime/delivery/telemetry.hpp"
 #include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -7,8 +7,10 @@
 
 #include <csignal>
 
+#include "runtime/process/identity.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {

@@ -2,7 +2,6 @@
 
 #include "runtime/execution/execution.hpp"
 #include "runtime/process/child.hpp"
-#include "runtime/process/process.hpp"
 
 namespace bg {
 

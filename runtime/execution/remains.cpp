@@ -5,10 +5,12 @@
 
 #include <map>
 
+#include "runtime/process/identity.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
-#include "store/base/fields.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/format.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
-#include "store/base/fields.hpp"
+#include "store/base/error.hpp"
+#include "store/base/file.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 
@@ -41,6 +43,12 @@ std::optional<std::string> findOnPath(std::string_view name, std::string_view fo
     if (folder.starts_with('/') && access(path.c_str(), X_OK) == 0) return path;
   }
   return std::nullopt;
+}
+
+std::string siblingExecutable(std::string_view name) {
+  const std::optional<std::string> self = tryReadLink("/proc/self/exe");
+  if (!self) throw SystemError("read", "/proc/self/exe");
+  return (parentOf(*self) + '/').append(name);
 }
 
 }  // namespace bg

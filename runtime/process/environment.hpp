@@ -29,4 +29,7 @@ std::vector<char*> execArray(const std::vector<std::string>& words);
 /// The first executable `name` in the absolute folders of a PATH.
 std::optional<std::string> findOnPath(std::string_view name, std::string_view folders);
 
+/// The path of another of our executables, beside the running one.
+std::string siblingExecutable(std::string_view name);
+
 }  // namespace bg

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "store/base/format.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

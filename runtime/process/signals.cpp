@@ -4,8 +4,7 @@
 #include <unistd.h>
 
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 

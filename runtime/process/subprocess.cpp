@@ -8,7 +8,10 @@
 
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/error.hpp"
+#include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -8,13 +8,13 @@
 #include <array>
 #include <csignal>
 
-#include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/process/tree.hpp"
 #include "runtime/slurm/jobs.hpp"
 #include "runtime/slurm/outcome.hpp"
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
+#include "store/base/quantities.hpp"
 
 namespace bg {
 namespace {

@@ -10,8 +10,7 @@
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/subprocess.hpp"
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -9,7 +9,6 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/process/subprocess.hpp"
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/delivery/inbox.hpp"
+#include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/handoff.hpp"
 #include "runtime/supervisor/task_row.hpp"
 

@@ -1,6 +1,6 @@
 #include "runtime/supervisor/lifecycle.hpp"
 
-#include "store/base/text.hpp"
+#include "store/base/quantities.hpp"
 
 namespace bg {
 namespace {

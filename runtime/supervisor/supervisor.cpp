@@ -16,7 +16,7 @@
 #include "runtime/supervisor/task_row.hpp"
 #include "runtime/supervisor/witness.hpp"
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
+#include "store/base/quantities.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {

@@ -2,7 +2,7 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/reader.hpp"
-#include "runtime/process/process.hpp"
+#include "runtime/process/identity.hpp"
 #include "runtime/tasks/backend.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/tasks/owner.hpp"
 
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 #include "store/model/home.hpp"
 
 namespace bg {

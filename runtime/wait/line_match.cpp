@@ -5,7 +5,7 @@
 #include <clocale>
 
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {

@@ -1,6 +1,5 @@
 #include "runtime/wait/wait.hpp"
 
-#include "runtime/process/signals.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "store/tables/notifications.hpp"
@@ -14,23 +13,6 @@ namespace {
 constexpr size_t kMostKept = 2000;
 
 }  // namespace
-
-int exitCodeFor(const Outcome& outcome) {
-  switch (outcome.reason) {
-    case Reason::Exited:
-    case Reason::StartFailed:
-      return outcome.exitCode.value_or(1);
-    case Reason::Signaled:
-      return 128 + signalNumber(outcome.signal.value_or("")).value_or(0);
-    case Reason::Timeout:
-      return 124;
-    case Reason::User:
-    case Reason::Shutdown:
-      return 143;
-    default:
-      return 1;
-  }
-}
 
 Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector,
            std::optional<Claims> earlierClaims)
@@ -88,24 +70,6 @@ void Wait::collect(const TaskIds& ids) {
     }
     transaction.commit();
   }
-}
-
-InboxWatch::InboxWatch(Database& database, std::string owner)
-    : database_(database), owner_(std::move(owner)), watcher_(database.home()) {
-  watcher_.watchStore();
-  database_.reconnectIfReplaced();
-  watchRunningTasks();
-}
-
-void InboxWatch::watchRunningTasks() {
-  for (const std::string& id : runningTaskIds(database_, owner_)) watcher_.watchTask(id);
-}
-
-Watcher::Events InboxWatch::step(Instant deadline) {
-  Watcher::Events events = watcher_.wait(deadline);
-  if (database_.reconnectIfReplaced()) watchRunningTasks();
-  recordLosses(database_, events.released);
-  return events;
 }
 
 }  // namespace bg

@@ -4,15 +4,12 @@
 #include <set>
 #include <string>
 
-#include "runtime/delivery/inbox.hpp"
+#include "runtime/delivery/claims.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace bg {
-
-/// The exit code that stands for a finished task.
-int exitCodeFor(const Outcome& outcome);
 
 /// A wait for some tasks to end. It settles a loss the moment it happens.
 class Wait {
@@ -45,25 +42,6 @@ class Wait {
   std::set<std::string> uncollected_;
   std::map<std::string, Task>
       ended_;  ///< Kept in case the store is busy, or they are cleaned away.
-};
-
-/// Blocks an inbox reader until it is worth looking again.
-class InboxWatch {
- public:
-  /// Construct before the first look.
-  InboxWatch(Database& database, std::string owner);
-
-  Watcher& watcher() { return watcher_; }
-
-  /// Records the loss of any task that it is woken by.
-  Watcher::Events step(Instant deadline = kNever);
-
- private:
-  void watchRunningTasks();
-
-  Database& database_;
-  std::string owner_;
-  Watcher watcher_;
 };
 
 }  // namespace bg

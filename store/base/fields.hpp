@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "store/base/clock.hpp"
+#include "store/base/strings.hpp"
 
 // A struct as a run of `key=value` fields, each ended by NUL. Values are any bytes but NUL, which
 // is what argv and the environment may hold and JSON may not. A reader skips keys that it does not
@@ -18,26 +18,6 @@
 //   static void fields(auto& self, auto& field) { field("name", self.name); }
 
 namespace bg {
-
-/// The whole of `text` as a decimal integer.
-inline std::optional<int64_t> toInteger(std::string_view text) {
-  int64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return value;
-}
-
-/// The pieces between separators. A final separator ends the last piece and starts no other.
-inline std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find(separator), text.size());
-    pieces.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return pieces;
-}
 
 class FieldWriter {
  public:

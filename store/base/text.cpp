@@ -10,7 +10,6 @@ namespace bg {
 namespace {
 
 constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
-constexpr std::string_view kWhiteSpace = " \t\r\n\v\f";
 
 std::string escapeOf(const Character& character) {
   switch (character.codePoint) {
@@ -52,11 +51,6 @@ std::string quotedWord(std::string_view word, bool isProgram) {
     }
   });
   return (needsEscapes ? escaped : plain) + '\'';
-}
-
-std::string withOneDecimal(int64_t tenths) {
-  return tenths % 10 == 0 ? std::to_string(tenths / 10)
-                          : formatted("{}.{}", tenths / 10, tenths % 10);
 }
 
 }  // namespace
@@ -136,20 +130,6 @@ std::string abbreviated(std::string_view text, size_t count) {
   return rest.empty() ? std::string(text) : std::string(text.substr(0, beforeLast)) + "…";
 }
 
-std::string_view trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(kWhiteSpace);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kWhiteSpace) - first + 1);
-}
-
-std::string lowerCase(std::string_view ascii) {
-  std::string lower(ascii);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
-
 std::string caseFolded(std::string_view text) {
   std::string folded;
   forEachCharacter(text, [&](const Character& character) {
@@ -159,36 +139,6 @@ std::string caseFolded(std::string_view text) {
     folded.append(bytes.begin(), bytes.begin() + length);
   });
   return folded;
-}
-
-std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
-}
-
-std::string counted(int64_t count, std::string_view noun) {
-  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string durationText(Millis duration) {
-  const int64_t seconds = duration.count() / 1000;
-  if (duration < 1s) return formatted("{}ms", duration.count());
-  if (duration < 1min) return withOneDecimal(duration.count() / 100) + 's';
-  if (duration < 1h) return formatted("{}m{:02}s", seconds / 60, seconds % 60);
-  if (duration < 24h) return formatted("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
-  return formatted("{}d{:02}h", seconds / 86400, seconds / 3600 % 24);
-}
-
-std::string sizeText(int64_t bytes) {
-  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
-  size_t unit = 0;
-  int64_t scale = 1;
-  for (; bytes / scale >= 1024 && unit + 1 < kUnits.size(); ++unit) scale *= 1024;
-  return withOneDecimal(bytes / scale * 10 + bytes % scale * 10 / scale) + ' ' + kUnits.at(unit);
 }
 
 std::string jsonErrorText(const std::exception& error) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "store/base/clock.hpp"
+// The characters in a user's bytes, and the forms in which they stay text wherever they are shown.
 
 namespace bg {
 
@@ -49,22 +49,8 @@ std::string shellQuoted(const std::vector<std::string>& words);
 /// The first `count` characters, the last of them an ellipsis if more follow.
 std::string abbreviated(std::string_view text, size_t count);
 
-std::string_view trimmed(std::string_view text);
-std::string lowerCase(std::string_view ascii);
-
 /// For comparing text in any script without regard to letter case.
 std::string caseFolded(std::string_view text);
-
-std::string joined(const std::vector<std::string>& parts, std::string_view separator);
-
-/// "1 task", "2 tasks".
-std::string counted(int64_t count, std::string_view noun);
-
-/// "250ms", "3.1s", "4m05s", "2h30m", "3d04h".
-std::string durationText(Millis duration);
-
-/// "512 B", "1.5 MiB".
-std::string sizeText(int64_t bytes);
 
 /// What the JSON library says of bad input, fit for a message.
 std::string jsonErrorText(const std::exception& error);

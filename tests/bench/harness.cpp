@@ -12,8 +12,7 @@
 
 #include "runtime/process/child.hpp"
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
-#include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg::bench {
 namespace {

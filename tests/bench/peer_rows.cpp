@@ -5,7 +5,7 @@
 
 #include "runtime/process/process.hpp"
 #include "store/base/error.hpp"
-#include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 #include "tests/bench/rows.hpp"
 
 namespace bg::bench {

@@ -10,6 +10,7 @@
 #include "runtime/process/child.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/fields.hpp"
 
 namespace bg::test {

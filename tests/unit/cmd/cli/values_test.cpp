@@ -6,7 +6,7 @@
 #include <random>
 
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
+#include "store/base/quantities.hpp"
 #include "tests/support/catch.hpp"
 
 namespace bg::test {

@@ -6,6 +6,7 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/delivery/message.hpp"
 #include "store/base/fields.hpp"
+#include "store/base/quantities.hpp"
 #include "store/model/recipe.hpp"
 #include "tests/support/sandbox.hpp"
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "store/base/file.hpp"
+#include "store/model/home.hpp"
+
+// Every notification goes the same way, whoever carries it: claim, hand over, acknowledge.
+//
+// A claim is a POSIX lock on one byte of locks/claims, so it costs no write and ends with the
+// process that made it. Only the acknowledgement is stored. A carrier that dies before it has
+// acknowledged therefore leaves the notification pending, for the next one.
+
+namespace bg {
+
+/// The claims of this process. There can be only one at a time, because POSIX drops all of a
+/// process's locks on a file when it closes any descriptor for it. That close also wakes the
+/// readers who are blocked on the store, and the locks are gone by then.
+class Claims {
+ public:
+  explicit Claims(const Home& home) : path_(home.claims()) {}
+
+  /// False if another process has the claim. A task can be claimed before it ends.
+  bool take(std::string_view id);
+  void release(std::string_view id);
+
+ private:
+  std::string path_;
+  Fd file_;
+};
+
+}  // namespace bg

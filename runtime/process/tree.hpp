@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/process/process.hpp"
+
+namespace bg {
+
+inline constexpr std::string_view kSupervisorName = "bg-supervisor";
+
+/// Everything below `root`, parents first, leaving out other tasks' supervisors with their trees.
+/// If `root` supervises `taskId`, also leaves out the daemons that it has inherited from a task
+/// that was started inside its own and has ended.
+std::vector<Process> descendantsOf(const Process& root, std::string_view taskId = {});
+
+/// As descendantsOf, for this process.
+std::vector<Process> ownDescendants(std::string_view taskId = {});
+
+/// The task and the store that a process's environment names.
+struct TaskMark {
+  std::string id;
+  std::string home;
+};
+TaskMark taskMarkOf(int pid);
+
+}  // namespace bg

@@ -1,0 +1,40 @@
+#include "runtime/tasks/standstill.hpp"
+
+#include "runtime/process/process.hpp"
+#include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/dependencies.hpp"
+#include "store/tables/queues.hpp"
+
+namespace bg {
+
+bool isPaused(const Task& task) {
+  if (task.phase != Phase::Active || !task.placement.pid) return false;
+  const std::optional<Process> command = findProcess(*task.placement.pid);
+  return command && command->stopped && command->parent == task.supervisor.pid;
+}
+
+std::string waitingFor(Database& database, const Task& task) {
+  constexpr size_t kMostNamed = 2;
+  if (task.attempt > 0) {
+    if (task.onSlurm && !task.placement.slurmNode) return "pending in Slurm";
+    return formatted("retry after attempt {}", task.attempt);
+  }
+  std::vector<std::string> causes;
+  if (TaskIds needed = openDependencies(database, task.id, kMostNamed + 1); !needed.empty()) {
+    if (needed.size() > kMostNamed) needed.back() = "…";
+    causes.push_back("after " + joined(needed, " "));
+  }
+  if (const int64_t left = task.notBefore.value_or(0) - unixMillis(); left > 0) {
+    causes.push_back(formatted("delay, {} left", durationText(Millis(left))));
+  }
+  if (task.queue) {
+    causes.push_back(formatted("queue {}{}", visible(*task.queue),
+                               isPaused(database, *task.queue) ? " (paused)" : ""));
+  }
+  return causes.empty() ? "about to start" : joined(causes, ", ");
+}
+
+}  // namespace bg
