@@ -44,5 +44,5 @@ bg_dependency(utf8proc utf8proc.h libutf8proc-dev libutf8proc utf8proc)
 bg_dependency(ncurses curses.h libncurses-dev ncurses ncursesw "tinfow|tinfo")
 
 target_link_libraries(bg::sqlitecpp INTERFACE bg::sqlite)
-target_compile_definitions(bg::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+target_compile_definitions(bg::spdlog INTERFACE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY)
 target_compile_definitions(bg::ncurses INTERFACE NCURSES_WIDECHAR=1 NCURSES_NOMACROS)

@@ -1,3 +1,13 @@
+# Most of a file's compile time goes to the standard headers. So they are compiled once, and each
+# folder is compiled as one file.
+set(CMAKE_UNITY_BUILD ${BG_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+file(CONFIGURE OUTPUT standard_headers.cpp CONTENT "")
+add_library(standard_headers OBJECT ${PROJECT_BINARY_DIR}/standard_headers.cpp)
+target_precompile_headers(standard_headers PRIVATE <algorithm> <array> <charconv> <chrono> <cmath>
+                          <filesystem> <functional> <list> <map> <memory> <optional> <set> <span>
+                          <sstream> <string> <unordered_map> <variant> <vector>)
+
 # bg_layer(folder [USES layer-or-library...] [HIDES library...])
 #
 # Makes the library of one source folder, named after it: store/base is store_base. Its includes
@@ -17,6 +27,5 @@ function(bg_layer folder)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
   target_link_libraries(${name} PUBLIC ${layer_USES} PRIVATE ${layer_HIDES})
-  # Most of a file's compile time goes to the standard headers, so a folder is compiled as one.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ${BG_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_precompile_headers(${name} REUSE_FROM standard_headers)
 endfunction()

@@ -13,6 +13,7 @@ bg_layer(mcp USES cmd_hook)
 function(bg_executable name)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM standard_headers)
   # They find each other by standing in one folder.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   if(BG_STATIC)
@@ -31,7 +32,6 @@ endforeach()
 
 # The other commands are links to one file, so that its libraries are installed once.
 bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell)
-set_target_properties(bg-tools PROPERTIES UNITY_BUILD ${BG_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 foreach(command kill inbox report result queue clean top fusion hook mcp)
   target_sources(bg-tools PRIVATE bg-${command}.cpp)
   add_custom_command(TARGET bg-tools POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink bg-tools

@@ -7,8 +7,6 @@ include(Catch)
 
 # Tests stand outside the layers, and may include anything.
 include_directories(${PROJECT_SOURCE_DIR})
-set(CMAKE_UNITY_BUILD ${BG_UNITY})
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bg-bench EXCLUDE_FROM_ALL ${sources})

@@ -1,4 +1,3 @@
-#define FMT_HEADER_ONLY 1
 #include "runtime/output/warning_log.hpp"
 
 #include <spdlog/details/null_mutex.h>

@@ -1,4 +1,3 @@
-#define FMT_HEADER_ONLY 1
 #include "store/base/format.hpp"
 
 #include <fmt/format.h>
