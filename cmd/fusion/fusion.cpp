@@ -2,17 +2,15 @@
 
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "runtime/process/child.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/process/subprocess.hpp"
 #include "runtime/process/tree.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
@@ -44,65 +42,36 @@ class Offspring {
   bool spared_ = false;
 };
 
-/// A running script, and what it has printed. Like a task, it ends when it has exited and its
-/// output is closed; but a bad exit fails it at once.
-class Stage {
- public:
-  Stage(std::string name, const std::string& script, std::string_view input)
-      : name_(std::move(name)) {
-    const Fd inputFile = memoryFile(input);
-    Pipe pipe = makePipe();
-    ChildPlan plan{.argv = {"/bin/sh", "-c", script},
-                   .cwd = ".",
-                   .input = inputFile.get(),
-                   .output = pipe.writer.get(),
-                   .errors = STDERR_FILENO,
-                   .ownGroup = false};
-    plan.environment.unset("BG_RESULT_FILE");
-    Child child(plan);
-    pid_ = child.pid();
-    if (const std::optional<Process> process = findProcess(pid_)) exit_ = process->open();
-    if (!exit_) throw SystemError("watch", name_);
-    output_ = std::move(pipe.reader);
-    child.release();
-    if (const auto failure = child.startFailure()) fail(failure->error.value_or(""));
+Subprocess startScript(const std::string& script, std::string_view input) {
+  const Fd inputFile = memoryFile(input);
+  ChildPlan plan{.argv = {"/bin/sh", "-c", script},
+                 .cwd = ".",
+                 .input = inputFile.get(),
+                 .errors = STDERR_FILENO,
+                 .ownGroup = false};
+  plan.environment.unset("BG_RESULT_FILE");
+  return Subprocess(std::move(plan));
+}
+
+/// A script that owes an answer. Like a task, it ends when it has exited and its output is closed;
+/// but a bad exit fails it at once.
+struct Stage {
+  std::string name;
+  Subprocess script;
+  std::string answer;
+
+  /// Takes what has happened, and says whether the answer is whole. Throws if the stage has failed.
+  bool advance() {
+    const auto failure = [this](std::string_view cause) {
+      return Error(formatted("Fusion failed at {}: {}", name, cause));
+    };
+    script.advance(answer);
+    if (answer.size() > kMaxAnswerBytes) throw failure("Its answer passed the limit of 16 MiB");
+    if (!script.outcome()) return false;
+    if (const auto& error = script.outcome()->error) throw failure(*error);
+    if (script.outputEnded() && trimmed(answer).empty()) throw failure("It printed no answer");
+    return script.outputEnded();
   }
-
-  [[nodiscard]] bool ended() const { return !exit_ && !output_; }
-  [[nodiscard]] const std::string& answer() const { return answer_; }
-
-  void addSources(std::vector<pollfd>& sources) const {
-    for (const Fd* source : {&output_, &exit_}) sources.push_back({source->get(), POLLIN, 0});
-  }
-
-  /// Takes what has happened, without blocking. Throws if the stage has failed.
-  void advance() {
-    if (output_) readOutput();
-    if (int status = 0; exit_ && waitpid(pid_, &status, WNOHANG) == pid_) {
-      exit_.close();
-      if (const auto error = outcomeOfWaitStatus(status).error) fail(*error);
-    }
-    if (ended() && trimmed(answer_).empty()) fail("It printed no answer");
-  }
-
- private:
-  void readOutput() {
-    std::array<char, 65536> piece;
-    const ssize_t count = read(output_.get(), piece.data(), piece.size());
-    if (count == 0) output_.close();
-    if (count > 0) answer_.append(piece.data(), static_cast<size_t>(count));
-    if (answer_.size() > kMaxAnswerBytes) fail("Its answer passed the limit of 16 MiB");
-  }
-
-  [[noreturn]] void fail(std::string_view cause) const {
-    throw Error(formatted("Fusion failed at {}: {}", name_, cause));
-  }
-
-  std::string name_;
-  int pid_ = -1;
-  Fd exit_;
-  Fd output_;
-  std::string answer_;
 };
 
 /// Blocks until all have ended, and returns their answers in the order in which they came.
@@ -111,15 +80,14 @@ std::vector<std::string> collect(std::list<Stage>& stages, SignalQueue& stopRequ
   std::vector<std::string> answers;
   while (!stages.empty()) {
     std::vector<pollfd> sources{{stopRequests.descriptor(), POLLIN, 0}};
-    for (const Stage& stage : stages) stage.addSources(sources);
+    for (const Stage& stage : stages) stage.script.addSources(sources);
     if (poll(sources.data(), sources.size(), -1) < 0 && errno != EINTR) {
       throw SystemError("wait for", "the answers");
     }
     if (stopRequests.take()) throw Error("Fusion was stopped by SIGTERM");
     stages.remove_if([&](Stage& stage) {
-      stage.advance();
-      if (!stage.ended()) return false;
-      answers.push_back(stage.answer());
+      if (!stage.advance()) return false;
+      answers.push_back(stage.answer);
       onAnswer(answers.size());
       return true;
     });
@@ -149,10 +117,11 @@ std::string fuse(const Fusion& fusion, const std::function<void(const ProgressRe
   reportAnswers(0);
   std::list<Stage> stages;
   for (const std::string& script : fusion.candidates) {
-    stages.emplace_back(formatted("candidate {}", stages.size() + 1), script, fusion.prompt);
+    stages.push_back(
+        {formatted("candidate {}", stages.size() + 1), startScript(script, fusion.prompt)});
   }
   const std::string input = mergeInput(fusion.prompt, collect(stages, stopRequests, reportAnswers));
-  stages.emplace_back("the merge", fusion.merge, input);
+  stages.push_back({"the merge", startScript(fusion.merge, input)});
   std::string merged = collect(stages, stopRequests, [&](size_t) {
                          report({1.0, "Merged"});
                        }).front();

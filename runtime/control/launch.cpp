@@ -19,7 +19,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
                Launch& launch) {
   const Recipe& recipe = request.recipe;
   NewSupervisor supervisor({task.id, home.root(), usePrivateUmask(),
-                            recipe.notify && recipe.trigger ? hook : "", recipe});
+                            recipe.notify && recipe.trigger ? hook : "", recipe, kProtocol});
   // While the supervisor starts.
   if (!launch.database)
     launch.database = std::make_unique<Database>(home, Database::Access::Create);

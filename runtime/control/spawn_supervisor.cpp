@@ -67,8 +67,7 @@ Readiness NewSupervisor::awaitReadiness() {
 }
 
 Handoff NewSupervisor::handOver(const Standing& standing) {
-  handoff_.send(Verdict{standing.starts, standing.startTime,
-                        standing.failure ? standing.failure->error : std::nullopt, standing.watch});
+  handoff_.send(standing);
   return std::move(handoff_);
 }
 

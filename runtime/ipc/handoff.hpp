@@ -15,15 +15,22 @@
 //   opens the database meanwhile           forks the command and holds it at its gate
 //               <------------------------  Readiness
 //   commits and syncs the row
-//   Verdict     ------------------------>  opens the gate, or begins to wait
+//   Standing    ------------------------>  opens the gate, or begins to wait
 //               <------------------------  one byte, once the command has started
 //
 // So the row is on disk before the command runs, and the lifeline is held before the row is seen.
-// End of file in place of the verdict aborts the launch. End of file in place of the byte means
+// End of file in place of the standing aborts the launch. End of file in place of the byte means
 // that the task has ended, and its row says how. While the launcher keeps the socket open, a
 // further byte tells it whenever the output has grown.
+//
+// The two can be of different releases, since a bg-mcp outlives an upgrade and starts the
+// supervisor that is installed now. A supervisor serves every earlier protocol, and refuses a later
+// one.
 
 namespace bg {
+
+/// Raised whenever an earlier supervisor would misread an assignment.
+inline constexpr int kProtocol = 1;
 
 struct Assignment {
   std::string id;
@@ -31,8 +38,10 @@ struct Assignment {
   int64_t umask = 0;
   std::string hook;  ///< The completion script to run, if any. It may come from the environment.
   Recipe recipe;
+  int protocol = 1;  ///< The first release sends none.
 
   static void fields(auto& self, auto& field) {
+    field("protocol", self.protocol);
     field("task", self.id);
     field("home", self.home);
     field("umask", self.umask);
@@ -53,20 +62,6 @@ struct Readiness {
     field("pid", self.placement.pid);
     field("pipe", self.placement.outputPipe);
     field("starts", self.startsAtOnce);
-  }
-};
-
-struct Verdict {
-  bool starts = false;
-  std::optional<int64_t> startTime;
-  std::optional<std::string> dependencyFailure;
-  TaskIds watch;
-
-  static void fields(auto& self, auto& field) {
-    field("starts", self.starts);
-    field("time", self.startTime);
-    field("failure", self.dependencyFailure);
-    field("watch", self.watch);
   }
 };
 

@@ -1,88 +1,57 @@
 #include "runtime/process/subprocess.hpp"
 
-#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 
-#include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/tree.hpp"
 #include "store/base/error.hpp"
-#include "store/base/quantities.hpp"
-#include "store/base/strings.hpp"
-#include "store/base/text.hpp"
 
 namespace bg {
-namespace {
 
-constexpr size_t kKeptOutputBytes = 16384;
-
-/// Reads once, and closes the pipe at its end. Says whether anything came.
-bool keepOutput(Fd& pipe, std::string& output) {
-  std::array<char, kKeptOutputBytes> piece;
-  const ssize_t count = read(pipe.get(), piece.data(), piece.size());
-  if (count == 0) pipe.close();
-  if (count <= 0) return false;
-  output.append(piece.data(), static_cast<size_t>(count));
-  if (output.size() > kKeptOutputBytes) output.erase(0, output.size() - kKeptOutputBytes);
-  return true;
-}
-
-}  // namespace
-
-std::string HelperRun::failure() const {
-  constexpr size_t kMostQuoted = 300;
-  const std::string_view said = trimmed(output);
-  std::string error = outcome.error.value_or("");
-  if (said.empty()) return error;
-  return error + ": " + visible(abbreviated(said.substr(said.rfind('\n') + 1), kMostQuoted));
-}
-
-void discardOutput(Fd rest, Instant deadline) {
-  for (std::string ignored; rest && now() < deadline; keepOutput(rest, ignored)) {
-    pollfd readable{rest.get(), POLLIN, 0};
-    poll(&readable, 1, pollTimeout(deadline));
-  }
-}
-
-HelperRun runHelper(ChildPlan plan, Millis timeout) {
-  const Instant deadline = now() + timeout;
+Subprocess::Subprocess(ChildPlan plan) {
   Pipe pipe = makePipe();
-  plan.output = plan.errors = pipe.writer.get();
+  plan.output = pipe.writer.get();
+  if (plan.errors < 0) plan.errors = plan.output;
   Child child(plan);
-  pipe.writer.close();
-  const std::optional<Process> process = findProcess(child.pid());
-  const Fd exit = process ? process->open() : Fd();
-  if (!exit) throw SystemError("watch", plan.argv.at(0));
+  process_ = findProcess(child.pid()).value_or(Process{});
+  exit_ = process_.open();
+  if (!exit_) throw SystemError("watch", plan.argv.at(0));
+  output_ = std::move(pipe.reader);
   child.release();
+  if (std::optional<Outcome> failure = child.startFailure()) kill(std::move(*failure));
+}
 
-  HelperRun run;
-  std::optional<Outcome> failure = child.startFailure();
-  // Until its exit and not the end of its output, which a child that it leaves may hold for ever.
-  for (bool exited = false; !exited;) {
-    std::array<pollfd, 2> sources{{{exit.get(), POLLIN, 0}, {pipe.reader.get(), POLLIN, 0}}};
-    poll(sources.data(), sources.size(), pollTimeout(deadline));
-    exited = sources[0].revents != 0;
-    // A full pipe takes this many reads.
-    for (int reads = 0; reads < 4 && keepOutput(pipe.reader, run.output); ++reads) {
-    }
-    if (!exited && now() >= deadline) {
-      std::vector<Process> all = descendantsOf(*process);
-      all.push_back(*process);
-      killpg(child.pid(), SIGKILL);
-      killAndWait(all, now() + kKillPatience);
-      failure = {Reason::Timeout, "Timed out after " + durationText(timeout)};
-      break;
-    }
-  }
+void Subprocess::addSources(std::vector<pollfd>& sources) const {
+  for (const Fd* source : {&output_, &exit_}) sources.push_back({source->get(), POLLIN, 0});
+}
+
+void Subprocess::advance(std::string& output) {
+  // The exit first, so that all that it wrote is in the pipe by the time of the read.
   int status = 0;
-  const bool reaped = waitpid(child.pid(), &status, WNOHANG) > 0;
-  if (!reaped && !failure) throw SystemError("wait for", plan.argv.at(0));
-  run.outcome = failure.value_or(outcomeOfWaitStatus(status));
-  run.rest = std::move(pipe.reader);
-  return run;
+  if (const int reaped = exit_ ? waitpid(process_.pid, &status, WNOHANG) : 0; reaped != 0) {
+    if (reaped < 0) throw SystemError("wait for", formatted("process {}", process_.pid));
+    exit_.close();
+    outcome_ = outcomeOfWaitStatus(status);
+  }
+  if (!output_) return;
+  std::array<char, 65536> piece;
+  const ssize_t count = read(output_.get(), piece.data(), piece.size());
+  if (count == 0) output_.close();
+  if (count > 0) output.append(piece.data(), static_cast<size_t>(count));
+}
+
+void Subprocess::kill(Outcome cause) {
+  std::vector<Process> all = descendantsOf(process_);
+  all.push_back(process_);
+  // Unreaped, it still owns the id of any group that it leads.
+  if (exit_) killpg(process_.pid, SIGKILL);
+  killAndWait(all, now() + kKillPatience);
+  if (exit_) waitpid(process_.pid, nullptr, WNOHANG);
+  exit_.close();
+  outcome_ = std::move(cause);
 }
 
 }  // namespace bg

@@ -1,28 +1,43 @@
 #pragma once
 
+#include <poll.h>
+
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "runtime/process/child.hpp"
-#include "store/base/clock.hpp"
+#include "runtime/process/process.hpp"
 
 namespace bg {
 
-struct HelperRun {
-  Outcome outcome;
-  std::string output;  ///< The end of its stdout and stderr.
+/// A running program whose output this process reads, without ever blocking on it. The caller must
+/// not reap children by any other means meanwhile.
+class Subprocess {
+ public:
+  /// Its stderr joins its stdout, unless the plan has a place for it.
+  explicit Subprocess(ChildPlan plan);
 
-  Fd rest;  ///< Its output pipe, if a child that it left still holds that.
+  /// Adds what is readable when advance() has something to do.
+  void addSources(std::vector<pollfd>& sources) const;
 
-  [[nodiscard]] bool succeeded() const { return outcome.status() == Status::Completed; }
+  /// Appends what has arrived to `output`, a pipeful at most, and notices the exit.
+  void advance(std::string& output);
 
-  /// The outcome and the last line of output, for an error message.
-  [[nodiscard]] std::string failure() const;
+  /// How it ended, or failed to start; nothing while it runs.
+  [[nodiscard]] const std::optional<Outcome>& outcome() const { return outcome_; }
+
+  /// This can stay false after the exit, while a child that it left holds the output.
+  [[nodiscard]] bool outputEnded() const { return !output_; }
+
+  /// Kills it with its descendants, and makes `cause` its outcome.
+  void kill(Outcome cause);
+
+ private:
+  Process process_;
+  Fd exit_;
+  Fd output_;
+  std::optional<Outcome> outcome_;
 };
-
-/// Reads `rest` to its end or until `deadline`, so that whoever writes to it meets no broken pipe.
-void discardOutput(Fd rest, Instant deadline);
-
-/// Runs a short program to its exit. At `timeout` it is killed with its descendants.
-HelperRun runHelper(ChildPlan plan, Millis timeout);
 
 }  // namespace bg

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
+#include "runtime/process/brief_run.hpp"
 #include "runtime/process/sigkill.hpp"
-#include "runtime/process/subprocess.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 
@@ -43,9 +43,9 @@ std::string runTool(std::vector<std::string> argv, Instant deadline) {
       plan.environment.unset(entry.substr(0, entry.find('=')));
     }
   }
-  const HelperRun run = runHelper(plan, std::chrono::ceil<Millis>(deadline - now()));
-  if (run.succeeded()) return run.output;
-  if (run.outcome.reason == Reason::StartFailed) throw Error(run.failure());
+  const BriefRun run(plan, std::chrono::ceil<Millis>(deadline - now()));
+  if (run.succeeded()) return run.output();
+  if (run.outcome().reason == Reason::StartFailed) throw Error(run.failure());
   throw Error(plan.argv.front() + ": " + run.failure());
 }
 
@@ -103,7 +103,7 @@ std::string describeSlurmSurvivor(std::string_view job, std::string_view why) {
 }  // namespace
 
 std::vector<SlurmJob> liveSlurmJobs(const TaskIds& ids, Instant deadline) {
-  // Only the end of a helper's output is kept, and the whole listing must fit in it.
+  // Only the end of a tool's output is kept, and the whole listing must fit in it.
   constexpr ptrdiff_t kNamesPerListing = 200;
   std::vector<SlurmJob> jobs;
   for (auto first = ids.begin(); first != ids.end();) {

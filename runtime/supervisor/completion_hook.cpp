@@ -7,7 +7,7 @@
 
 #include "runtime/delivery/message.hpp"
 #include "runtime/output/warning_log.hpp"
-#include "runtime/process/subprocess.hpp"
+#include "runtime/process/brief_run.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
@@ -18,8 +18,9 @@ namespace {
 constexpr Millis kHookTimeout = 30s;
 constexpr std::array<Millis, 3> kPauseBeforeTry{0ms, 500ms, 1500ms};
 
-/// Why the script failed, if it did. `rest` gets the output of the children that it left.
-std::optional<std::string> runScript(const Assignment& assignment, const Task& task, Fd& rest) {
+/// Why the script failed, if it did.
+std::optional<std::string> runScript(const Assignment& assignment, const Task& task,
+                                     std::optional<BriefRun>& run) {
   const std::optional<int> exitCode = task.outcome.value().exitCode;
   const std::string& cwd = assignment.recipe.cwd;
   try {
@@ -35,10 +36,8 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
         .set("BG_TASK_STATUS", nameOf(task.status()))
         .set("BG_EXIT_CODE", exitCode ? std::to_string(*exitCode) : "")
         .set("BG_OUTPUT_FILE", task.outputPath);
-    HelperRun run = runHelper(std::move(plan), kHookTimeout);
-    rest = std::move(run.rest);
-    if (run.succeeded()) return std::nullopt;
-    return run.failure();
+    if (run.emplace(std::move(plan), kHookTimeout).succeeded()) return std::nullopt;
+    return run->failure();
   } catch (const Error& error) {
     return error.what();
   }
@@ -65,9 +64,8 @@ void CompletionHook::deliver() {
     row_.insist([&](Database& database) { task = findTask(database, id); });
     if (!task || !task->pending) return;
 
-    const Instant deadline = now() + kHookTimeout;
-    Fd rest;
-    std::optional<std::string> failure = runScript(assignment_, *task, rest);
+    std::optional<BriefRun> run;
+    std::optional<std::string> failure = runScript(assignment_, *task, run);
     if (failure) {
       failure = formatted("The --on-complete script failed (try {} of {}): {}", tries + 1,
                           kPauseBeforeTry.size(), *failure);
@@ -79,7 +77,7 @@ void CompletionHook::deliver() {
       if (!failure) markNotified(transaction, id);
       transaction.commit();
     });
-    if (!failure) return discardOutput(std::move(rest), deadline);
+    if (!failure) return run->outlastChildren();
   }
 }
 

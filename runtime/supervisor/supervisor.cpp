@@ -13,6 +13,7 @@
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
+#include "runtime/supervisor/store_watch.hpp"
 #include "runtime/supervisor/task_row.hpp"
 #include "runtime/supervisor/witness.hpp"
 #include "store/base/error.hpp"
@@ -41,28 +42,25 @@ class Supervisor {
         output_(home_, assignment.id, assignment.recipe),
         lifeline_(std::in_place, home_, assignment.id),
         row_(home_, assignment.id),
-        lookout_(home_),
+        witness_(home_, assignment.id),
+        storeWatch_(home_),
         life_(assignment.recipe, kKillPatience, now()) {}
 
   /// The supervisor's half of the handoff. Nothing if the launch was aborted.
-  std::optional<Verdict> awaitVerdict() {
+  std::optional<Standing> awaitStanding() {
     attempt_ = std::make_unique<Attempt>(assignment_);
     launcher_.send(Readiness{.placement = attempt_->placement(),
                              .startsAtOnce = attempt_->execution().state().started});
-    return launcher_.receive<Verdict>();
+    return launcher_.receive<Standing>();
   }
 
-  void run(const Verdict& verdict) {
-    Standing standing{
-        .starts = verdict.starts, .startTime = verdict.startTime, .watch = verdict.watch};
-    if (verdict.dependencyFailure)
-      standing.failure = {Reason::Dependency, verdict.dependencyFailure};
+  void run(const Standing& standing) {
     follow(standing, std::exchange(attempt_, nullptr));
-    if (!standing.starts && !standing.failure) confirmLaunch();
+    if (!standing.starts && !standing.dependencyFailure) confirmLaunch();
     while (true) {
       switch (life_.next(now())) {
         case Lifecycle::Action::Wait:
-          if (life_.awaitsAttempt() && (row_.gone() || lookout_.storeIsGone())) {
+          if (life_.awaitsAttempt() && (row_.gone() || storeWatch_.storeIsGone())) {
             life_.stop({Reason::Lost, "The store is gone"}, now());
           } else if (!updateRow()) {
             awaitEvents();
@@ -92,18 +90,21 @@ class Supervisor {
  private:
   /// Acts on where the task stands. `prepared` is begun or dropped.
   void follow(const Standing& standing, std::unique_ptr<Attempt> prepared) {
-    if (standing.failure) life_.stop(*standing.failure, now());
+    if (standing.rowEnded) life_.stop({Reason::Lost, "Its row is no longer running"}, now());
+    if (standing.dependencyFailure) {
+      life_.stop({Reason::Dependency, standing.dependencyFailure}, now());
+    }
     if (standing.starts) {
       attempt_ = std::move(prepared);
       startTime_ = standing.startTime;
       life_.attemptBegan();
-      lookout_.ignoreStore();
+      storeWatch_.ignoreStore();
       attempt_->begin();
       takeNews();
       recorded_ = progress();
     }
-    lookout_.watchOnly(standing.watch);
-    reviewDue_ = !lookout_.released().empty();
+    witness_.watchOnly(standing.watch);
+    reviewDue_ = !witness_.released().empty();
   }
 
   void review() {
@@ -120,7 +121,7 @@ class Supervisor {
       start = {started ? Phase::Active : Phase::Waiting, life_.attempt() + 1, startTime_,
                prepared->placement(), output_.counts().unsaved};
     }
-    if (const std::optional<Standing> standing = row_.review(lookout_.released(), start)) {
+    if (const std::optional<Standing> standing = row_.review(witness_.released(), start)) {
       follow(*standing, std::move(prepared));
     }
   }
@@ -163,7 +164,7 @@ class Supervisor {
         {lifeline_->descriptor(), POLLIN, 0},
         {attempt_ ? attempt_->channel().descriptor() : -1, POLLIN, 0},
         {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0}};
-    lookout_.addSources(sources);
+    witness_.addSources(sources);
     if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
         0) {
       return;
@@ -173,7 +174,7 @@ class Supervisor {
     if (sources[1].revents != 0) takeRequests();
     if (sources[0].revents != 0) takeSignals();
     takeNews();
-    if (lookout_.takeEvents(std::span(sources).subspan(4))) reviewDue_ = true;
+    if (witness_.takeEvents(std::span(sources).subspan(4))) reviewDue_ = true;
   }
 
   void relayOutput() {
@@ -263,7 +264,7 @@ class Supervisor {
     } else if (attempt_ && attempt_->execution().state().accepted) {
       confirmLaunch();
     }
-    lookout_.watchOnly({});
+    witness_.watchOnly({});
     const std::optional<StoredResult> result = outcome.status() == Status::Completed
                                                    ? readResultFile(home_, assignment_.id)
                                                    : std::nullopt;
@@ -283,7 +284,8 @@ class Supervisor {
   OutputWriter output_;
   std::optional<Lifeline> lifeline_;
   TaskRow row_;
-  Lookout lookout_;
+  Witness witness_;
+  StoreWatch storeWatch_;
   Lifecycle life_;
   std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
   std::optional<int64_t> startTime_;
@@ -310,6 +312,12 @@ void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
 bool supervise(Handoff launcher) {
   const std::optional<Assignment> assignment = launcher.receive<Assignment>();
   if (!assignment) return false;
+  if (assignment->protocol > kProtocol) {
+    launcher.send(Readiness{
+        .error = "Cannot start the task: the installed bg-supervisor is older than this program. "
+                 "Restart it, or install all of one release"});
+    return true;
+  }
   const Home home(assignment->home);
   const sigset_t queued = supervisorSignals();
   sigprocmask(SIG_SETMASK, &queued, nullptr);
@@ -317,21 +325,21 @@ bool supervise(Handoff launcher) {
   usePrivateUmask();
 
   std::optional<Supervisor> supervisor;
-  std::optional<Verdict> verdict;
+  std::optional<Standing> standing;
   try {
-    verdict = supervisor.emplace(*assignment, launcher).awaitVerdict();
+    standing = supervisor.emplace(*assignment, launcher).awaitStanding();
   } catch (const SystemError& error) {
     const bool idTaken = error.number() == EEXIST;
     if (!idTaken) home.removeTaskFiles(assignment->id);
     launcher.send(Readiness{.error = error.what(), .idTaken = idTaken});
     return true;
   }
-  if (!verdict) {
+  if (!standing) {
     removeFilesUnlessRecorded(home, assignment->id);
     return true;
   }
   try {
-    supervisor->run(*verdict);
+    supervisor->run(*standing);
   } catch (const std::exception& error) {
     // The task now reads as lost, which is the truth.
     logWarning(home, assignment->id, std::string("The supervisor failed: ") + error.what());

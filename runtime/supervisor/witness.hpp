@@ -1,46 +1,38 @@
 #pragma once
 
-#include <poll.h>
-
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "store/base/file.hpp"
-#include "store/model/home.hpp"
-#include "store/model/task.hpp"
+#include "runtime/ipc/lifeline_watch.hpp"
 
 namespace bg {
 
-/// What a supervisor watches beyond its own task: the lifelines of the tasks that it waits for or
-/// is the witness of, and the store.
-class Lookout {
+/// A supervisor's watch on other tasks: its dependencies, and its neighbour in a queue. It is there
+/// to notice their loss, which nobody would announce.
+class Witness {
  public:
-  explicit Lookout(const Home& home) : home_(home) {}
+  Witness(const Home& home, std::string id) : home_(home), id_(std::move(id)) {}
+  Witness(const Witness&) = delete;
+  Witness& operator=(const Witness&) = delete;
 
   /// Watches these tasks in place of the earlier ones.
   void watchOnly(const TaskIds& ids);
 
   /// The watched tasks whose supervisors have let go: they have ended, or are lost.
-  [[nodiscard]] const TaskIds& released() const { return released_; }
+  const TaskIds& released() { return lifelines_.released(); }
 
   void addSources(std::vector<pollfd>& sources) const;
 
   /// Takes the sources that addSources() added, after a poll. Says whether any task was released.
   bool takeEvents(std::span<const pollfd> sources);
 
-  /// Whether the store has been deleted. From this call until ignoreStore(), this process is
-  /// sent SIGIO whenever that may have changed.
-  bool storeIsGone();
-  void ignoreStore();
-
  private:
   const Home& home_;
-  std::map<std::string, Fd> lifelines_;
-  TaskIds released_;
-  Fd storeFolder_;
-  Fd locksFolder_;
+  std::string id_;
+  Inotify inotify_;
+  LifelineWatch lifelines_{home_, inotify_};
+  bool limitLogged_ = false;
 };
 
 }  // namespace bg

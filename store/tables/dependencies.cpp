@@ -24,14 +24,13 @@ TaskIds openDependencies(Database& database, std::string_view id, int limit) {
       "SELECT needs FROM dependencies WHERE task = ? AND ended_as ISNULL LIMIT ?", id, limit);
 }
 
-std::optional<Outcome> dependencyFailure(Database& database, std::string_view id) {
+std::optional<std::string> dependencyFailure(Database& database, std::string_view id) {
   Query row = database.query(
       "SELECT needs, ended_as FROM dependencies WHERE task = ? AND ended_as NOTNULL", id);
   if (!row.next()) return std::nullopt;
   const auto needed = row.take<std::string>();
   const bool killed = row.take<std::string>() == nameOf(Status::Killed);
-  return Outcome{Reason::Dependency, formatted("Never started: its dependency {} {}", needed,
-                                               killed ? "was killed" : "failed")};
+  return formatted("Never started: its dependency {} {}", needed, killed ? "was killed" : "failed");
 }
 
 TaskIds settleDependencies(Transaction& transaction, std::string_view id, Status status) {

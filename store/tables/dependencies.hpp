@@ -12,11 +12,11 @@ namespace bg {
 /// completed. Throws if one does not exist.
 int addDependencies(Transaction& transaction, std::string_view id, const TaskIds& after);
 
-/// Up to `limit` dependencies that are still running.
-TaskIds openDependencies(Database& database, std::string_view id, int limit);
+/// The dependencies that are still running: all, or up to `limit`.
+TaskIds openDependencies(Database& database, std::string_view id, int limit = -1);
 
-/// The outcome that the task is due, if one of its dependencies ended without completing.
-std::optional<Outcome> dependencyFailure(Database& database, std::string_view id);
+/// Why the task can never start, if one of its dependencies ended without completing.
+std::optional<std::string> dependencyFailure(Database& database, std::string_view id);
 
 /// Passes the end of `id` on to the tasks that need it, and returns those for which that decides
 /// something.

@@ -6,9 +6,6 @@
 namespace bg {
 namespace {
 
-// Each watched task costs the supervisor a descriptor. The rest are watched as these end.
-constexpr int kWatchedDependencies = 32;
-
 void add(TaskIds& ids, std::optional<std::string> id) {
   if (id) ids.push_back(std::move(*id));
 }
@@ -21,10 +18,12 @@ Progress stamped(Progress start) {
 
 void addWatchesAndWakes(Standing& standing, Database& database, std::string_view id, int64_t seq,
                         const std::optional<std::string>& queue, bool blocked) {
-  if (blocked) standing.watch = openDependencies(database, id, kWatchedDependencies);
-  if (!queue) return;
-  add(standing.watch, memberToWatch(database, *queue, seq));
-  add(standing.wake, nextToStart(database, *queue));
+  if (queue) {
+    add(standing.watch, memberToWatch(database, *queue, seq));
+    add(standing.wake, nextToStart(database, *queue));
+  }
+  if (!blocked) return;
+  for (std::string& needed : openDependencies(database, id)) add(standing.watch, std::move(needed));
 }
 
 }  // namespace
@@ -50,7 +49,7 @@ Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   task.placement = progress.placement;
   insertTask(transaction, task, recipe, blockers);
 
-  if (unmet > 0) standing.failure = dependencyFailure(database, task.id);
+  if (unmet > 0) standing.dependencyFailure = dependencyFailure(database, task.id);
   addWatchesAndWakes(standing, database, task.id, task.seq, task.queue, unmet > 0);
   return standing;
 }
@@ -69,7 +68,7 @@ Standing reviewTask(Transaction& transaction, std::string_view id,
         "SELECT seq, queue, attempt, blockers, not_before NOTNULL, stop_reason NOTNULL FROM tasks"
         " WHERE id = ? AND status = 'running'",
         id);
-    if (!row.next()) return {.failure = Outcome{Reason::Lost, "Its row is no longer running"}};
+    if (!row.next()) return {.rowEnded = true};
     row.into(seq, queue, attempt, blockers, delayed, stopping);
   }
   if (start && delayed) {
@@ -79,7 +78,7 @@ Standing reviewTask(Transaction& transaction, std::string_view id,
 
   Standing standing;
   // A task marked as stopping has the request waiting on its lifeline, and ends by that.
-  if (!stopping && blockers > 0) standing.failure = dependencyFailure(database, id);
+  if (!stopping && blockers > 0) standing.dependencyFailure = dependencyFailure(database, id);
   standing.starts = start && !stopping && blockers == 0 &&
                     (attempt > 0 || !queue || nextToStart(database, *queue) == id);
   if (standing.starts) {

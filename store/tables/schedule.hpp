@@ -14,11 +14,20 @@ namespace bg {
 
 /// Where a task stands, as of one transaction.
 struct Standing {
-  bool starts = false;               ///< The row now says that an attempt has begun.
-  std::optional<int64_t> startTime;  ///< As the row now has it, if so.
-  std::optional<Outcome> failure;    ///< It can never start, and should end like this.
-  TaskIds watch;                     ///< Tasks whose loss its supervisor must notice.
-  TaskIds wake;                      ///< Tasks that should look again after this transaction.
+  bool starts = false;                           ///< The row now says that an attempt has begun.
+  std::optional<int64_t> startTime;              ///< As the row now has it, if so.
+  std::optional<std::string> dependencyFailure;  ///< Why it can never start, as its `error`.
+  bool rowEnded = false;                         ///< Someone else has ended or deleted its row.
+  TaskIds watch;                                 ///< Tasks whose loss its supervisor must notice.
+  TaskIds wake;  ///< Tasks that should look again after this transaction.
+
+  /// What a launcher tells the new supervisor.
+  static void fields(auto& self, auto& field) {
+    field("starts", self.starts);
+    field("time", self.startTime);
+    field("failure", self.dependencyFailure);
+    field("watch", self.watch);
+  }
 };
 
 /// Inserts a new task, as `start` describes it if it may start at once and else as waiting.
