@@ -84,7 +84,7 @@ class Sweep {
   void take(const Task& task) {
     ++taken_;
     if (task.pending) ++unread_;
-    bytes_ += task.output.written - task.output.rotated;
+    bytes_ += task.output.written - task.output.rotated();
     if (selection_.dryRun) {
       printLine(task.id);
     } else {

@@ -83,7 +83,7 @@ void printTable(Database& database, const Selection& selection) {
 int status(CommandLine& line) {
   Selection selection;
   TaskFilter& filter = selection.filter;
-  std::optional<std::string> field;
+  const TaskColumn* field = nullptr;
   bool json = false;
   bool complete = false;
   line.flag("-a, --all", "List every task.", selection.all);
@@ -100,11 +100,10 @@ int status(CommandLine& line) {
   line.option("--limit N", "At most N tasks.", selection.limit,
               [](std::string_view text) { return parseInteger(text, 0); });
   line.flag("--json", "Print {\"tasks\": [...]}.", json);
-  line.add("--ids", "Print one ID a line.", [&](const std::string&) { field = "id"; });
-  line.add("--field KEY", "Print one value of the JSON a line.", [&](const std::string& key) {
-    snapshotField({}, key);  // Refuses a bad key even if no task matches.
-    field = key;
-  });
+  line.add("--ids", "Print one ID a line.",
+           [&](const std::string&) { field = &columnOfKey("id"); });
+  line.add("--field KEY", "Print one value of the JSON a line.",
+           [&](const std::string& key) { field = &columnOfKey(key); });
   line.flag("--complete", "Print IDs and names for shell completion.", complete);
   selection.ids = line.parse();
   line.refuseTogether({"json", "ids", "field", "complete"});
@@ -120,12 +119,12 @@ int status(CommandLine& line) {
     TaskListPrinter list;
     forEachSelected(database, selection, [&](const Task& task) { list.add(task); });
     list.finish();
-  } else if (field) {
+  } else if (field != nullptr) {
     // A script that asks about one task gets the exact text; elsewhere a value must keep to its
     // line.
     const bool exact = selection.ids.size() == 1 && isatty(STDOUT_FILENO) == 0;
     forEachSelected(database, selection, [&](const Task& task) {
-      const std::string value = field == "id" ? task.id : snapshotField(task, *field);
+      const std::string value = fieldText(*field, task);
       printLine(exact ? value : visible(value));
     });
   } else if (complete) {

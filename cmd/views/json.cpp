@@ -13,19 +13,30 @@
 namespace bg {
 namespace {
 
-template <typename Value>
-Json orNull(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
+Json jsonOf(const TaskColumn& column, const Task& task) {
+  const Cell cell = column.get(task);
+  if (const auto* text = std::get_if<std::string_view>(&cell)) {
+    if (!column.has(TaskColumn::HoldsJson)) return *text;
+    Json value = Json::parse(*text, nullptr, false);
+    return value.is_discarded() ? Json() : value;
+  }
+  if (const auto* real = std::get_if<double>(&cell)) {
+    return *real == std::floor(*real) ? Json(static_cast<int64_t>(*real)) : Json(*real);
+  }
+  if (const auto* integer = std::get_if<int64_t>(&cell)) return *integer;
+  if (const auto* flag = std::get_if<bool>(&cell)) return *flag;
+  return {};
 }
 
-Json storedJson(const std::optional<std::string>& text) {
-  Json value = text ? Json::parse(*text, nullptr, false) : Json();
-  return value.is_discarded() ? Json() : value;
-}
-
-Json secondsOf(std::optional<double> seconds) {
-  if (seconds && *seconds == std::floor(*seconds)) return static_cast<int64_t>(*seconds);
-  return orNull(seconds);
+/// "exit_code" is "exitCode".
+std::string keyOf(const TaskColumn& column) {
+  std::string key;
+  bool startsWord = false;
+  for (const char letter : column.name) {
+    if (letter != '_') key += startsWord ? static_cast<char>(letter - 'a' + 'A') : letter;
+    startsWord = letter == '_';
+  }
+  return key;
 }
 
 std::string keyForComparing(std::string_view key) {
@@ -41,55 +52,14 @@ std::string jsonText(const Json& value) {
 }
 
 Json snapshotOf(const Task& task) {
-  constexpr size_t kKeys = 39;
-  const Outcome outcome = task.outcome.value_or(Outcome{});
   Json snapshot = Json::object();
   // Appended directly: the keys are known to differ, and a list of a million makes the search
   // count.
   auto& members = snapshot.get_ref<Json::object_t&>();
-  members.reserve(kKeys);
-  const auto put = [&members](const char* key, Json value) {
-    members.emplace_back(key, std::move(value));
-  };
-  put("id", task.id);
-  put("name", task.name);
-  put("description", orNull(task.description));
-  put("command", task.command);
-  put("argv", storedJson(task.argvJson));
-  put("cwd", task.cwd);
-  put("owner", task.owner);
-  put("status", nameOf(task.status()));
-  put("phase", task.phase ? Json(nameOf(*task.phase)) : Json());
-  put("reason", task.outcome ? Json(nameOf(outcome.reason)) : Json());
-  put("error", orNull(outcome.error));
-  put("exitCode", orNull(outcome.exitCode));
-  put("signal", orNull(outcome.signal));
-  put("pid", orNull(task.placement.pid));
-  put("supervisorPid", task.supervisor.pid > 0 ? Json(task.supervisor.pid) : Json());
-  put("createTime", task.createTime);
-  put("startTime", orNull(task.startTime));
-  put("endTime", orNull(task.endTime));
-  put("outputPath", task.outputPath);
-  put("bytesWritten", task.output.written);
-  put("bytesDropped", task.output.dropped());
-  put("timeoutSeconds", secondsOf(task.timeoutSeconds));
-  put("isAgent", task.isAgent);
-  put("notifyOnCompletion", task.notify);
-  put("triggerOnCompletion", task.trigger);
-  put("notified", task.notified);
-  put("deliveryError", orNull(task.deliveryError));
-  put("telemetry", storedJson(task.telemetryJson));
-  put("userCpuMs", task.usage ? Json(task.usage->userCpuMs) : Json());
-  put("systemCpuMs", task.usage ? Json(task.usage->systemCpuMs) : Json());
-  put("maxRssKib", task.usage ? Json(task.usage->maxRssKib) : Json());
-  put("persist", task.persist);
-  put("queue", orNull(task.queue));
-  put("key", orNull(task.key));
-  put("after", storedJson(task.afterJson));
-  put("attempt", task.attempt);
-  put("priority", task.priority);
-  put("slurmJobId", orNull(task.placement.slurmJobId));
-  put("slurmNode", orNull(task.placement.slurmNode));
+  members.reserve(taskColumns().size());
+  for (const TaskColumn& column : taskColumns()) {
+    if (column.has(TaskColumn::Public)) members.emplace_back(keyOf(column), jsonOf(column, task));
+  }
   return snapshot;
 }
 
@@ -97,19 +67,22 @@ std::string taskJsonText(const Task& task) {
   return jsonText({{"task", snapshotOf(task)}});
 }
 
-std::string snapshotField(const Task& task, std::string_view key) {
-  const Json snapshot = snapshotOf(task);
+const TaskColumn& columnOfKey(std::string_view key) {
   const std::string wanted = keyForComparing(key);
   std::vector<std::string> keys;
-  for (const auto& [name, value] : snapshot.get_ref<const Json::object_t&>()) {
-    if (keyForComparing(name) == wanted) {
-      if (value.is_null()) return {};
-      return value.is_string() ? value.get<std::string>() : jsonText(value);
-    }
-    keys.push_back(name);
+  for (const TaskColumn& column : taskColumns()) {
+    if (!column.has(TaskColumn::Public)) continue;
+    if (keyForComparing(column.name) == wanted) return column;
+    keys.push_back(keyOf(column));
   }
   throw UsageError(
       formatted("'{}' is not a field. Use one of: {}", visible(key), joined(keys, " ")));
+}
+
+std::string fieldText(const TaskColumn& column, const Task& task) {
+  const Json value = jsonOf(column, task);
+  if (value.is_null()) return {};
+  return value.is_string() ? value.get<std::string>() : jsonText(value);
 }
 
 std::string notificationJsonText(const Task& task) {

@@ -5,6 +5,7 @@
 
 #include "runtime/output/excerpt.hpp"
 #include "store/model/task.hpp"
+#include "store/tables/task_columns.hpp"
 
 // Tasks as JSON. The functions that return text spare their callers the JSON library's header.
 
@@ -20,9 +21,12 @@ Json snapshotOf(const Task& task);
 /// {"task": snapshot}
 std::string taskJsonText(const Task& task);
 
-/// The snapshot's value for `key`, bare: a string without quotes, and nothing for null. `key` may
-/// be spelled as its SQL column. Throws UsageError for an unknown key.
-std::string snapshotField(const Task& task, std::string_view key);
+/// The column of a snapshot's key, which may be spelled as in SQL. Throws UsageError if there is
+/// none.
+const TaskColumn& columnOfKey(std::string_view key);
+
+/// The snapshot's value, bare: a string without quotes, and nothing for null.
+std::string fieldText(const TaskColumn& column, const Task& task);
 
 std::string notificationJsonText(const Task& task);
 

@@ -21,7 +21,8 @@ std::string deliveryText(const Task& task) {
 
 std::string sizeLine(const OutputCounts& output) {
   std::string line = sizeText(output.written);
-  if (output.rotated > 0) line += formatted(", the oldest {} dropped", sizeText(output.rotated));
+  if (output.rotated() > 0)
+    line += formatted(", the oldest {} dropped", sizeText(output.rotated()));
   if (output.unsaved > 0) line += formatted(", {} more not saved", sizeText(output.unsaved));
   return line;
 }

@@ -54,7 +54,7 @@ void OutputWriter::append(std::string_view bytes) {
       break;
     }
   }
-  counts_.unsaved += static_cast<int64_t>(bytes.size());
+  counts_.addUnsaved(std::ssize(bytes));
 }
 
 size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
@@ -69,7 +69,7 @@ size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
 void OutputWriter::noticeTruncation() {
   // Someone has emptied the file to free space. Writing on would leave a hole that reads as NULs.
   struct stat facts {};
-  if (fstat(file_.get(), &facts) == 0 && facts.st_size < counts_.written - counts_.rotated) {
+  if (fstat(file_.get(), &facts) == 0 && facts.st_size < counts_.written - counts_.rotated()) {
     replaceWithNewest(0);
   }
 }
@@ -90,7 +90,8 @@ bool OutputWriter::replaceWithNewest(int64_t keep) {
   }
   const int64_t start = counts_.written - keep;
   if (position < cap_ ||
-      !publishOutputStart(home_, id_, {inodeOf(next), start}, {inodeOf(file_), counts_.rotated}) ||
+      !publishOutputStart(home_, id_, {inodeOf(next), start},
+                          {inodeOf(file_), counts_.rotated()}) ||
       rename(scratch.c_str(), home_.output(id_).c_str()) != 0) {
     const int cause = errno;
     unlink(scratch.c_str());
@@ -98,7 +99,7 @@ bool OutputWriter::replaceWithNewest(int64_t keep) {
     return false;
   }
   file_ = std::move(next);
-  counts_.rotated = start;
+  counts_.setRotated(start);
   return true;
 }
 

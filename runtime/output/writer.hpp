@@ -28,7 +28,7 @@ class OutputWriter {
   [[nodiscard]] const OutputCounts& counts() const { return counts_; }
 
  private:
-  [[nodiscard]] int64_t room() const { return cap_ - (counts_.written - counts_.rotated); }
+  [[nodiscard]] int64_t room() const { return cap_ - (counts_.written - counts_.rotated()); }
   void noticeTruncation();
   void rotate();
   bool replaceWithNewest(int64_t keep);

@@ -254,13 +254,15 @@ class Supervisor {
 
   void finish() {
     const Outcome& outcome = life_.outcome();
-    Ending ending{.outcome = outcome,
-                  .endTime = unixMillis(),
-                  .progress = progress(),
-                  .output = output_.counts(),
-                  .usage = attempt_ ? attempt_->execution().usage() : std::nullopt};
+    Task ended{.id = assignment_.id,
+               .outcome = outcome,
+               .startTime = startTime_,
+               .endTime = unixMillis(),
+               .placement = progress().placement,
+               .output = output_.counts(),
+               .usage = attempt_ ? attempt_->execution().usage() : std::nullopt};
     if (outcome.reason == Reason::StartFailed) {
-      ending.progress.placement.pid.reset();
+      ended.placement.pid.reset();
     } else if (attempt_ && attempt_->execution().state().accepted) {
       confirmLaunch();
     }
@@ -269,7 +271,7 @@ class Supervisor {
                                                    ? readResultFile(home_, assignment_.id)
                                                    : std::nullopt;
     CompletionHook hook(assignment_, row_);
-    const bool recorded = row_.finish(ending, result, [this] {
+    const bool recorded = row_.finish(ended, result, [this] {
       lifeline_.reset();
       launcher_.close();
     });

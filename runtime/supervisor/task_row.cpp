@@ -70,13 +70,13 @@ bool TaskRow::recordProgress(const Progress& progress) {
   return recorded;
 }
 
-bool TaskRow::finish(const Ending& ending, const std::optional<StoredResult>& result,
+bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& result,
                      const std::function<void()>& committed) {
   bool recorded = false;
   const auto write = [&](Database& database, const std::optional<StoredResult>& stored) {
     prepareFinish(database);
     Transaction transaction(database, Transaction::Durability::Synced);
-    const Finished finished = finishTask(transaction, id_, ending);
+    const Finished finished = finishTask(transaction, ended);
     if (finished.recorded && stored) insertResult(transaction, id_, *stored);
     commitAndWake(transaction, finished.wake);
     recorded = finished.recorded;

@@ -24,7 +24,7 @@ class TaskRow {
 
   /// Keeps trying until the outcome is stored or the store is gone. Calls `committed` as soon as
   /// others can see it. Says whether this call wrote the terminal status.
-  bool finish(const Ending& ending, const std::optional<StoredResult>& result,
+  bool finish(const Task& ended, const std::optional<StoredResult>& result,
               const std::function<void()>& committed);
 
   /// Runs `work` on a connection until it succeeds or the store is gone.

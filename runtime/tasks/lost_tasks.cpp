@@ -27,12 +27,7 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
     Transaction transaction(database, Transaction::Durability::Synced, patience);
     TaskIds wake;
     for (const Task& task : lost) {
-      const Ending ending{.outcome = task.outcome.value(),
-                          .endTime = task.endTime.value(),
-                          .progress = {.startTime = task.startTime, .placement = task.placement},
-                          .output = task.output,
-                          .deliveryError = task.deliveryError};
-      for (std::string& id : finishTask(transaction, task.id, ending).wake) {
+      for (std::string& id : finishTask(transaction, task).wake) {
         wake.push_back(std::move(id));
       }
     }
@@ -83,7 +78,7 @@ bool recordLosses(Database& database, const TaskIds& ids) {
 void measureOutput(const Home& home, Task& task) {
   if (!task.running()) return;
   if (const std::optional<OutputFile> output = OutputFile::open(home, task.id)) {
-    task.output.rotated = output->begin();
+    task.output.setRotated(output->begin());
     task.output.written = output->end();
   }
 }

@@ -44,10 +44,17 @@ struct Outcome {
 
 struct OutputCounts {
   int64_t written = 0;  ///< Saved so far, from the first byte: the offset of the output's end.
-  int64_t rotated = 0;  ///< Saved, then dropped as the oldest: the offset of the output's start.
-  int64_t unsaved = 0;  ///< Never saved, for want of disk space or past the cap.
+  int64_t dropped = 0;  ///< Not in the file: rotated away, or never saved.
+  int64_t unsaved = 0;  ///< Of those, never saved, for want of disk space or past the cap.
 
-  [[nodiscard]] int64_t dropped() const { return rotated + unsaved; }
+  /// Saved, then dropped as the oldest: the offset of the output's start.
+  [[nodiscard]] int64_t rotated() const { return dropped - unsaved; }
+  void setRotated(int64_t rotated) { dropped = rotated + unsaved; }
+
+  void addUnsaved(int64_t count) {
+    dropped += count;
+    unsaved += count;
+  }
 };
 
 struct ResourceUsage {
@@ -103,6 +110,7 @@ struct Task {
   std::optional<Phase> phase;      ///< Set until the task ends.
   std::optional<Outcome> outcome;  ///< Set from then on.
   int attempt = 0;
+  int blockers = 0;  ///< The dependencies and the delay that it still waits for.
   std::optional<int64_t> notBefore;
   std::optional<int64_t> startTime;
   std::optional<int64_t> endTime;

@@ -58,7 +58,9 @@ void Database::connect() {
     if (version > 0 || access_ == Access::Create) {
       // A store restored from a backup of its database may lack the rest.
       if (access_ != Access::Supervisor && access(home_.locks().c_str(), F_OK) != 0) home_.create();
-      if (access_ != Access::Supervisor && version != latestSchemaVersion()) upgrade();
+      // A supervisor meets an older schema if a launcher of an earlier release started it.
+      const int latest = latestSchemaVersion();
+      if (version < latest || (version > latest && access_ != Access::Supervisor)) upgrade();
       return;
     }
   }

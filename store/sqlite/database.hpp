@@ -28,7 +28,7 @@ class Database {
   enum class Access {
     Existing,   ///< A store that does not exist reads as empty, and nothing is created.
     Create,     ///< The store is made if need be.
-    Supervisor  ///< A newer schema is accepted, since migrations only add; a missing one is Gone.
+    Supervisor  ///< A newer schema is accepted, as migrations allow for; a missing one is Gone.
   };
 
   explicit Database(Home home, Access access = Access::Existing, Millis patience = kToolPatience);

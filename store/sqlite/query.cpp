@@ -58,8 +58,10 @@ int Query::execute() {
   return sqlite3_changes(database_.connection_->getHandle());
 }
 
-bool Query::atNull() const {
-  return statement_->isColumnNull(taken_);
+bool Query::skipNull() {
+  const bool null = statement_->isColumnNull(taken_);
+  if (null) ++taken_;
+  return null;
 }
 
 void Query::read(std::string& text) {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
+#include <variant>
 
 namespace SQLite {
 class Statement;
@@ -39,14 +39,12 @@ class Query {
   void bind(int64_t number);
   void bind(int number) { bind(int64_t{number}); }
   void bind(bool flag) { bind(int64_t{flag ? 1 : 0}); }
-  void bind(const char*) = delete;  // It would be taken for a bool.
+  void bind(const char*) = delete;                  // It would be taken for a bool.
+  void bind(std::monostate /*null*/) { ++bound_; }  // A parameter that is passed over stays NULL.
   template <typename Value>
   void bind(const std::optional<Value>& value) {
-    if (value) {
-      bind(*value);
-    } else {
-      ++bound_;  // A parameter that is passed over stays NULL.
-    }
+    if (value) return bind(*value);
+    bind(std::monostate());
   }
 
   /// Moves to the next row, if there is one.
@@ -69,8 +67,10 @@ class Query {
     (read(values), ...);
   }
 
+  /// Takes the next column only if it is NULL, and says whether it was.
+  bool skipNull();
+
  private:
-  [[nodiscard]] bool atNull() const;
   void read(std::string& text);
   void read(double& number);
   void read(int64_t& number);
@@ -78,9 +78,8 @@ class Query {
   void read(bool& flag) { flag = take<int64_t>() != 0; }
   template <typename Value>
   void read(std::optional<Value>& value) {
-    if (atNull()) {
+    if (skipNull()) {
       value.reset();
-      ++taken_;
     } else {
       read(value.emplace());
     }

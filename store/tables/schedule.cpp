@@ -33,13 +33,13 @@ Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   Database& database = transaction.database();
   Standing standing;
   const int unmet = addDependencies(transaction, task.id, recipe.after);
-  const int blockers = unmet + (task.notBefore ? 1 : 0);
+  task.blockers = unmet + (task.notBefore ? 1 : 0);
   if (task.queue) {
     configureQueue(transaction, *task.queue, jobs, std::nullopt);
     add(standing.wake, witnessForNewcomer(database, *task.queue, task.priority));
   }
   standing.starts =
-      blockers == 0 && (!task.queue || admitsAtOnce(database, *task.queue, task.priority));
+      task.blockers == 0 && (!task.queue || admitsAtOnce(database, *task.queue, task.priority));
 
   const Progress progress = standing.starts ? stamped(start) : Progress{};
   standing.startTime = progress.startTime;
@@ -47,7 +47,7 @@ Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   task.attempt = progress.attempt;
   task.startTime = progress.startTime;
   task.placement = progress.placement;
-  insertTask(transaction, task, recipe, blockers);
+  insertTask(transaction, task, recipe);
 
   if (unmet > 0) standing.dependencyFailure = dependencyFailure(database, task.id);
   addWatchesAndWakes(standing, database, task.id, task.seq, task.queue, unmet > 0);

@@ -4,58 +4,62 @@
 
 #include "store/base/fields.hpp"
 #include "store/base/format.hpp"
+#include "store/base/strings.hpp"
+#include "store/tables/task_columns.hpp"
 
 namespace bg {
 namespace {
 
-std::string selectTasks(std::string_view rest) {
-  return std::string(
-             "SELECT seq, id, name, description, command, argv, cwd, owner, create_time,"
-             " timeout_seconds, is_agent, notify_on_completion, trigger_on_completion, persist,"
-             " has_hook, on_slurm, queue, priority, key, after,"
-             " boot_id, pid_namespace, supervisor_pid, supervisor_start, session_mark,"
-             " attempt, not_before, start_time, end_time, end_order,"
-             " pid, output_pipe, slurm_job_id, slurm_node,"
-             " bytes_written, bytes_dropped - bytes_unsaved, bytes_unsaved,"
-             " telemetry, pending, notified, collected, delivery_error,"
-             " phase, reason, error, exit_code, signal, user_cpu_ms, system_cpu_ms, max_rss_kib"
-             " FROM tasks ")
-      .append(rest);
-}
-
-Task readTask(Query& row, const Home& home) {
-  Task task;
-  row.into(task.seq, task.id, task.name, task.description, task.command, task.argvJson, task.cwd,
-           task.owner, task.createTime);
-  row.into(task.timeoutSeconds, task.isAgent, task.notify, task.trigger, task.persist);
-  row.into(task.hasHook, task.onSlurm, task.queue, task.priority, task.key, task.afterJson);
-  SupervisorIdentity& supervisor = task.supervisor;
-  row.into(supervisor.bootId, supervisor.pidNamespace, supervisor.pid, supervisor.startTicks,
-           supervisor.sessionMark);
-  row.into(task.attempt, task.notBefore, task.startTime, task.endTime, task.endOrder);
-  Placement& placement = task.placement;
-  row.into(placement.pid, placement.outputPipe, placement.slurmJobId, placement.slurmNode);
-  row.into(task.output.written, task.output.rotated, task.output.unsaved);
-  row.into(task.telemetryJson, task.pending, task.notified, task.collected, task.deliveryError);
-
-  task.phase = phaseNamed(row.take<std::string>());
-  const auto reason = row.take<std::optional<std::string>>();
-  Outcome outcome{.reason = reasonNamed(reason.value_or("")).value_or(Reason::Lost)};
-  row.into(outcome.error, outcome.exitCode, outcome.signal);
-  if (reason) task.outcome = std::move(outcome);
-  if (const auto userCpuMs = row.take<std::optional<int64_t>>()) {
-    task.usage = {*userCpuMs, row.take<int64_t>(), row.take<int64_t>()};
-  }
-  // Not the stored path, which is out of date once the store has been moved.
-  task.outputPath = home.output(task.id);
-  return task;
-}
-
 std::optional<Task> findWhere(Database& database, std::string_view condition,
                               std::string_view value) {
-  Query row = database.query(selectTasks(condition), value);
+  Query row = database.query(formatted("{} {}", selectTasks(), condition), value);
   if (!row.next()) return std::nullopt;
   return readTask(row, database.home());
+}
+
+/// The oldest task that ended at `time` or later, found among only those.
+int64_t oldestEndedSince(Database& database, int64_t time) {
+  // The plus keeps SQLite from walking the whole table in the order of `seq`.
+  return database
+      .value<int64_t>("SELECT min(+seq) FROM tasks INDEXED BY by_end_time WHERE end_time >= ?",
+                      time)
+      .value_or(std::numeric_limits<int64_t>::max());
+}
+
+/// A page of matches, newest first, each part of it read through the narrowest index that has it.
+/// ?1 is the `seq` that the page starts below, and ?6 the lowest that a match can have among the
+/// tasks whose `end_order` is at most ?7.
+std::string pageStatement(const TaskFilter& filter, size_t rows) {
+  const auto wants = [&](Status status) {
+    return filter.statuses.empty() || std::find(filter.statuses.begin(), filter.statuses.end(),
+                                                status) != filter.statuses.end();
+  };
+  const auto part = [&](std::string_view index, std::string_view terms) {
+    // SQLite picks an index when it compiles, so the terms that have one appear only when they
+    // apply.
+    return formatted(
+        "{} {} WHERE {} AND seq < ?1 AND {} AND {} AND (?4 = '' OR instr(?4, status))"
+        " AND (?5 ISNULL OR end_time ISNULL OR end_time >= ?5) AND ?7 NOTNULL",
+        selectTasks(), index, terms, filter.owner ? "owner = ?2" : "?2 ISNULL",
+        filter.queue ? "queue = ?3" : "?3 ISNULL");
+  };
+  const char* history = filter.queue   ? "INDEXED BY by_queue"
+                        : filter.owner ? "INDEXED BY by_owner"
+                                       : "NOT INDEXED";
+  std::vector<std::string> parts;
+  if (wants(Status::Completed) && !filter.since) {
+    parts.push_back(part(history, "1"));
+  } else {
+    if (wants(Status::Running)) parts.push_back(part("INDEXED BY running", "status = 'running'"));
+    if (wants(Status::Completed)) {
+      parts.push_back(part(history, "status <> 'running' AND seq >= ?6"));
+    } else if (wants(Status::Failed) || wants(Status::Killed)) {
+      parts.push_back(part("INDEXED BY unsuccessful", "error NOTNULL AND seq >= ?6"));
+    }
+    // Those that end while the list is being read.
+    if (filter.since) parts.push_back(part("INDEXED BY finished", "end_order > ?7 AND seq < ?6"));
+  }
+  return formatted("{} ORDER BY seq DESC LIMIT {}", joined(parts, " UNION ALL "), rows);
 }
 
 }  // namespace
@@ -103,7 +107,7 @@ TaskIds runningTaskIds(Database& database, const std::optional<std::string>& own
 TaskIds lastFinishedIds(Database& database, const std::optional<std::string>& owner, int count) {
   if (owner) {
     return database.column(
-        "SELECT id FROM tasks INDEXED BY by_owner WHERE owner = ? AND end_order NOTNULL"
+        "SELECT id FROM tasks INDEXED BY finished_by_owner WHERE owner = ? AND end_order NOTNULL"
         " ORDER BY end_order DESC LIMIT ?",
         owner, count);
   }
@@ -124,20 +128,19 @@ void forEachTask(Database& database, const TaskFilter& filter,
   constexpr size_t kPageRows = 64;
   std::string statuses;
   for (const Status status : filter.statuses) statuses.append(nameOf(status)).append(" ");
-  // SQLite picks an index when it compiles, so the terms that have one appear only when they apply.
-  const bool onlyRunning = filter.statuses == std::vector{Status::Running};
-  const std::string sql = selectTasks(formatted(
-      "{} seq < ?1 AND {} AND (?3 ISNULL OR queue = ?3) AND (?4 = '' OR instr(?4, status))"
-      " AND (?5 ISNULL OR end_time ISNULL OR end_time >= ?5) ORDER BY seq DESC LIMIT {}",
-      onlyRunning ? "INDEXED BY running WHERE status = 'running' AND" : "WHERE",
-      filter.owner ? "owner = ?2" : "?2 ISNULL", kPageRows));
+  const std::string sql = pageStatement(filter, kPageRows);
+  // Before the floor: a task that ends in between is then counted twice, and not missed.
+  const int64_t lastEnd =
+      database.value<int64_t>("SELECT max(end_order) FROM tasks WHERE end_order NOTNULL")
+          .value_or(0);
+  const int64_t floor = filter.since ? oldestEndedSince(database, *filter.since) : 0;
 
   std::vector<Task> page;
   do {
     const int64_t before = page.empty() ? std::numeric_limits<int64_t>::max() : page.back().seq;
     page.clear();
-    for (Query row =
-             database.query(sql, before, filter.owner, filter.queue, statuses, filter.since);
+    for (Query row = database.query(sql, before, filter.owner, filter.queue, statuses, filter.since,
+                                    floor, lastEnd);
          row.next();) {
       page.push_back(readTask(row, database.home()));
     }

@@ -18,9 +18,8 @@ inline constexpr int kMaxRunningTasks = 10'000;
 void prepareInsert(Database& database);
 void prepareFinish(Database& database);
 
-/// Adds a running task and sets its `seq`. `blockers` counts the dependencies and the delay that
-/// it waits for. Throws if kMaxRunningTasks are running.
-void insertTask(Transaction& transaction, Task& task, const Recipe& recipe, int blockers);
+/// Adds a running task and sets its `seq`. Throws if kMaxRunningTasks are running.
+void insertTask(Transaction& transaction, Task& task, const Recipe& recipe);
 
 /// What a supervisor knows about its running task.
 struct Progress {
@@ -41,22 +40,14 @@ void markStopping(Transaction& transaction, std::string_view id, Reason reason);
 /// Replaces a running task's telemetry.
 void setTelemetry(Transaction& transaction, std::string_view id, std::string_view json);
 
-struct Ending {
-  Outcome outcome;
-  int64_t endTime = 0;
-  Progress progress;
-  OutputCounts output;
-  std::optional<ResourceUsage> usage;
-  std::optional<std::string> deliveryError;
-};
-
 struct Finished {
   bool recorded = false;  ///< False if the row was terminal already, or gone.
   TaskIds wake;
 };
 
 /// Writes the terminal status, and with it the pending notification, and hands the task's place in
-/// its queue and its outcome on to the tasks that wait for them.
-Finished finishTask(Transaction& transaction, std::string_view id, const Ending& ending);
+/// its queue and its outcome on to the tasks that wait for them. Of `task` it takes the id and the
+/// columns that are written at the end, and works out the phase, the order and `pending` itself.
+Finished finishTask(Transaction& transaction, Task task);
 
 }  // namespace bg
