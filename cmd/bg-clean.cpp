@@ -1,5 +1,5 @@
-#include "cmd/cli/command_line.hpp"
 #include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "runtime/control/cleaning.hpp"
 #include "runtime/tasks/listing.hpp"

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "cmd/cli/command_line.hpp"
 #include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/fusion/fusion.hpp"
 #include "cmd/views/json.hpp"

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "cmd/cli/command_line.hpp"
 #include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/hook/parcel.hpp"
 #include "cmd/hook/rewake.hpp"
 #include "runtime/control/stop.hpp"

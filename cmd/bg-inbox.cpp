@@ -1,6 +1,7 @@
 #include <set>
 
-#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/shell/prompt.hpp"
 #include "cmd/views/json.hpp"

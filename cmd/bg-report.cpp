@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "runtime/delivery/telemetry.hpp"
 #include "runtime/tasks/lookup.hpp"

@@ -1,5 +1,5 @@
-#include "cmd/cli/command_line.hpp"
 #include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
 #include "runtime/delivery/result.hpp"

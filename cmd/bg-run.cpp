@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "cmd/cli/command_line.hpp"
 #include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/output_printer.hpp"

@@ -1,7 +1,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
-#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/top/view.hpp"
 #include "runtime/wait/events.hpp"

@@ -1,4 +1,5 @@
-#include "cmd/cli/command_line.hpp"
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/live_line.hpp"

@@ -31,6 +31,11 @@ struct Option {
   std::function<void(const std::string&)> take;
 };
 
+struct OptionUse {
+  const Option* option;
+  std::string value;
+};
+
 /// A command's options and arguments. Names are given as "-n, --name NAME", "--json" and so on.
 class CommandLine {
  public:
@@ -54,10 +59,12 @@ class CommandLine {
     add(names, help, [&target, parse](const std::string& text) { target = parse(text); });
   }
 
-  /// Hands out the options, and returns the operands. It can be called again, to apply the options
-  /// over other defaults. Throws UsageError. For --help and the like it prints and ends the
-  /// command.
+  /// Hands out the options, and returns the operands. Call it once, after the last add(). Throws
+  /// UsageError. For --help and the like it prints and exits.
   std::vector<std::string> parse();
+
+  /// Hands them out again, to apply them over other defaults.
+  void applyOptions() const;
 
   /// Unparsed; empty if there is none.
   [[nodiscard]] std::string_view firstArgument() const {
@@ -70,23 +77,10 @@ class CommandLine {
   void refuseTogether(std::initializer_list<std::string_view> names) const;
 
  private:
-  std::vector<std::string> separateOperands(std::vector<std::string>& optionWords) const;
-
   const Manual& manual_;
   std::vector<std::string> arguments_;
   std::vector<Option> options_;
-  std::vector<std::string_view> given_;
+  std::vector<OptionUse> uses_;
 };
-
-inline constexpr int kOwnFailure = 125;  ///< For commands whose other codes are a task's.
-inline constexpr int kTryLater = 75;  ///< EX_TEMPFAIL: a deadline passed, or the task still runs.
-
-/// Flushes the output and exits, without closing the store piece by piece, which takes a thirtieth
-/// of a short command's time. No destructor runs.
-[[noreturn]] void exitAtOnce(int code);
-
-/// The body of every main: runs `command`, and turns what it throws into a message and an exit
-/// code.
-int runCommand(const Manual& manual, int argc, char** argv, int (*command)(CommandLine&));
 
 }  // namespace bg

@@ -2,6 +2,7 @@
 
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <cstdlib>
 
 #include "runtime/wait/events.hpp"
 #include "store/base/error.hpp"
@@ -35,6 +36,11 @@ void printLine(std::string_view text) {
 
 void flushOutput() {
   writeOutput(std::exchange(buffered, {}));
+}
+
+void exitAtOnce(int code) {
+  flushOutput();
+  std::exit(code);
 }
 
 void setProgramName(std::string_view name) {

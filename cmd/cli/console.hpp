@@ -12,6 +12,10 @@ void printLine(std::string_view text);
 /// Throws ReaderGone if the reader has, and SystemError if the write fails otherwise.
 void flushOutput();
 
+/// Flushes the output and exits, without closing the store piece by piece, which takes a thirtieth
+/// of a short command's time.
+[[noreturn]] void exitAtOnce(int code);
+
 /// Sets the prefix of messages.
 void setProgramName(std::string_view name);
 

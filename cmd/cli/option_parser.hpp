@@ -7,14 +7,10 @@
 
 namespace bg {
 
-struct OptionUse {
-  const Option* option;
-  std::string value;
-};
-
-/// Parses words that are all options and their values, and throws UsageError for bad ones.
-/// CLI11 is slow to compile, so it is compiled once, behind this function.
-std::vector<OptionUse> parseOptions(const std::vector<Option>& options,
-                                    std::vector<std::string> words);
+/// Has CLI11 parse a command line. Adds the options to `uses` in the order given, and returns the
+/// operands. Values and operands keep their exact bytes. Throws UsageError.
+std::vector<std::string> parseArguments(const Manual& manual, const std::vector<Option>& options,
+                                        const std::vector<std::string>& arguments,
+                                        std::vector<OptionUse>& uses);
 
 }  // namespace bg

@@ -165,7 +165,7 @@ void RunOptions::startFromEarlierTask(const Home& home) {
   Database database(home);
   request_ = rerunRequest(database, resolveId(database, *rerun_, currentOwner(recipe_.owner)));
   after_.clear();
-  line_.parse();
+  line_.applyOptions();
   for (const std::string& needed : after_.empty() ? recipe_.after : TaskIds{}) {
     if (taskExists(database, needed)) continue;
     throw Error(formatted(
