@@ -10,9 +10,24 @@
 namespace bg {
 namespace {
 
-/// A name may be any text, so its files are named by its hash.
-std::string pathFor(const Home& home, std::string_view kind, const std::string& name) {
-  return formatted("{}/{}-{:016x}", home.locks(), kind, std::hash<std::string>{}(name));
+/// A name may be any text of any length. It is spelled as in a URL, and what one file's name cannot
+/// hold goes into further folders, so that no two names share a path.
+std::string pathFor(const Home& home, std::string_view kind, std::string_view name) {
+  constexpr size_t kBytesPerFolder = 80;
+  std::string path = home.conversations() + '/';
+  for (size_t index = 0; index < name.size(); ++index) {
+    const auto byte = static_cast<unsigned char>(name[index]);
+    if (index > 0 && index % kBytesPerFolder == 0) path += '/';
+    path += std::isalnum(byte) != 0 || byte == '-' ? std::string(1, name[index])
+                                                   : formatted("%{:02X}", byte);
+  }
+  return formatted("{}.{}", path, kind);
+}
+
+Fd createFile(const Home& home, const std::string& path, int flags) {
+  home.create();
+  makeFolder(parentOf(path));
+  return openFile(path, flags | O_CREAT);
 }
 
 struct Bell {
@@ -47,9 +62,7 @@ bool Conversation::hasBell() const {
 }
 
 bool Conversation::takeBell(const Process& host) {
-  usePrivateUmask();
-  home_.create();
-  bell_ = openFile(bellPath_, O_RDONLY | O_CREAT);
+  bell_ = createFile(home_, bellPath_, O_RDONLY);
   if (flock(bell_.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno == EWOULDBLOCK) return false;
     throw SystemError("lock", bellPath_);
@@ -69,8 +82,7 @@ size_t Conversation::continuations() const {
 }
 
 void Conversation::countContinuation() const {
-  usePrivateUmask();
-  writeAll(openFile(tallyPath_, O_WRONLY | O_CREAT | O_APPEND).get(), "|", tallyPath_);
+  writeAll(createFile(home_, tallyPath_, O_WRONLY | O_APPEND).get(), "|", tallyPath_);
 }
 
 void Conversation::resetContinuations() const {
@@ -81,8 +93,6 @@ void Conversation::end() const {
   resetContinuations();
   // An owner that is the conversation can have no other's bell, even one that is still blank.
   if (owner_ != id_ && readBell(bellPath_).conversation != id_) return;
-  // Watchers hear of a file that is closed after writing, not of one that is removed.
-  const Fd closedAfterwards = tryOpen(bellPath_, O_WRONLY);
   unlink(bellPath_.c_str());
 }
 

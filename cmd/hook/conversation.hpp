@@ -8,7 +8,7 @@
 
 namespace bg {
 
-/// What the hooks of one conversation leave for each other, and for bg-mcp, in files under locks/.
+/// What the hooks of one conversation leave for each other, and for bg-mcp, in conversations/.
 ///
 /// An owner's bell says that a hook which can wake the idle agent runs for it. It is there from
 /// that hook's first firing to the conversation's end, and the one firing that waits has it locked.
@@ -20,6 +20,7 @@ class Conversation {
   [[nodiscard]] const Home& home() const { return home_; }
   [[nodiscard]] const std::string& owner() const { return owner_; }
 
+  [[nodiscard]] const std::string& bellPath() const { return bellPath_; }
   [[nodiscard]] bool hasBell() const;
 
   /// Puts up the bell, and locks it. False if another process has the lock.
@@ -33,7 +34,7 @@ class Conversation {
   void countContinuation() const;
   void resetContinuations() const;
 
-  /// Removes its files, which also wakes whoever watches the store.
+  /// Removes its files.
   void end() const;
 
  private:

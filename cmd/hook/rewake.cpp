@@ -41,6 +41,7 @@ bool awaitWake(Conversation& conversation, const Host& host) {
   Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);
   InboxWatch watch(database, conversation.owner());
   watch.watcher().watchInput(parentExit.get());
+  watch.watcher().watchFile(conversation.bellPath());
   watch.watcher().watchReader();
   try {
     // The first step only looks whether the host has gone already.

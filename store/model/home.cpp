@@ -47,6 +47,8 @@ bool exists(const std::string& path) {
   return access(path.c_str(), F_OK) == 0;
 }
 
+}  // namespace
+
 void makeFolder(const std::string& path) {
   if (exists(path)) return;
   const std::string parent = parentOf(path);
@@ -55,8 +57,6 @@ void makeFolder(const std::string& path) {
   // A synced row is only as durable as the path that leads to it.
   if (const Fd folder = tryOpen(parent, O_RDONLY)) fsync(folder.get());
 }
-
-}  // namespace
 
 Home Home::locate() {
   if (const std::string home = environmentValue("BG_HOME"); !home.empty()) {

@@ -41,6 +41,7 @@ class Home {
   [[nodiscard]] std::string locks() const { return root_ + "/locks"; }
   [[nodiscard]] std::string writerLock() const { return locks() + '/' + kWriterLockName; }
   [[nodiscard]] std::string claims() const { return locks() + "/claims"; }
+  [[nodiscard]] std::string conversations() const { return root_ + "/conversations"; }
   [[nodiscard]] std::string lifelines() const { return root_ + "/run"; }
   [[nodiscard]] std::string lifeline(std::string_view id) const;
   [[nodiscard]] std::string outputs() const { return root_ + "/output"; }
@@ -55,6 +56,9 @@ class Home {
 
   std::string root_;
 };
+
+/// Makes a private folder, and those above it that are missing.
+void makeFolder(const std::string& path);
 
 /// Sets the umask to 077, so that all that this process creates is private, and returns the umask
 /// that the process started with.
