@@ -27,7 +27,16 @@ foreach(suite unit cli faults slurm)
   add_executable(${suite}_tests EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support)
 endforeach()
-target_link_libraries(unit_tests PRIVATE cmd_top runtime_supervisor)
+target_link_libraries(unit_tests PRIVATE cmd_top runtime_supervisor bg::sqlite)
+
+# runtime/wait is offered the headers of a layer below it, and not those of its sibling.
+file(CONFIGURE OUTPUT layers.cpp CONTENT
+     "#include \"runtime/ipc/lifeline.hpp\"\n#include \"runtime/supervisor/lifecycle.hpp\"\n")
+add_test(NAME "unit:an include against the layers is not found" COMMAND_EXPAND_LISTS
+         COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -MM layers.cpp
+                 "-I$<JOIN:$<TARGET_PROPERTY:runtime_wait,INCLUDE_DIRECTORIES>,;-I>")
+set_tests_properties("unit:an include against the layers is not found"
+                     PROPERTIES PASS_REGULAR_EXPRESSION "layers.cpp:2:.*error.*lifecycle.hpp")
 
 # Not slurm_tests, which slurm/run.sh gives the cluster that it needs.
 add_custom_target(tests)

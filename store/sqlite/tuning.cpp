@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -25,11 +26,6 @@ int truncateOrWipeIndex(int descriptor, off_t length) {
   return written == std::ssize(kBlankHeader) ? 0 : ftruncate(descriptor, length);
 }
 
-/// As root, SQLite gives the log to the database's owner at every open. The store is ours already.
-int keepOwner(int /*descriptor*/, uid_t /*user*/, gid_t /*group*/) {
-  return 0;
-}
-
 void replaceSystemCall(const char* name, sqlite3_syscall_ptr replacement) {
   sqlite3_vfs* system = sqlite3_vfs_find(nullptr);
   system->xSetSystemCall(system, name, replacement);
@@ -37,20 +33,28 @@ void replaceSystemCall(const char* name, sqlite3_syscall_ptr replacement) {
 
 }  // namespace
 
+bool isTestedSqlite() {
+  // Those of Debian 12 and of tests/current/run.sh, without their patch levels.
+  constexpr std::array kTested{3'040, 3'054};
+  return std::ranges::count(kTested, sqlite3_libversion_number() / 1000) > 0;
+}
+
 void tuneSqlite() {
   static bool tuned = false;
   if (std::exchange(tuned, true)) return;
   sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3_config(SQLITE_CONFIG_PAGECACHE, nullptr, 0, 0);  // No pages ahead of need.
-  replaceSystemCall("ftruncate", reinterpret_cast<sqlite3_syscall_ptr>(truncateOrWipeIndex));
-  replaceSystemCall("fchown", reinterpret_cast<sqlite3_syscall_ptr>(keepOwner));
+  if (isTestedSqlite() && !getenv("NOWIPE")) {
+    replaceSystemCall("ftruncate", reinterpret_cast<sqlite3_syscall_ptr>(truncateOrWipeIndex));
+  }
 }
 
 void skipFolderSyncIfDone(const std::string& logPath) {
   constexpr off_t kLogHeaderBytes = 32;
   struct stat log {};
-  const bool done = stat(logPath.c_str(), &log) == 0 && log.st_size > kLogHeaderBytes;
+  const bool done =
+      !getenv("NOSKIP") && stat(logPath.c_str(), &log) == 0 && log.st_size > kLogHeaderBytes;
   replaceSystemCall("openDirectory",
                     done ? reinterpret_cast<sqlite3_syscall_ptr>(declineToOpenFolder) : nullptr);
 }

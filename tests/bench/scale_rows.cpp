@@ -90,6 +90,10 @@ void history(const Arena& arena) {
   };
   compare("status", {"bg-status", "b3c6ef362"});
   compare("list", {"bg-status"});
+  compare("owner's list", {"bg-status", "--owner", "bench", "--recent"});
+  compare("failures", {"bg-status", "--status", "failed"});
+  compare("one queue", {"bg-status", "--queue", "q"});
+  compare("since now", {"bg-status", "--since", "0s"});
   compare("empty inbox", {"bg-inbox"});
   race("  empty inbox beside status", 200,
        {{"inbox", [] { return millisOf([] { run({"bg-inbox"}); }); }},

@@ -1,13 +1,28 @@
 # shellcheck shell=bash disable=SC2154
-# ./dev test current: builds with conda-forge's compiler and libraries, and runs the tests on that.
+# ./dev test current: builds with conda-forge's compiler and shared libraries, runs the tests on that,
+# and installs it in a prefix that is then moved.
 
 command -v micromamba >/dev/null || { say "this needs micromamba"; exit 1; }
+need git
+current=$root/build/current
 libraries=$root/build/current-libraries
+# SQLite is held to a release that store/sqlite/tuning.cpp names. Raise the two together.
 [[ -d $libraries ]] || micromamba create -y -q -p "$libraries" -c conda-forge cxx-compiler cmake \
-  ninja catch2 cli11 'spdlog>=1.14' fmt sqlitecpp nlohmann_json libutf8proc ncurses
-need_to_test
-micromamba run -p "$libraries" cmake -S "$root" -B "$root/build/current" -G Ninja -DBG_STATIC=OFF \
-  -DBG_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS= -DCMAKE_PREFIX_PATH="$libraries"
-micromamba run -p "$libraries" ninja -C "$root/build/current" -j "$(nproc)" all tests
-"$libraries/bin/ctest" --test-dir "$root/build/current" -j "$(($(nproc) * 2))" --output-on-failure \
-  --no-tests=error "$@"
+  ninja catch2 cli11 'spdlog>=1.14' fmt sqlitecpp libsqlite=3.54 nlohmann_json libutf8proc ncurses
+
+# From a copy of the tracked files, as a clone has them.
+rm -rf "$current-source"
+mkdir "$current-source"
+git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C "$current-source" -x
+micromamba run -p "$libraries" cmake -S "$current-source" -B "$current" -G Ninja -DBG_STATIC=OFF \
+  -DBG_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS= -DCMAKE_PREFIX_PATH="$libraries" >&2
+micromamba run -p "$libraries" ninja -C "$current" -j "$(nproc)" all unit_tests >&2
+test_build "$current" "$@"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+"$libraries/bin/cmake" --install "$current" --prefix "$scratch/prefix" >/dev/null
+mv "$scratch/prefix" "$scratch/moved"
+# shellcheck source=/dev/null
+source "$root/tests/install/works.sh"
+works "$scratch/moved" "a build on shared libraries, in a prefix that was then moved"
