@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Sandbox, "a store of another user is refused") {
 }
 
 TEST_CASE_METHOD(Sandbox, "a store on a network file system is refused") {
-  SKIP_UNLESS(!sanitized() && code("strace -o /dev/null true") == 0, "strace cannot trace here");
+  SKIP_UNLESS(code("strace -o /dev/null true") == 0, "strace cannot trace here");
   // 0x6969 in the first field of struct statfs is NFS.
   const std::string onNfs =
       "strace -o /dev/null -e inject=statfs:poke_exit=@arg2=6969000000000000 ";

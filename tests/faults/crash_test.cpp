@@ -9,7 +9,6 @@ class Crashes : public Faulty {
   /// `least` guards against a run that passes because nothing was injected.
   void everywhere(const std::string& scenario, int least) {
     SKIP_UNLESS(canTrace(), "strace cannot trace here");
-    SKIP_UNLESS(!sanitized(), "crash points are those of the release build");
     const std::string report =
         out("traced_supervisors; case " + scenario +
                 " in *supervisor) ;; *) PATH=$BIN:$PATH ;; esac; crash_everywhere " + scenario,

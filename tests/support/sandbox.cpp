@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 
@@ -11,6 +12,7 @@
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "store/base/fields.hpp"
+#include "store/base/text.hpp"
 
 namespace bg::test {
 namespace {
@@ -26,6 +28,15 @@ std::string contentOf(const Fd& file) {
   return readAll(file.get(), "a script's output");
 }
 
+/// A process that is killed during its leak check leaves a log that is empty, or that only says
+/// that its threads could not be examined.
+bool hasFinding(const std::string& sanitizerLog) {
+  return std::ranges::any_of(split(sanitizerLog, '\n'), [](std::string_view line) {
+    return !line.empty() && line.find("Unable to get registers from thread") == line.npos &&
+           line.find("was not suspended") == line.npos;
+  });
+}
+
 }  // namespace
 
 Sandbox::Sandbox() {
@@ -35,8 +46,7 @@ Sandbox::Sandbox() {
   std::filesystem::create_directory(work());
   const std::string source = folder("BG_TEST_SOURCE", BG_SOURCE_DIR);
   const std::string bin = folder("BG_TEST_BIN", BG_BIN_DIR);
-  // Leak checking cannot work under strace or in a process that is killed, as so many are here.
-  const std::string sanitizerOptions = "detect_leaks=0:log_path=" + root_ + "/sanitizer";
+  const std::string sanitizerLog = "log_path=" + root_ + "/sanitizer";
   variables_ = {{"SANDBOX", root_},
                 {"SOURCE", source},
                 {"BIN", bin},
@@ -47,14 +57,16 @@ Sandbox::Sandbox() {
                 {"LANG", "C.UTF-8"},
                 {"TERM", "xterm"},
                 {"TZ", "UTC"},
-                {"ASAN_OPTIONS", sanitizerOptions},
-                {"UBSAN_OPTIONS", sanitizerOptions}};
+                {"ASAN_OPTIONS", "detect_leaks=1:" + sanitizerLog},
+                {"UBSAN_OPTIONS", sanitizerLog}};
 }
 
 Sandbox::~Sandbox() {
   killEverything();
   for (const std::string& name : listDirectory(root_)) {
-    if (name.starts_with("sanitizer")) FAIL_CHECK(tryReadFile(root_ + '/' + name).value_or(name));
+    if (!name.starts_with("sanitizer")) continue;
+    const std::string log = tryReadFile(root_ + '/' + name).value_or(name);
+    if (hasFinding(log)) FAIL_CHECK(log);
   }
   std::error_code ignored;
   std::filesystem::permissions(home(), std::filesystem::perms::owner_all, ignored);
@@ -132,14 +144,6 @@ std::string Sandbox::finish(const std::string& variable, const std::string& argu
   std::string id = start(variable, arguments);
   out("ended " + id);
   return id;
-}
-
-bool sanitized() {
-#ifdef __SANITIZE_ADDRESS__
-  return true;
-#else
-  return false;
-#endif
 }
 
 }  // namespace bg::test

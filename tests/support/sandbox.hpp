@@ -51,14 +51,14 @@ class Sandbox {
   /// Whether scripts can mount file systems, inside `unshare -rm`.
   bool canMount() { return code("unshare -rm mount -t tmpfs none .") == 0; }
 
+  /// Whether the executables under test were built with the sanitizers.
+  bool sanitized() { return code("grep -q __asan_init $BIN/bg-run") == 0; }
+
  private:
   void killEverything() const;
 
   std::string root_;
   std::map<std::string, std::string> variables_;
 };
-
-/// Whether the executables were built with the sanitizers.
-bool sanitized();
 
 }  // namespace bg::test
