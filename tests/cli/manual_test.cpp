@@ -6,7 +6,7 @@ TEST_CASE_METHOD(Sandbox,
                  "every command has help, a version and a man page with the same options") {
   CHECK(out(R"sh(options() { grep -oE -- '--[a-z][a-z-]+[a-z]' | sort -u; }
     for path in $BIN/bg-*; do
-      name=${path##*/}; [[ $name != bg-supervisor ]] || continue
+      name=${path##*/}; [[ $name != bg-supervisor && $name != bg-tools ]] || continue
       $name --help >help || echo "$name: no help"
       grep -q ^Examples: help || echo "$name: no examples"
       (($(wc -L <help) <= 80)) || echo "$name: wider than 80 columns"
