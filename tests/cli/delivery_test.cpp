@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Sandbox, "a hostile name stays text in XML, in the inbox and in
   finish("a", R"sh(-n "$name" true)sh");
   CHECK(out("bg-inbox --peek --xml | xmllint --xpath 'string(//task-name)' -") ==
         "</task-name>&$(touch pwned)`touch pwned`'\"\nline\\x01\\x1b[2J\uFFFD\\xef\\xbf\\xbe");
-  CHECK(out("bg-inbox | tee line | wc -l; grep -c $'\\e' line; :") == "1\n0");
+  CHECK(out("bg-inbox | tee line | wc -l; exits 1 grep -c $'\\e' line") == "1\n0");
   start(
       "b",
       R"sh(-n "$name" --on-complete 'xmllint --noout - && printf %s "$BG_TASK_NAME" >seen' true)sh");
@@ -88,20 +88,20 @@ TEST_CASE_METHOD(Sandbox, "readers at the same time share the notifications, non
   CHECK(out(R"sh(for r in 1 2 3; do bg-inbox --follow >>got & done
     for i in {1..60}; do bg-run true; done | sort >ids
     all() { (($(sql 'SELECT sum(notified) FROM tasks') == 60)); }
-    eventually all; cut -c-9 got | sort | diff - ids)sh")
-            .empty());
+    eventually all; cut -c-9 got | sort | diff - ids; wc -l <got)sh") == "60");
 }
 
 TEST_CASE_METHOD(Sandbox, "a held notification is kept from others until its holder ends") {
   const std::string id = finish("a", "true");
   CHECK(out(R"sh(bg-inbox --follow --hold >held & eventually test -s held; bg-inbox
-    bg-run -w true; kill $!; wait $!; bg-inbox | cut -c-9; wc -l <held)sh") == id + "\n1");
+    bg-run -w true; kill $!; exits 143 wait $!; bg-inbox | cut -c-9; wc -l <held)sh") ==
+        id + "\n1");
 }
 
 TEST_CASE_METHOD(Sandbox, "each owner gets only its own") {
   const std::string alice = finish("a", "--owner alice true");
   const std::string bob = out("id=$(CODEX_THREAD_ID=bob bg-run true); ended $id; echo $id");
-  CHECK(out("bg-inbox").empty());
+  CHECK(out("bg-inbox; field $a notified") == "false");
   CHECK(out("BG_OWNER=alice PI_SESSION_ID=bob bg-inbox | cut -c-9") == alice);
   CHECK(out("BG_OWNER=alice bg-inbox --owner bob | cut -c-9") == bob);
 }
@@ -126,7 +126,7 @@ TEST_CASE_METHOD(Sandbox, "a lost task reaches an owner who is already blocked")
 }
 
 TEST_CASE_METHOD(Sandbox, "a blocked inbox ends when its reader has gone") {
-  CHECK(out("bg-inbox --follow | true; echo ${PIPESTATUS[0]}") == "1");
+  CHECK(code("bg-inbox --follow | true") == 1);
 }
 
 TEST_CASE_METHOD(Sandbox, "shutdown suppresses notifications and spares persistent tasks") {
@@ -137,15 +137,16 @@ TEST_CASE_METHOD(Sandbox, "shutdown suppresses notifications and spares persiste
   CHECK(
       out("bg-kill --shutdown; field $a status reason notified; field $waiting reason; bg-inbox") ==
       "killed shutdown false\nshutdown");
-  CHECK(out("release go; bg-inbox --wait | cut -c-9; bg-wait $a; echo $?; field $a notified; ls") ==
-        spared + "\n143\nfalse");
+  CHECK(
+      out("release go; bg-inbox --wait | cut -c-9; exits 143 bg-wait $a; field $a notified; ls") ==
+      spared + "\nfalse");
 }
 
 TEST_CASE_METHOD(Sandbox, "a hook gets the payload, and never delays a wait") {
   const std::string id = start("a", R"sh(-n job --on-complete '
     cat >payload; echo $BG_TASK_ID $BG_TASK_NAME $BG_TASK_STATUS $BG_EXIT_CODE $(cat $BG_OUTPUT_FILE) >vars
     gate hook' -c 'echo said; exit 3')sh");
-  CHECK(out("bg-wait $a; echo $?; field $a notified; bg-inbox") == "3\nfalse");
+  CHECK(out("exits 3 bg-wait $a; field $a notified; bg-inbox") == "false");
   CHECK(out("release hook; eventually is $a notified true; cat vars; xmllint --xpath "
             "'string(//status)' payload") == id + " job failed 3 said\nfailed");
 }
@@ -210,7 +211,7 @@ END
 
 TEST_CASE_METHOD(Sandbox, "no inbox announces a task that its launcher waits for") {
   CHECK(out(R"sh(bg-inbox --follow >inbox & eventually asleep $!
-    for i in {1..10}; do bg-run -w no-such-program; bg-run -w true; done
+    for i in {1..10}; do exits 127 bg-run -w no-such-program; bg-run -w true; done
     bg-run -n marker true >/dev/null; eventually grep -q marker inbox; wc -l <inbox)sh") == "1");
 }
 

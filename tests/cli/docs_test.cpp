@@ -18,7 +18,7 @@ class Docs : public Sandbox {
   }
 
   static std::string example(const std::string& page, int number) {
-    return block(page, number) + " >~/example; test -s ~/example && sh -e ~/example";
+    return block(page, number) + " >~/example; test -s ~/example; sh -e ~/example";
   }
 };
 
@@ -34,7 +34,8 @@ TEST_CASE_METHOD(Docs, "docs: the README's tour") {
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {
   CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) +
             " >/dev/null; ls *.gz | wc -l") == "10");
-  CHECK(code("mkdir folder.log; " + example("docs/workflows.md", 1)) != 0);
+  CHECK_THAT(err(2, "mkdir folder.log; " + example("docs/workflows.md", 1)),
+             contains("gzip folder.log"));
 }
 
 TEST_CASE_METHOD(Docs, "docs: build, test, deploy") {
@@ -44,7 +45,7 @@ TEST_CASE_METHOD(Docs, "docs: build, test, deploy") {
 }
 
 TEST_CASE_METHOD(Docs, "docs: wait until a server listens") {
-  CHECK(out(example("docs/workflows.md", 3) + " && cmp fetched Makefile && field last status") ==
+  CHECK(out(example("docs/workflows.md", 3) + "; cmp fetched Makefile; field last status") ==
         "killed");
 }
 
@@ -56,11 +57,12 @@ TEST_CASE_METHOD(Docs, "docs: a cron job that never overlaps") {
 }
 
 TEST_CASE_METHOD(Docs, "docs: rerun yesterday's failures") {
-  out("for name in old recent; do bg-run -w -n $name test -e fixed; done; bg-run -w true; touch "
+  out("for name in old recent; do exits 1 bg-run -w -n $name test -e fixed; done; bg-run -w true; "
+      "touch "
       "fixed");
   out("sql \"UPDATE tasks SET end_time = end_time - 864e5 * (1 + (name = 'old'))\"");
   CHECK(out(example("docs/workflows.md", 5) +
-            " >new; bg-wait --all && bg-status --field name $(cat new)") == "recent");
+            " >new; bg-wait --all; bg-status --field name $(cat new)") == "recent");
 }
 
 TEST_CASE_METHOD(Docs, "docs: notification recipes") {
@@ -103,7 +105,9 @@ TEST_CASE_METHOD(Docs, "docs: the useful queries") {
   CHECK(query(3) == "flaky|1|2");
   CHECK_THAT(query(4), contains("builds|2|"));
   CHECK(query(5) == "long|0.5|halfway");
-  CHECK(out(R"sh(for column in $(sql "SELECT name FROM pragma_table_info('tasks')"); do
+  CHECK_THAT(out("sql \"SELECT name FROM pragma_table_info('tasks')\" | tee columns"),
+             contains("exit_code"));
+  CHECK(out(R"sh(for column in $(<columns); do
     grep -q "\`$column\`" $SOURCE/docs/{database,architecture}.md || echo $column; done)sh")
             .empty());
 }

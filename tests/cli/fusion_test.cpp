@@ -6,9 +6,9 @@ TEST_CASE_METHOD(Sandbox, "fusion runs candidates side by side, and merges them 
   set("a", out(R"sh(bg-fusion --candidate 'gate one; echo "zebra $(cat)"' \
     --candidate 'gate two; echo aside >&2; echo "ant $(cat)"' --merge 'gate merge; jq -c .' 'why $x')sh"));
   CHECK(out("field $a name status") == "fusion: why $x running");
-  CHECK(out(R"sh(release two
+  CHECK(code(R"sh(release two
     eventually is $a telemetry '{"message":"1 of 2 candidates have answered","progress":0.3333333333333333}'
-    release one; printed $a Merging; bg-result $a; echo $?)sh") == "75");
+    release one; printed $a Merging; bg-result $a)sh") == 75);
   CHECK(out("release merge; bg-wait $a; bg-result $a") ==
         R"({"prompt":"why $x","answers":["ant why $x\n","zebra why $x\n"]})");
   CHECK(out("field $a telemetry.progress; bg-status --ids | wc -l") == "1\n1");
@@ -16,9 +16,11 @@ TEST_CASE_METHOD(Sandbox, "fusion runs candidates side by side, and merges them 
 }
 
 TEST_CASE_METHOD(Sandbox, "fusion hands over the answers in an order that names nobody") {
-  const std::string merge = " --merge cat question";
-  CHECK(out("bg-fusion --foreground --candidate 'echo b' --candidate 'echo a'" + merge) ==
-        out("bg-fusion --foreground --candidate 'echo a' --candidate 'echo b'" + merge));
+  const std::string merge = " --merge 'jq -c .' question";
+  const std::string merged =
+      out("bg-fusion --foreground --candidate 'echo b' --candidate 'echo a'" + merge);
+  CHECK_THAT(merged, contains(R"(["a\n","b\n"])"));
+  CHECK(out("bg-fusion --foreground --candidate 'echo a' --candidate 'echo b'" + merge) == merged);
   CHECK(code("test -e $BG_HOME") == 1);
 }
 
@@ -27,7 +29,7 @@ TEST_CASE_METHOD(Sandbox, "fusion works in the task whose command it is") {
          "-q llm bg-fusion --candidate 'echo ${BG_RESULT_FILE-hidden}' --merge "
          "'jq -j .answers[0]' question");
   CHECK(out("bg-result $a; bg-status --ids | wc -l") == "hidden\n1");
-  CHECK(out(R"sh(bg-run -w -c 'id=$(bg-fusion --candidate cat --merge "echo inner" q)
+  CHECK(out(R"sh(bg-run -w -c 'set -e; id=$(bg-fusion --candidate cat --merge "echo inner" q)
     bg-wait $id; bg-result $id')sh") == "inner");
   CHECK(out(R"sh(id=$(bg-run -w -c 'exec bg-fusion --candidate cat --merge "echo own task" q')
     bg-wait $id; bg-result $id)sh") == "own task");
@@ -69,7 +71,8 @@ TEST_CASE_METHOD(Sandbox, "fusion is killed with all its candidates") {
     release ready; bg-kill $a; survivors $(<pid); field $a status)sh") == "killed");
   CHECK(
       out(R"sh(bg-fusion --foreground --candidate 'sleep 999 & echo $! >pid; gate ready; wait' --merge cat q &
-    release ready; kill $!; wait $!; echo $?; survivors $(<pid))sh") == "1");
+    release ready; kill $!; exits 1 wait $!; survivors $(<pid))sh")
+          .empty());
 }
 
 TEST_CASE_METHOD(Sandbox, "fusion refuses an incomplete request, and records nothing") {

@@ -15,7 +15,7 @@ struct Hooked : Sandbox {
   /// Starts a waiter as $waiter. Its stderr goes to `woken`, and then its exit code to `code`.
   void startWaiter() {
     set("waiter", out(R"sh(rm -f code pid
-      (bg-hook --rewake <Stop 2>woken & echo $! >pid; wait $!; echo $? >code) &
+      (bg-hook --rewake <Stop 2>woken & echo $! >pid; code=0; wait $! || code=$?; echo $code >code) &
       eventually test -s pid; eventually asleep $(<pid); cat pid)sh"));
   }
 
@@ -113,8 +113,8 @@ TEST_CASE_METHOD(Hooked, "hook keeps waiting when another conversation of the ow
 
 TEST_CASE_METHOD(Hooked, "hook gives up on a locked store long before its host would") {
   finish("a", "true");
-  CHECK(out("hold 'BEGIN IMMEDIATE'; timeout 20 bg-hook <UserPromptSubmit >/dev/null; echo $?; "
-            "release sqlite; field $a notified") == "1\nfalse");
+  CHECK(out("hold 'BEGIN IMMEDIATE'; exits 1 timeout 20 bg-hook <UserPromptSubmit >/dev/null; "
+            "release sqlite; field $a notified") == "false");
 }
 
 TEST_CASE_METHOD(Hooked, "hook wakes an idle agent, through one waiter that does not poll") {

@@ -13,9 +13,14 @@ TEST_CASE_METHOD(Sandbox,
       [[ $($name --version) =~ ^$name\ [0-9]+\.[0-9]+ ]] || echo "$name: no version"
       MANWIDTH=200 man --warnings --no-hyphenation -l $BIN/../share/man/man1/$name.1 2>&1 >page
       diff <(options <help) <(options <page)
-      $name --no-such-option 2>&1 </dev/null | grep -q "^$name: Unknown option.*--help" || echo "$name: no pointer"
+      case $name in bg-run | bg-wait) usage=125 ;; bg-hook) usage=1 ;; *) usage=2 ;; esac
+      exits $usage $name --no-such-option 2>refusal </dev/null
+      grep -q "^$name: Unknown option.*--help" refusal || echo "$name: no pointer"
+      echo $name >>checked
     done; test ! -e $BG_HOME)sh")
             .empty());
+  CHECK(out("sort checked") ==
+        out("ls $BIN/../share/man/man1 | sed -n 's/^\\(bg-.*\\)\\.1$/\\1/p' | sort"));
 }
 
 TEST_CASE_METHOD(Sandbox, "shells complete flags, queues and task ids") {

@@ -10,7 +10,7 @@ request() { echo "{\"jsonrpc\":\"2.0\",\"id\":$1,\"method\":\"$2\",\"params\":${
 call() { request "$1" tools/call "{\"name\":\"$2\",\"arguments\":$3${4:+,$4}}"; }
 tool() { call 1 "$@" | bg-mcp | jq -c .result; }
 connect() { mkfifo in out; bg-mcp <in >out & server=$!; exec 7>in 8<out; }
-next() { local line; read -r -t 30 line <&8 && jq -r "$1" <<<"$line"; }
+next() { local line; read -r -t 30 line <&8; jq -r "$1" <<<"$line"; }
 workers() { pgrep -P $server; }
 )sh";
 
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Mcp, "mcp refuses bad values as tool errors, and starts nothing
   CHECK_THAT(refusal("bg_run", R"({"command":"x","timeoutSeconds":0})"), contains("above 0"));
   CHECK_THAT(refusal("bg_run", R"({"command":"x\u0000"})"), contains("NUL"));
   CHECK(refusal("bg_logs", "[]") == "The arguments must be an object");
-  CHECK(out("bg-status --ids").empty());
+  CHECK(out("bg-status --json") == R"({"tasks":[]})");
 }
 
 TEST_CASE_METHOD(Mcp, "mcp starts a task that outlives it, and whose notification stays pending") {
@@ -122,7 +122,9 @@ TEST_CASE_METHOD(Mcp, "mcp gives a result above 48 KiB as a file, which is clean
   finish("b", R"(-c 'seq 20000 >$BG_RESULT_FILE')");
   CHECK(talk(fetch + "jq .result got; seq 20000 | cmp - $(jq -r .path got); "
                      "stat -c %a $(jq -r .path got)") == "null\n600");
-  CHECK(out("bg-clean $a $b >&2; ls $BG_HOME/output").empty());
+  CHECK(out("test -e $BG_HOME/output/$(basename $(jq -r .path got)); bg-clean $a $b >&2; ls "
+            "$BG_HOME/output")
+            .empty());
 }
 
 TEST_CASE_METHOD(Mcp, "mcp keeps answering during a wait, and a cancelled wait delivers nothing") {
@@ -154,10 +156,10 @@ TEST_CASE_METHOD(Mcp, "mcp answers for a call whose process dies") {
 
 TEST_CASE_METHOD(Mcp, "mcp counts nothing as handed over that it could not write") {
   finish("a", "-c 'echo 42 >$BG_RESULT_FILE'");
-  CHECK(talk(R"sh(call 1 bg_result '{"taskId":"last"}' | bg-mcp 2>&1 >/dev/full | wc -l
+  CHECK(talk(R"sh(call 1 bg_result '{"taskId":"last"}' | exits 1 bg-mcp 2>&1 >/dev/full | wc -l
     first() { bg-result --json $a | jq -e .firstRetrieval; }; eventually first
     mkfifo in; bg-mcp <in >/dev/full & exec 7>in
-    call 1 bg_wait '{"taskId":"last"}' >&7; wait $!; field $a notified)sh") == "1\nfalse");
+    call 1 bg_wait '{"taskId":"last"}' >&7; exits 1 wait $!; field $a notified)sh") == "1\nfalse");
 }
 
 TEST_CASE_METHOD(Mcp, "mcp keeps large replies whole when many calls run at once") {

@@ -91,7 +91,9 @@ TEST_CASE_METHOD(Sandbox,
     mapfile -t pids < <(sql 'SELECT supervisor_pid FROM tasks')
     bg-run -q q --priority -1 touch drained >/dev/null; bg-queue q --resume
     signals=(KILL KILL TERM)
-    for i in {1..15}; do pkill -${signals[RANDOM % 3]} -s ${pids[RANDOM % 30]} -x bg-supervisor; done
+    for i in {1..15}; do  # pkill exits 1 if that supervisor has already gone.
+      pkill -${signals[RANDOM % 3]} -s ${pids[RANDOM % 30]} -x bg-supervisor || (($? == 1))
+    done
     eventually test -e drained; ended $(cat ids); sql 'PRAGMA integrity_check')sh") == "ok");
 }
 
@@ -111,7 +113,7 @@ TEST_CASE_METHOD(Sandbox, "a task starts after all its dependencies have complet
   CHECK(out("field $c phase after") == "waiting [\"" + a + "\",\"" + b + "\"]");
   CHECK_THAT(out("release a; ended $a; bg-clean $a; bg-status $c"),
              contains("waiting       after " + b + '\n'));
-  CHECK(code("release b; bg-wait $c && bg-run -w --after $c true") == 0);
+  CHECK(code("release b; bg-wait $c; bg-run -w --after $c true") == 0);
   CHECK_THAT(err(125, "bg-run --after bzz true"), contains("Unknown background task ID"));
   CHECK(code("for i in {1..50}; do after+=\" --after $(bg-run -q q true)\"; done; bg-run -w $after "
              "true") == 0);
@@ -122,12 +124,12 @@ TEST_CASE_METHOD(Sandbox, "a failed dependency stops all that follows it") {
   const std::string b = start("b", "gate b 1");
   start("c", "--after $a --after $b touch ran");
   start("d", "--after $c --retries 3 touch ran");
-  CHECK(out("release b; bg-wait $d; echo $?; field $c status reason startTime; field $d reason; "
-            "ls") == "1\nfailed dependency null\ndependency");
+  CHECK(out("release b; exits 1 bg-wait $d; field $c status reason startTime; field $d reason; "
+            "ls") == "failed dependency null\ndependency");
   CHECK_THAT(out("field $c error"), contains(b));
   CHECK_THAT(err(0, "bg-run --after $b touch ran"), contains("Never started"));
   start("e", "--after $a touch ran");
-  CHECK(out("lose $a; eventually row $e reason dependency; ls").empty());
+  CHECK(out("lose $a; eventually row $e reason dependency; ls; field $e startTime") == "null");
 }
 
 TEST_CASE_METHOD(Sandbox, "a delayed task holds no slot, and its timeout counts from its start") {
@@ -140,24 +142,24 @@ TEST_CASE_METHOD(Sandbox, "a delayed task holds no slot, and its timeout counts 
 
 TEST_CASE_METHOD(Sandbox, "launches with one key share one task") {
   CHECK(
-      out(R"sh(for i in {1..20}; do bg-run --owner $i --key k -c 'echo >>ran; echo up; gate go 3' & done >ids; wait
+      out(R"sh(for i in {1..20}; do exits 0 bg-run --owner $i --key k -c 'echo >>ran; echo up; gate go 3' & done >ids; wait
     sort -u ids | wc -l; wc -l <ids; printed $(head -1 ids) up; wc -l <ran; ls $BG_HOME/output | wc -l)sh") ==
       "1\n20\n1\n1");
-  CHECK(
-      out("bg-run -w --key k true >seen & eventually test -s seen; release go; wait $!; echo $?") ==
-      "3");
+  CHECK(code("bg-run -w --key k true >seen & eventually test -s seen; release go; wait $!") == 3);
   const std::string second = start("a", "--key k sleep 99");
-  CHECK(out("lose $a; bg-run --key k true") != second);
+  out("lose $a");
+  CHECK(start("b", "--key k true") != second);
 }
 
 TEST_CASE_METHOD(Sandbox, "retries keep one id, one log and one notification") {
   finish("a", R"sh(--retries 3 -c 'echo >>tries; n=$(wc -l <tries); echo try $n; test $n = 3')sh");
   CHECK(out("field $a status attempt error; bg-logs $a; bg-inbox | wc -l") ==
         "completed 3 null\ntry 1\ntry 2\ntry 3\n1");
-  CHECK(out("bg-run -w --retries 1 -t 100ms sleep 99; echo $?; field last attempt") == "124\n2");
-  CHECK(out("bg-run -w --retries 2 -c 'kill -ABRT $$'; field last reason attempt") == "signaled 3");
+  CHECK(out("exits 124 bg-run -w --retries 1 -t 100ms sleep 99; field last attempt") == "2");
+  CHECK(out("exits 134 bg-run -w --retries 2 -c 'kill -ABRT $$'; field last reason attempt") ==
+        "signaled 3");
   CHECK_THAT(err(4, "bg-run -w --retries 2 -c 'exit 4'"), contains("at attempt 3 (Exited"));
-  CHECK(out("bg-run -w --retries 2 no-such-program; field last attempt") == "1");
+  CHECK(out("exits 127 bg-run -w --retries 2 no-such-program; field last attempt") == "1");
   start(
       "b",
       "--retries 9 --retry-delay 1h -c 'setsid sleep 99 >/dev/null 2>&1 & echo $! >daemon; false'");
@@ -184,7 +186,7 @@ TEST_CASE_METHOD(Sandbox,
 }
 
 TEST_CASE_METHOD(Sandbox, "stdin comes from a file, a pipe or a FIFO") {
-  CHECK(out("echo file >in; bg-run -w -C / --stdin in --retries 1 -c 'cat; false'; :") ==
+  CHECK(out("echo file >in; exits 1 bg-run -w -C / --stdin in --retries 1 -c 'cat; false'") ==
         "file\nfile");
   CHECK(out("bg-run -w --stdin <(echo substituted) cat") == "substituted");
   CHECK(out("head -c 3000000 /dev/zero | bg-run --delay 10ms --stdin - wc -c >/dev/null; bg-logs "
@@ -204,7 +206,7 @@ TEST_CASE_METHOD(Sandbox, "a pty defeats buffering, so a wait for output returns
   CHECK(out("bg-wait --for-output ^start $a; bg-logs $a") == "starting\nstarting\nlistening on 80");
   CHECK(code("bg-wait -t 50ms --for-output never $a") == 75);
   CHECK_THAT(err(125, "bg-wait --for-output '(' $a"), contains("regular expression"));
-  CHECK(out("bg-run -w --pty seq 50000 | cmp - <(seq 50000)").empty());
+  CHECK(code("bg-run -w --pty seq 50000 | cmp - <(seq 50000)") == 0);
 }
 
 TEST_CASE_METHOD(Sandbox,
@@ -213,8 +215,7 @@ TEST_CASE_METHOD(Sandbox,
   CHECK(code("bg-wait --for-output Password: $a & eventually asleep $!; release more; wait $!") ==
         0);
   CHECK_THAT(err(1, "release end & bg-wait --for-output ready $a"), contains("No line matched"));
-  CHECK(out("bg-wait --for-output Password $a >/dev/null; echo $?; field $a notified") ==
-        "0\nfalse");
+  CHECK(out("bg-wait --for-output Password $a >/dev/null; field $a notified") == "false");
 }
 
 TEST_CASE_METHOD(Sandbox, "a wait for output takes no read boundary for the end of a line") {

@@ -3,7 +3,7 @@
 namespace bg::test {
 
 TEST_CASE_METHOD(Sandbox, "report merges into the telemetry") {
-  out(R"sh(bg-run -w -c 'bg-report --progress 1/4 --message "a <b>"
+  out(R"sh(bg-run -w -c 'set -e; bg-report --progress 1/4 --message "a <b>"
     bg-report --json "{\"tokenUsage\": {\"input\": 1}, \"gone\": 1}"
     echo "{\"tokenUsage\": {\"output\": 2}, \"gone\": null}" | bg-report --json -')sh");
   CHECK(out("field last telemetry") ==
@@ -13,7 +13,7 @@ TEST_CASE_METHOD(Sandbox, "report merges into the telemetry") {
 }
 
 TEST_CASE_METHOD(Sandbox, "reports at the same time lose no key") {
-  out(R"sh(bg-run -w bash -c 'for i in {1..20}; do bg-report --json "{\"k$i\": 1}" & done; wait')sh");
+  out(R"sh(bg-run -w bash -c 'for i in {1..20}; do exits 0 bg-report --json "{\"k$i\": 1}" & done; wait')sh");
   CHECK(out("field last telemetry | jq length") == "20");
 }
 
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(Sandbox, "a result is stored whole, and is first retrieved exac
   CHECK(code("release go; bg-wait $a; bg-result $a | cmp - data") == 0);
   finish("b", "-c 'echo answer >$BG_RESULT_FILE'");
   CHECK(code("bg-result $b >/dev/full") == 1);
-  CHECK(out("{ for i in {1..8}; do bg-result --json $b & done; wait; } | jq -c '[.result, "
+  CHECK(out("{ for i in {1..8}; do exits 0 bg-result --json $b & done; wait; } | jq -c '[.result, "
             ".firstRetrieval]' | sort | uniq -c | tr -s ' '") ==
         " 7 [\"answer\\n\",false]\n 1 [\"answer\\n\",true]");
 }

@@ -60,7 +60,7 @@ TEST_CASE_METHOD(Sandbox, "run records a program that cannot start") {
   CHECK(code("bg-wait last") == 126);
   CHECK_THAT(err(127, "bg-run 'make test'"), contains("bg-run -c 'make test'"));
   CHECK(
-      out(R"sh(hint=$(bg-run A=1 printf %s: 'a b' 2>&1 | sed -n 's/.*use: bg-run//p'); eval "bg-run -w $hint")sh") ==
+      out(R"sh(hint=$(exits 127 bg-run A=1 printf %s: 'a b' 2>&1 | sed -n 's/.*use: bg-run//p'); eval "bg-run -w $hint")sh") ==
       "a b:");
   CHECK(code("bg-run -w no-such-program") == 127);
   out(R"sh(printf '#!/bin/sh\r\ntrue\r\n' >crlf; echo '#!/no/python' >old; chmod +x crlf old)sh");
@@ -94,7 +94,7 @@ TEST_CASE_METHOD(Sandbox, "run tells a signal from a timeout") {
 TEST_CASE_METHOD(Sandbox, "run leaves no process after a timeout") {
   CHECK(code("bg-run -w -t 1 --grace 50ms -c 'trap \"\" TERM; setsid sleep 99 & echo $$ $! >pids; "
              "wait'") == 124);
-  CHECK(out("test -s pids && survivors $(cat pids)").empty());
+  CHECK(out("wc -w <pids; survivors $(cat pids)") == "2");
 }
 
 TEST_CASE_METHOD(Sandbox,
@@ -118,12 +118,13 @@ TEST_CASE_METHOD(Sandbox, "run outlives its terminal") {
 
 TEST_CASE_METHOD(Sandbox, "run with wait streams, and detaches on Ctrl-C") {
   CHECK(out(R"sh(bg-run -w -c 'echo first; gate go; echo second' >out 2>err &
-    eventually grep -q first out; kill -INT $!; wait $!; echo $?; field last status)sh") ==
-        "130\nrunning");
+    eventually grep -q first out; kill -INT $!; exits 130 wait $!; field last status)sh") ==
+        "running");
   CHECK(out("head -1 err") == out("bg-status --ids"));
   CHECK_THAT(out("cat err"), contains("keeps running"));
   CHECK(out("release go; bg-wait last; bg-logs last") == "first\nsecond");
-  CHECK(out("bg-run -w -c 'echo one; gate never' | head -1; field last status") == "one\nrunning");
+  CHECK(out("exits 141 bg-run -w -c 'echo one; gate never' | head -1; field last status") ==
+        "one\nrunning");
   CHECK(out("bg-run -w --json echo hi | jq -r .task.status") == "completed");
 }
 
@@ -142,13 +143,15 @@ TEST_CASE_METHOD(Sandbox, "run names the task when it cannot print the id") {
 
 TEST_CASE_METHOD(Sandbox, "an idle task wakes nothing, and nothing stays after it") {
   start("a", "gate go");
-  CHECK(out(R"sh(bg-wait $a & waiter=$!; bg-logs -f $a & follower=$!; bg-inbox --follow & inbox=$!
+  CHECK(
+      out(R"sh(bg-wait $a & waiter=$!; bg-logs -f $a & follower=$!; bg-inbox --follow >inbox & inbox=$!
     idle="$(field $a supervisorPid) $waiter $follower $inbox"
     for pid in $idle; do eventually asleep $pid; done
     counts() { for pid in $idle; do switches $pid; done; }
     quiet() { before=$(counts); sleep 1.2; [[ $(counts) == "$before" ]]; }
-    eventually quiet; release go; wait $waiter; eventually not alive ${idle%% *}; ls $BG_HOME/run)sh")
-            .empty());
+    eventually quiet; ls $BG_HOME/run | grep -cx $a
+    release go; wait $waiter; wait $follower; eventually not alive ${idle%% *}; ls $BG_HOME/run)sh") ==
+      "1");
 }
 
 }  // namespace bg::test

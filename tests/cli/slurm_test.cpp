@@ -29,7 +29,7 @@ TEST_CASE_METHOD(Sandbox, "slurm options that would break the task are refused")
   CHECK_THAT(err(125, "PATH=$BIN bg-run --slurm-arg -pgpu true"), contains("Add --slurm"));
   CHECK_THAT(err(125, "PATH=$BIN bg-run --slurm -e SLURM_CONF=x true"),
              contains("Export SLURM_CONF"));
-  CHECK(out("bg-status --ids").empty());
+  CHECK(out("bg-status --json") == R"({"tasks":[]})");
 }
 
 TEST_CASE_METHOD(Sandbox, "slurm options that only resemble refused ones are taken") {
@@ -40,7 +40,7 @@ TEST_CASE_METHOD(Sandbox, "slurm options that only resemble refused ones are tak
 
 TEST_CASE_METHOD(Sandbox, "slurm is not asked about a task that never had its turn") {
   out("PATH=$BIN bg-run --slurm --delay 1h true >a; PATH=$BIN bg-run --slurm --delay 1h true >b");
-  CHECK(out("PATH=$BIN bg-kill $(<a) && field $(<a) error") == "Killed on request");
+  CHECK(out("PATH=$BIN bg-kill $(<a); field $(<a) error") == "Killed on request");
   CHECK_THAT(out("lose $(<b); PATH=$BIN bg-status --field error $(<b)"),
              contains("Lost") && !contains("Slurm"));
 }

@@ -39,9 +39,9 @@ TEST_CASE_METHOD(Sandbox, "status lists the running and the 20 that ended last")
   const std::string slow = start("slow", "gate go");
   out("for i in {1..22}; do bg-run -w true; done; release go; bg-wait $slow");
   CHECK(out("bg-status --ids | wc -l") == "21");
-  CHECK(out("bg-status --ids | head -2") == running + '\n' + slow);
+  CHECK(out("bg-status --ids | sed -n 1,2p") == running + '\n' + slow);
   CHECK(out("bg-status --all --ids | wc -l") == "24");
-  CHECK(out("bg-status b 2>&1 | grep -c '^  b'") == "20");
+  CHECK(out("exits 1 bg-status b 2>&1 | grep -c '^  b'") == "20");
 }
 
 TEST_CASE_METHOD(Sandbox, "status filters") {
@@ -103,8 +103,9 @@ TEST_CASE_METHOD(Sandbox, "logs prints bytes exactly, or the part asked for") {
   CHECK(err(1, "rm $BG_HOME/output/$c.output; bg-logs $c") ==
         "bg-logs: Output file does not exist for " + id + ": " + home() + "/output/" + id +
             ".output\n");
-  CHECK(out("other=$(bg-run echo there); ended $other; bg-logs $c $other | grep -c there; "
-            "echo ${PIPESTATUS[0]}") == "1\n1");
+  CHECK(
+      out("other=$(bg-run echo there); ended $other; exits 1 bg-logs $c $other | grep -c there") ==
+      "1");
   CHECK(code("bg-logs -f --offset 1 --max-bytes 1 last") == 2);
 }
 
@@ -132,7 +133,7 @@ TEST_CASE_METHOD(Sandbox, "logs follows to the end, and interleaves several task
         "[" + b + "] b1\n[" + a + "] a1+\n[" + a + "] a2\n[" + b + "] b2");
   CHECK(out("bg-logs -f -n 1 $b") == "b2");
   start("c", "-c 'echo first; sleep 99'");
-  CHECK(out("bg-logs -f $c | head -1; field $c status") == "first\nrunning");
+  CHECK(out("exits 141 bg-logs -f $c | head -1; field $c status") == "first\nrunning");
 }
 
 TEST_CASE_METHOD(Sandbox, "output past an explicit cap fails the task") {
@@ -170,7 +171,7 @@ TEST_CASE_METHOD(Sandbox,
 
 TEST_CASE_METHOD(Sandbox, "a follower accounts for every byte while the output rotates") {
   CHECK(out(R"sh(bg-run -w --rotate --max-output 8k seq 300000 >read 2>gaps
-    echo $(($(wc -c <read) + $(grep -oP 'dropped \K\d+' gaps | paste -sd+ | sed 's/^$/0/')))
+    echo $(($(wc -c <read) $(sed -nE 's/.*dropped ([0-9]+).*/+ \1/p' gaps)))
     tail -1 read)sh") == out("seq 300000 | wc -c") + "\n300000");
 }
 

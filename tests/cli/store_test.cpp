@@ -7,7 +7,9 @@ namespace bg::test {
 TEST_CASE_METHOD(Sandbox, "the store is private under any umask, and holds no environment") {
   out("umask 0; SECRET=hunter2 BG_ON_COMPLETE=': hunter2' bg-run -w true; eventually is last "
       "notified true");
-  CHECK(out("grep -rl hunter2 $BG_HOME; find $BG_HOME -perm /077").empty());
+  CHECK(
+      out("test -s $BG_HOME/tasks.db; exits 1 grep -rl hunter2 $BG_HOME; find $BG_HOME -perm /077")
+          .empty());
   CHECK(out("umask 777; export BG_HOME=$PWD/a/b; bg-run -w true; find a -printf '%y %m\\n' | sort "
             "-u") == "d 700\nf 600");
 }
@@ -23,9 +25,7 @@ TEST_CASE_METHOD(Sandbox, "the store is found through BG_HOME, XDG_STATE_HOME or
 TEST_CASE_METHOD(Sandbox, "reading a store that does not exist creates nothing") {
   CHECK(out("bg-status --json") == R"({"tasks":[]})");
   CHECK_THAT(err(0, "bg-status"), contains("bg-run"));
-  CHECK(
-      code("bg-inbox && bg-wait --all && bg-queue && bg-clean --all && bg-kill --all --owner x") ==
-      0);
+  CHECK(code("bg-inbox; bg-wait --all; bg-queue; bg-clean --all; bg-kill --all --owner x") == 0);
   CHECK(code("bg-logs last") == 1);
   CHECK(code("bg-inbox --wait -t 10ms") == 75);
   CHECK(code("test -e $BG_HOME") == 1);
@@ -34,9 +34,9 @@ TEST_CASE_METHOD(Sandbox, "reading a store that does not exist creates nothing")
 TEST_CASE_METHOD(Sandbox, "racing first launches apply the migrations once") {
   CHECK(out(R"sh(for round in {1..10}; do
       export BG_HOME=$PWD/$round
-      for i in {1..8}; do bg-run true & bg-status & done >/dev/null 2>>errors; wait
+      for i in {1..8}; do exits 0 bg-run true & exits 0 bg-status & done >/dev/null 2>>errors; wait
       bg-wait --all; sql 'SELECT count(*) FROM tasks WHERE exit_code = 0'
-    done | sort -u; grep -v 'bg-run COMMAND' errors; :)sh") == "8");
+    done | sort -u; sed '/bg-run COMMAND/d' errors)sh") == "8");
 }
 
 TEST_CASE_METHOD(Sandbox, "a store of another user is refused") {
@@ -92,11 +92,12 @@ TEST_CASE_METHOD(Sandbox,
 }
 
 TEST_CASE_METHOD(Sandbox, "deleting a store ends the tasks that wait, and none of them starts") {
+  // Supervisors notice the deletion as it goes on, and a file that one writes makes rm fail.
   CHECK(out(R"sh(bg-queue q --pause
     queued=$(bg-run -q q touch ran); after=$(bg-run --after $queued touch ran)
     delayed=$(bg-run --delay 1d touch ran); retried=$(bg-run --retries 1 -c 'echo >>tries; gate go 1')
     pids=$(bg-status --field supervisorPid $queued $after $delayed $retried)
-    rm -r $BG_HOME; bg-run --wait true; release go
+    eventually rm -r $BG_HOME; bg-run --wait true; release go
     for pid in $pids; do eventually not alive $pid; done; ls; wc -l <tries)sh") == "tries\n1");
 }
 
@@ -124,7 +125,7 @@ TEST_CASE_METHOD(Sandbox, "clean spares pending notifications unless forced") {
   const std::string id = finish("a", "true");
   CHECK_THAT(err(0, "bg-clean --all"), contains("Spared 1 task"));
   CHECK(out("bg-status --ids") == id);
-  CHECK(out("bg-clean --all --force; bg-status --ids").empty());
+  CHECK(out("bg-clean --all --force; bg-status --json") == R"({"tasks":[]})");
 }
 
 TEST_CASE_METHOD(Sandbox, "clean gives the database's space back, and sweeps old orphans") {

@@ -31,8 +31,8 @@ TEST_CASE_METHOD(Sandbox, "top follows tasks from before the store exists") {
 TEST_CASE_METHOD(Sandbox, "top scrolls, and redraws on a resize") {
   start("a", "-c 'seq 1000; gate go; echo newest; sleep 99'");
   out("terminal 80 bg-top; eventually shows '^1000$'; keys PageUp; eventually shows scrolled");
-  CHECK(out("release go; printed $a newest; keys PageUp; eventually shows '^950$'; screen | grep "
-            "-cE '^(newest|1000)$'; :") == "0");
+  CHECK(out("release go; printed $a newest; keys PageUp; eventually shows '^950$'; screen | exits "
+            "1 grep -cE '^(newest|1000)$'") == "0");
   out("keys Home; eventually shows '^1$'; keys PageDown; eventually shows '^30$'; keys End; "
       "eventually shows ^newest");
   out("tmux -S ~/tmux resize-window -x 50 -y 10; eventually not shows MEM; eventually shows "
@@ -47,7 +47,8 @@ TEST_CASE_METHOD(Sandbox, "top cannot be disturbed by a task's output") {
       "a",
       R"sh(-n $'\e[2Jname' -c 'head -c 100000 /dev/urandom; printf "\n\033[2J\033[H\033]2;owned\007\033c\016plain end\n"')sh");
   out("terminal 80 bg-top; eventually shows 'plain end'");
-  CHECK_THAT(out("screen | head -3"), contains("bg-top  1 completed") && contains("\\x1b[2Jname"));
+  CHECK_THAT(out("screen | sed -n 1,3p"),
+             contains("bg-top  1 completed") && contains("\\x1b[2Jname"));
   CHECK_THAT(out("screen | tail -1"), contains("q quit"));
   CHECK(out("tmux -S ~/tmux display -p '#{pane_title}'") != "owned");
 }
@@ -68,7 +69,7 @@ TEST_CASE_METHOD(Sandbox, "top filters, explains, kills after a question and rer
 
 TEST_CASE_METHOD(Sandbox, "top refuses a terminal that it cannot draw on") {
   for (const std::string type : {"dumb", "no-such-type"}) {
-    CHECK_THAT(out("on_terminal 'TERM=" + type + " bg-top'"), contains("Try TERM=xterm"));
+    CHECK_THAT(out("exits 1 on_terminal 'TERM=" + type + " bg-top'"), contains("Try TERM=xterm"));
   }
 }
 

@@ -14,10 +14,10 @@ TEST_CASE_METHOD(Sandbox, "wait waits for all, and returns the first failure in 
   start("slow", "gate go 4");
   finish("fast", "true");
   finish("failed", "false");
-  CHECK(out("bg-wait $fast $slow $failed 2>named & eventually asleep $!; release go; wait $!; echo "
-            "$?; wc -l <named") == "4\n2");
+  CHECK(out("bg-wait $fast $slow $failed 2>named & eventually asleep $!; release go; exits 4 wait "
+            "$!; wc -l <named") == "2");
   CHECK(code("bg-wait $failed $slow") == 1);
-  CHECK(out("bg-wait --json $slow $fast | jq -c '[.tasks[].exitCode]'") == "[4,0]");
+  CHECK(out("exits 4 bg-wait --json $slow $fast | jq -c '[.tasks[].exitCode]'") == "[4,0]");
 }
 
 TEST_CASE_METHOD(Sandbox, "wait for all collects each of the owner's tasks once") {
@@ -37,7 +37,7 @@ TEST_CASE_METHOD(Sandbox, "wait for all collects each of the owner's tasks once"
 TEST_CASE_METHOD(Sandbox, "wait for any returns the first to end, and a timeout leaves the rest") {
   start("a", "sleep 99");
   const std::string b = start("b", "gate go 2");
-  CHECK(out("release go & bg-wait --any $a $b; echo $?") == b + "\n2");
+  CHECK(out("release go & exits 2 bg-wait --any $a $b") == b);
   CHECK_THAT(err(75, "bg-wait -t 50ms $a"), contains("still running"));
   CHECK(out("field $a status") == "running");
 }
@@ -45,7 +45,7 @@ TEST_CASE_METHOD(Sandbox, "wait for any returns the first to end, and a timeout 
 TEST_CASE_METHOD(Sandbox, "wait shows live progress on a terminal") {
   start("a", "-c 'gate one; bg-report -p 42% -m halfway; gate two'");
   CHECK(out(R"sh(terminal 80 "bg-wait $a; echo exit \$?; sleep 99"; eventually shows running
-    release one; eventually shows '42% halfway'; release two; eventually shows exit; screen | head -1)sh") ==
+    release one; eventually shows '42% halfway'; release two; eventually shows exit; screen | sed -n 1p)sh") ==
         "exit 0");
 }
 
@@ -56,26 +56,26 @@ TEST_CASE_METHOD(Sandbox, "wait and follow take more tasks than they have descri
     bg-logs -f $(cat ids) >lines & follower=$!
     eventually asleep $waiter; eventually asleep $follower
     lose $(tail -1 ids); eventually row $(tail -1 ids) reason lost
-    bg-queue q --resume; wait $waiter; echo $?; wait $follower; wc -l <lines; wc -l <failures)sh") ==
-        "1\n79\n1");
+    bg-queue q --resume; exits 1 wait $waiter; wait $follower; wc -l <lines; wc -l <failures)sh") ==
+        "79\n1");
 }
 
 TEST_CASE_METHOD(Sandbox, "a wait notices a loss at once, and no process is left") {
   start("a", R"sh(-c 'setsid sleep 99 & a=$!; env -i sleep 99 & b=$!
     env -i sleep 99 >/dev/null 2>&1 & echo $$ $a $b $! >pids; echo ready; wait')sh");
   CHECK(out(R"sh(printed $a ready; bg-wait $a & eventually asleep $!
-    lose $a; wait $!; echo $?; survivors $(cat pids); sql 'SELECT status, reason FROM tasks')sh") ==
-        "1\nfailed|lost");
+    lose $a; exits 1 wait $!; survivors $(cat pids); sql 'SELECT status, reason FROM tasks')sh") ==
+        "failed|lost");
 }
 
 TEST_CASE_METHOD(Sandbox, "the first tool to meet a lost task records it") {
   const std::string tool =
       GENERATE("bg-status", "bg-status $a", "bg-status --status failed", "bg-logs $a", "bg-inbox",
-               "bg-kill $a", "bg-result $a", "bg-queue", "bg-clean --all");
+               "exits 1 bg-kill $a", "exits 1 bg-result $a", "bg-queue", "bg-clean --all");
   INFO(tool);
   start("a", "-c 'sleep 99 & echo $! >child; echo ready; wait'");
   CHECK(out("printed $a ready; lose $a; sql 'SELECT status FROM tasks'") == "running");
-  sh(tool);
+  out(tool);
   CHECK(out("sql 'SELECT reason, bytes_written FROM tasks'; survivors $(cat child)") == "lost|6");
 }
 
@@ -93,7 +93,8 @@ TEST_CASE_METHOD(Sandbox, "kill leaves nothing of a task that resists") {
 TEST_CASE_METHOD(Sandbox, "kill outruns a task that keeps forking") {
   start("a",
         R"sh(-c 'trap "" TERM; echo ready; while :; do setsid sleep 99 & echo $! >>pids; done')sh");
-  CHECK(out("printed $a ready; bg-kill --grace 50ms $a; field $a error; survivors $(tail -50 "
+  CHECK(out("printed $a ready; eventually test -s pids; bg-kill --grace 50ms $a; field $a error; "
+            "survivors $(tail -50 "
             "pids)") == "Killed on request");
 }
 
@@ -116,7 +117,7 @@ TEST_CASE_METHOD(Sandbox, "a signal to the supervisor is a kill") {
   for (const char* name : {"TERM", "INT", "HUP"}) {
     start("a", "sleep 99");
     CHECK(out(std::string("kill -") + name +
-              " $(field $a supervisorPid); bg-wait $a; echo $?; field $a reason") == "143\nuser");
+              " $(field $a supervisorPid); exits 143 bg-wait $a; field $a reason") == "user");
   }
   start("a", "sleep 99");
   CHECK(out("kill -STOP $(field $a supervisorPid); eventually grep -q stopped /proc/$(field $a "
@@ -147,14 +148,14 @@ TEST_CASE_METHOD(Sandbox, "a pause stops every process, and never while one hold
   CHECK(out(R"sh(group=$(field $a pid)
     for i in {1..40}; do
       bg-kill -s STOP $a; flock -n $BG_HOME/locks/writer true || echo locked
-      ps -o stat= -p $(pgrep -d, -g $group) | grep -v '^[TZD]'; bg-kill -s CONT $a
+      ps -o stat= -p $(pgrep -d, -g $group) | sed '/^[TtZD]/d'; bg-kill -s CONT $a
     done)sh")
             .empty());
 }
 
 TEST_CASE_METHOD(Sandbox, "kill spares the daemon of a task that ran inside the killed one") {
   set("inner", "setsid sleep 99 >/dev/null 2>&1 & echo $! >daemon");
-  start("a", R"sh(bash -c 'bg-run -w -c "$inner"; eventually not alive $(field last supervisorPid)
+  start("a", R"sh(bash -ec 'bg-run -w -c "$inner"; eventually not alive $(field last supervisorPid)
     (BG_TASK_ID=b00000000 setsid sleep 99 & echo $! >impostor); echo ready; sleep 99')sh");
   const std::string daemon = out("printed $a ready; cat daemon");
   CHECK(out("bg-kill $a; survivors $(cat daemon impostor)") == daemon);
@@ -176,7 +177,7 @@ TEST_CASE_METHOD(Sandbox, "a paused task is shown as paused") {
   start("a", "sleep 99");
   CHECK_THAT(err(2, "bg-kill -STOP $a"), contains("use -s STOP"));
   CHECK(out("bg-kill -s STOP $a; { bg-status; bg-status $a; } | grep -c paused") == "2");
-  CHECK_THAT(out("bg-kill -s CONT $a; bg-status"), !contains("paused"));
+  CHECK_THAT(out("bg-kill -s CONT $a; bg-status"), contains("running") && !contains("paused"));
 }
 
 }  // namespace bg::test

@@ -66,8 +66,8 @@ TEST_CASE_METHOD(
   // comes out ahead.
   const std::string order = out(R"sh(cp /bin/true command; cp /bin/true hook
     strace -f -y -z -qq -o trace -e trace=pwrite64,fsync,fdatasync,write,execve -e inject=fsync,fdatasync:delay_enter=200ms \
-      bash -c 'bg-inbox --follow --peek --limit 1 >inbox & bg-run --on-complete ./hook -c "./command; gate go" >id
-               release go; wait'
+      bash -c 'strict; bg-inbox --follow --peek --limit 1 >inbox &
+               bg-run --on-complete ./hook -c "./command; gate go" >id; release go; wait $!'
     sed -nE 's/.*pwrite64.*-wal>.*/log/p; s/.*f(data)?sync.*-wal>.*/sync/p; s/.*write\(1<.*\/(id|inbox)>.*/\1/p
              s/.*execve\("\.\/(command|hook)".*/\1/p' trace | uniq | paste -sd' ')sh");
   set("order", order);

@@ -22,8 +22,8 @@ TEST_CASE_METHOD(Faulty, "a supervisor keeps trying until the outcome is stored"
       GENERATE("pwrite64:error=ENOSPC", "pwrite64:error=EIO", "fsync,fdatasync:error=EIO");
   INFO(fault);
   set("SUPERVISOR_FAULT", "-P " + home() + "/tasks.db-wal -e inject=" + fault + ":when=1..4");
-  CHECK(out("traced_supervisors; bg-run -w --on-complete 'echo >>hooked' -c 'echo kept; exit 3'; "
-            "echo $?") == "kept\n3");
+  CHECK(out("traced_supervisors; exits 3 bg-run -w --on-complete 'echo >>hooked' -c 'echo kept; "
+            "exit 3'") == "kept");
   CHECK(out("eventually is last notified true; wc -l <hooked; sql 'PRAGMA integrity_check'") ==
         "1\nok");
   CHECK_THAT(out("cat $BG_HOME/bg.log"), contains("Cannot write to"));
@@ -48,13 +48,13 @@ TEST_CASE_METHOD(Faulty, "on a really full disk tasks go on, can be killed, and 
     full() { (($(stat -f -c %a disk) == 0)); }
     eventually full; release go; eventually test -e went-on
     field $hog status
-    bg-run touch ran >/dev/null 2>refusal || grep -cE 'disk is full|No space left' refusal
+    exits 125 bg-run touch ran 2>refusal; grep -cE 'disk is full|No space left' refusal
     pid=$(field $hog pid); bg-kill $hog & eventually not alive $pid
-    bg-clean $old; wait $!; bg-wait $flood; echo $?
+    bg-clean $old; wait $!; bg-wait $flood
     bg-status --json $flood | jq '.tasks[0] | .bytesDropped > 0 and .bytesDropped + .bytesWritten == 8388608'
-    bg-clean --all --force; cat /dev/zero >disk/other; rm disk/other
+    bg-clean --all --force; exits 1 cat /dev/zero >disk/other; rm disk/other
     bg-run -w echo again; sql 'PRAGMA integrity_check')sh");
-  CHECK(out("unshare -rm bash -c \"$script\"") == "running\n1\n0\ntrue\nagain\nok");
+  CHECK(out("unshare -rm bash -c \"strict; $script\"") == "running\n1\ntrue\nagain\nok");
 }
 
 TEST_CASE_METHOD(Faulty, "clean works when something else has filled the disk") {
@@ -62,9 +62,9 @@ TEST_CASE_METHOD(Faulty, "clean works when something else has filled the disk") 
   set("script", R"sh(mkdir disk; mount -t tmpfs -o size=4m none disk; export BG_HOME=$PWD/disk/store
     for i in {1..100}; do bg-run true; done >/dev/null; bg-wait --all
     sql 'SELECT 1 FROM tasks LIMIT 0'  # As the last client, it deletes the log and its index.
-    cat /dev/zero >disk/other
+    exits 1 cat /dev/zero >disk/other
     bg-clean --all; bg-status --all --ids | wc -l)sh");
-  CHECK(out("unshare -rm bash -c \"$script\"") == "0");
+  CHECK(out("unshare -rm bash -c \"strict; $script\"") == "0");
 }
 
 TEST_CASE_METHOD(Faulty, "a read-only store can be read, and refuses a launch") {
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Faulty, "a corrupt store is named, and left as it is") {
   finish("a", "true");
   out("eventually not processes_of_store; sql 'PRAGMA wal_checkpoint(TRUNCATE)'");
   set("offset", GENERATE("0", "2048"));
-  out("yes | dd of=$BG_HOME/tasks.db bs=2048 count=20 iflag=fullblock seek=$offset "
+  out("exits 141 yes | dd of=$BG_HOME/tasks.db bs=2048 count=20 iflag=fullblock seek=$offset "
       "oflag=seek_bytes conv=notrunc; cp $BG_HOME/tasks.db before");
   CHECK_THAT(err(1, "bg-status"), contains("corrupt") && contains("Move the folder aside"));
   CHECK_THAT(err(125, "bg-run touch ran"), contains("corrupt"));
@@ -100,8 +100,8 @@ TEST_CASE_METHOD(Faulty, "a newer store is refused, but a running task still rec
 TEST_CASE_METHOD(Faulty, "an open read transaction holds up nothing") {
   finish("first", "--no-notify true");
   CHECK(out("hold 'BEGIN; SELECT count(*) FROM tasks'; for i in {1..40}; do bg-run -w true; done; "
-            "bg-clean --all; release sqlite; bg-status --ids")
-            .empty());
+            "bg-status --all --ids | wc -l; bg-clean --all; release sqlite; bg-status --ids") ==
+        "41");
 }
 
 TEST_CASE_METHOD(Faulty, "an open write transaction costs no task its output or its outcome") {
@@ -112,16 +112,17 @@ TEST_CASE_METHOD(Faulty, "an open write transaction costs no task its output or 
   CHECK(out(R"sh(hold 'BEGIN IMMEDIATE'; release go drain more; eventually test -e flooded
     lose $lost; field $lost status reason; bg-status --status failed --field reason; sql "SELECT status FROM tasks WHERE id = '$lost'"
     pid=$(field $runaway pid); bg-kill $runaway & eventually not alive $pid
-    release sqlite; wait $!; bg-wait $a; echo $?; bg-wait $draining; field $runaway status
-    cmp <(bg-logs $a) <(seq 200000) && cmp <(bg-logs $draining) <(seq 200000))sh") ==
-        "failed lost\nlost\nrunning\n3\nkilled");
+    release sqlite; wait $!; exits 3 bg-wait $a; bg-wait $draining; field $runaway status
+    cmp <(bg-logs $a) <(seq 200000); cmp <(bg-logs $draining) <(seq 200000))sh") ==
+        "failed lost\nlost\nrunning\nkilled");
 }
 
 TEST_CASE_METHOD(Faulty, "tools give up on a locked store after 30 seconds") {
   finish("first", "true");
   const std::string messages = out(R"sh(hold 'BEGIN IMMEDIATE'
-    { bg-run touch ran & bg-run touch ran; wait $!; echo $?; } 2>&1; release sqlite; ls ran 2>/dev/null; :)sh");
-  CHECK_THAT(messages, contains("locked by another") && contains("\n125") && !contains("\nran"));
+    { bg-run touch ran & exits 125 bg-run touch ran; exits 125 wait $!; } 2>&1; release sqlite)sh");
+  CHECK_THAT(messages, contains("locked by another"));
+  CHECK(code("test -e ran") == 1);
 }
 
 TEST_CASE_METHOD(Faulty, "the diagnostic log is bounded") {
@@ -133,9 +134,9 @@ TEST_CASE_METHOD(Faulty, "the diagnostic log is bounded") {
 
 TEST_CASE_METHOD(Faulty, "a locked store holds up neither a result nor a reader with a timeout") {
   finish("a", "-c 'echo answer >$BG_RESULT_FILE'");
-  CHECK(out(R"sh(hold 'BEGIN IMMEDIATE'; bg-result $a; timeout 20 bg-inbox -t 1 >/dev/null; echo $?
+  CHECK(out(R"sh(hold 'BEGIN IMMEDIATE'; bg-result $a; exits 1 timeout 20 bg-inbox -t 1 >/dev/null
     release sqlite; field $a notified; bg-result --json $a | jq .firstRetrieval)sh") ==
-        "answer\n1\nfalse\ntrue");
+        "answer\nfalse\ntrue");
 }
 
 TEST_CASE_METHOD(Faulty, "a result that has no room does not hold up the status") {

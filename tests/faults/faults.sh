@@ -27,8 +27,23 @@ END
     "SELECT status FROM tasks WHERE id = '\''$BG_TASK_ID'\''") >>delivered'
 }
 
+crashed() { grep -q 'killed by SIGKILL' "$SANDBOX/trace"; }
+
+# harmed CODES COMMAND...: the command must succeed, unless the victim has crashed. Then it may also
+# exit with one of CODES, as in "1|125".
+harmed() {
+  local code=0
+  "${@:2}" || code=$?
+  ((code != 0)) || return 0
+  [[ $code =~ ^($1)$ ]] || fail "Exit code $code in $PWD: ${*:2}"
+  eventually crashed
+}
+
+# victim ARGUMENT...: runs strace, which dies as its command does.
+victim() { harmed 137 strace -qq -o "$SANDBOX/trace" "$@"; }
+
 # Each scenario runs its victim under `strace "$@"`.
-first_launch() { strace -qq -o "$SANDBOX/trace" "$@" bg-run -c "$FINISHES" >>printed; }
+first_launch() { victim "$@" bg-run -c "$FINISHES" >>printed; }
 
 launcher() {
   bg-run --wait true
@@ -38,7 +53,7 @@ launcher() {
 
 supervisor() {
   bg-queue q --jobs 1
-  SUPERVISOR_FAULT="$*" bg-run -q q --retries 1 --on-complete "$HOOK" \
+  SUPERVISOR_FAULT="$*" harmed '1|125' bg-run -q q --retries 1 --on-complete "$HOOK" \
     -c "test -e once || { touch once; exit 1; }; $FINISHES" >>printed
   "$BIN/bg-run" -q q touch next-started >>printed
   eventually test -e next-started
@@ -46,19 +61,20 @@ supervisor() {
 }
 
 stopping_supervisor() {
-  SUPERVISOR_FAULT="$*" bg-run -c "$STARTS; wait" >>printed
-  [[ ! -s printed ]] || { printed "$(<printed)" begun; bg-kill "$(<printed)"; }
+  SUPERVISOR_FAULT="$*" harmed '1|125' bg-run -c "$STARTS; wait" >>printed
+  [[ -s printed ]] || return 0
+  harmed 1 printed "$(<printed)" begun
+  harmed 1 bg-kill "$(<printed)"
 }
 
 killer() {
   bg-run -q q -c "$STARTS; wait" >>printed
   printed last begun
   bg-run -q q -c "$STARTS; wait" >>printed
-  strace -qq -o "$SANDBOX/trace" "$@" bg-kill --queue q
+  victim "$@" bg-kill --queue q
   # A task that was marked must have been told. The others may still run, and are stopped now.
   for id in $(sql "SELECT id FROM tasks WHERE phase = 'stopping'"); do
-    ended -t 20 "$id"
-    is "$id" status killed || echo "3: $id is marked, and runs on" >>broken
+    ended -t 20 "$id" && is "$id" status killed || echo "3: $id is marked, and runs on" >>broken
   done
   bg-kill --queue q
 }
@@ -69,25 +85,30 @@ reader() {
   ended "$(head -1 printed)"
   printed last begun
   lose "$(tail -1 printed)"
-  strace -qq -o "$SANDBOX/trace" "$@" bg-inbox >>delivered
+  victim "$@" bg-inbox >>delivered
 }
 
 processes_of_store() {
+  local -
+  # Only the last grep decides: the others also fail when any process ends under their eyes.
+  set +o pipefail
   grep -lsxzF "BG_HOME=$BG_HOME" /proc/[0-9]*/environ | cut -d/ -f3 | xargs -r ps -o comm= -p |
     grep -E '^(bg-|strace)'
 }
 
-terminal_rows() { sql "SELECT id, status, reason, end_time FROM tasks WHERE status <> 'running'" 2>/dev/null; }
+# A crash during the first launch can leave a store without a database, or one without tables.
+has_tables() { [[ -e $BG_HOME/tasks.db && $(sql 'PRAGMA user_version') != 0 ]]; }
+
+terminal_rows() { sql "SELECT id, status, reason, end_time FROM tasks WHERE status <> 'running'"; }
 
 # Prints each promise that the store and the evidence in the current folder contradict.
 check_promises() {
-  local id status early
+  local id status early late row
   touch ran printed finished delivered pids broken
-  [[ ! -e $BG_HOME/tasks.db ]] || early=$(terminal_rows)
+  ! has_tables || early=$(terminal_rows)
   "$BIN/bg-run" --wait --owner later --no-notify true 2>/dev/null || echo "the store takes no new task"
   # shellcheck disable=SC2046
-  bg-wait -t 20 --owner onlooker $(bg-status --all --ids) 2>/dev/null
-  (($? != 75)) || echo "2: a wait hangs"
+  ended -t 20 $(bg-status --all --ids) 2>/dev/null || echo "2: a wait hangs or fails"
 
   while read -r id; do
     row "$id" 1 1 || echo "1: $id has no row"
@@ -96,15 +117,19 @@ check_promises() {
     grep -q "$id" finished || echo "2: $id is completed, and did not finish"
     ! grep -q "$id" ran || [[ $(bg-logs -n 1 "$id" 2>/dev/null) == whole ]] || echo "2: $id lost output"
   done
-  grep -vxFf <(terminal_rows) <<<"${early:-}" | sed -n 's/^./2: changed: &/p'
+  late=$(terminal_rows)
+  while read -r row; do
+    [[ -z $row ]] || grep -qxF "$row" <<<"$late" || echo "2: changed: $row"
+  done <<<"${early:-}"
+  # A crash can come before the command has started, or has written its pids.
   # shellcheck disable=SC2046
-  survivors $(cat pids) | sed 's/^/3: still alive: /'
+  [[ ! -s pids ]] || survivors $(<pids) | sed 's/^/3: still alive: /'
 
   eventually not processes_of_store
   for id in $(sql 'SELECT id FROM tasks WHERE notified'); do
     grep -q "$id" delivered || echo "4: $id is notified, and was not handed over"
   done
-  grep -w running delivered | sed 's/^/4: delivered early: /'
+  sed -n '/\brunning\b/s/^/4: delivered early: /p' delivered
   bg-inbox >>delivered
   for id in $(sql "SELECT id FROM tasks WHERE owner = 'default'"); do
     grep -q "$id" delivered || echo "4: the notification of $id is lost"
@@ -116,7 +141,8 @@ check_promises() {
 
 # in_new_store NAME COMMAND...
 in_new_store() (
-  mkdir "$1" && cd "$1" || exit
+  mkdir "$1"
+  cd "$1" || fail "Cannot enter $1"
   export BG_HOME=$PWD/store
   "${@:2}"
 )
@@ -131,12 +157,14 @@ run_and_check() {
 crash_everywhere() {
   local call nth crashes=0
   in_new_store unharmed run_and_check "$1" -e "trace=$STATE_CHANGES"
+  [[ -s unharmed/pids ]] || fail "The task left no pids to look for"
   awk -F'(' '/^[a-z0-9_]+\(/ { ++seen[$1]; if ($1 != "openat" || /O_CREAT/) print $1, seen[$1] }' \
     "$SANDBOX/trace" >points
   while read -r call nth; do
+    rm "$SANDBOX/trace"
     in_new_store "$call-$nth" run_and_check "$1" -e "trace=$call" \
       -e "inject=$call:signal=KILL:when=$nth" </dev/null | sed "s/^/at $call $nth: /"
-    ! grep -q 'killed by SIGKILL' "$SANDBOX/trace" || crashes=$((crashes + 1))
+    ! crashed || crashes=$((crashes + 1))
   done <points
   echo "$crashes"
 }

@@ -12,7 +12,7 @@ TEST_CASE_METHOD(Sandbox,
     const Result launch = sh("ulimit -n $limit; exec bg-run -n $limit touch ran-$limit");
     INFO("limit " << limit << ": " << launch.err);
     if (launch.code == 0) {
-      CHECK(code("bg-wait -t 10 last && test -e ran-$limit") == 0);
+      CHECK(code("bg-wait -t 10 last; test -e ran-$limit") == 0);
     } else {
       ++refused;
       CHECK(launch.code == 125);
@@ -31,7 +31,7 @@ TEST_CASE_METHOD(Faulty, "a process limit is named, and leaves no half-started t
              contains("Resource temporarily unavailable"));
   set("SUPERVISOR_FAULT", noFork);
   CHECK_THAT(err(125, "traced_supervisors; bg-run touch ran"), contains("Cannot create a process"));
-  CHECK(out("bg-status --ids; ls; ls $BG_HOME/output").empty());
+  CHECK(out("bg-status --json; ls; ls $BG_HOME/output") == R"({"tasks":[]})");
 
   set("SUPERVISOR_FAULT", noFork + ":when=2+");
   CHECK_THAT(err(126, "traced_supervisors; bg-run -w --delay 10ms touch ran"),
@@ -50,8 +50,8 @@ TEST_CASE_METHOD(Faulty, "waits need no inotify instance") {
               "no user namespace can be made here");
   set("script", R"sh(echo 0 >/proc/sys/user/max_inotify_instances
     first=$(bg-run -q q gate go); release go & bg-run -w -q q --after $first echo streamed; bg-wait --all
-    bg-inbox --wait 2>&1 | grep -o max_user_instances)sh");
-  CHECK(out("unshare -r bash -c \"$script\"") == "streamed\nmax_user_instances");
+    exits 1 bg-inbox --wait 2>&1 | grep -o max_user_instances)sh");
+  CHECK(out("unshare -r bash -c \"strict; $script\"") == "streamed\nmax_user_instances");
 }
 
 TEST_CASE_METHOD(Faulty, "the limit of running tasks is refused by name") {

@@ -15,13 +15,14 @@ Cluster::Cluster() {
 }
 
 Cluster::~Cluster() {
-  sh(R"sh(export SLURM_CONF=$CLUSTER_CONF
-    squeue --noheader --format='%A %Z' | grep -F " $SANDBOX/" | cut -d' ' -f1 | xargs -r scancel)sh");
+  CHECK(code(R"sh(export SLURM_CONF=$CLUSTER_CONF
+    squeue --noheader --format='%A %Z' | awk -v ours="$SANDBOX/" 'index($2, ours) == 1 { print $1 }' |
+      xargs -r scancel)sh") == 0);
 }
 
 std::string Cluster::startJob(const std::string& variable, const std::string& arguments) {
   std::string id = start(variable, "--slurm " + arguments);
-  out("printed " + id + " ready && eventually is " + id + " phase active");
+  out("printed " + id + " ready; eventually is " + id + " phase active");
   return id;
 }
 

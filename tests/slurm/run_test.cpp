@@ -41,7 +41,7 @@ TEST_CASE_METHOD(Cluster, "a job's output is saved byte for byte") {
 TEST_CASE_METHOD(Cluster, "a job has a terminal only with --pty, which shows an unfinished line") {
   CHECK(out("bg-run -w --slurm -c 'test -t 1 || echo pipe'") == "pipe");
   startJob("a", "--pty -c 'test -t 1 && printf ready; gate end'");
-  CHECK(out("release end; bg-wait $a && bg-logs $a") == "ready");
+  CHECK(out("release end; bg-wait $a; bg-logs $a") == "ready");
 }
 
 TEST_CASE_METHOD(Cluster, "a job's log can be followed while it runs") {
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Cluster, "a pending job is waiting, and its timeout does not ru
   CHECK(code("bg-wait -t 4s $a") == 75);
   CHECK(out("field $a status phase startTime slurmNode") == "running waiting null null");
   CHECK_THAT(out("bg-status $a"), contains("pending in Slurm"));
-  CHECK(out("release_job $a; bg-wait $a && bg-logs $a") == "ran");
+  CHECK(out("release_job $a; bg-wait $a; bg-logs $a") == "ran");
 }
 
 TEST_CASE_METHOD(Cluster, "a supervisor sleeps while its job is pending or running") {
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Cluster, "a supervisor sleeps while its job is pending or runni
     one=$(field $a supervisorPid) two=$(field $b supervisorPid)
     eventually asleep $one; eventually asleep $two
     before=$(($(switches $one) + $(switches $two)))
-    bg-wait -t 4s $a $b
+    exits 75 bg-wait -t 4s $a $b
     echo $(($(switches $one) + $(switches $two) - before)))sh") == "0");
 }
 
@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Cluster, "jobs and local tasks depend on each other") {
   start("b", "--slurm --after $a --on-complete 'echo $BG_TASK_STATUS >told' -c 'echo b >made'");
   start("c", "--after $b cat made");
   CHECK(out("field $b phase; job $b %A") == "waiting");
-  CHECK(out("release first; bg-wait $c && bg-logs $c") == "b");
+  CHECK(out("release first; bg-wait $c; bg-logs $c") == "b");
   CHECK(out("eventually is $b notified true; cat told") == "completed");
 
   start("d", "--slurm false");
@@ -105,8 +105,8 @@ TEST_CASE_METHOD(Cluster, "options reach srun, also in a rerun") {
 }
 
 TEST_CASE_METHOD(Cluster, "a task started inside a job gets a job of its own") {
-  CHECK(out(R"sh(salloc --quiet bash -c 'a=$(bg-run --slurm sleep 99) && bg-kill $a &&
-    job $a %A | wc -l && squeue --noheader --jobs=$SLURM_JOB_ID --format=%T')sh") == "1\nRUNNING");
+  CHECK(out(R"sh(salloc --quiet bash -c 'strict; a=$(bg-run --slurm sleep 99); bg-kill $a
+    job $a %A | wc -l; squeue --noheader --jobs=$SLURM_JOB_ID --format=%T')sh") == "1\nRUNNING");
 }
 
 TEST_CASE_METHOD(Cluster, "a job on the submitting machine can report and leave a result") {
@@ -153,7 +153,7 @@ TEST_CASE_METHOD(Cluster, "a launch does not wait for a node that is slow to sta
   out("printf '#!/bin/sh\\ngate prolog\\n' >prolog; chmod +x prolog");
   start("a", "--slurm --slurm-arg --task-prolog=$PWD/prolog echo ran");
   CHECK(out("field $a phase slurmJobId") == "waiting " + out("job $a %A"));
-  CHECK(out("release prolog; bg-wait $a && bg-logs $a") == "ran");
+  CHECK(out("release prolog; bg-wait $a; bg-logs $a") == "ran");
 }
 
 TEST_CASE_METHOD(Cluster, "a launch does not wait for the writer of its input") {

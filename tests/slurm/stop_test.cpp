@@ -16,7 +16,7 @@ constexpr const char* kPolite =
 
 TEST_CASE_METHOD(Cluster, "kill gives a job TERM, and returns once it is gone") {
   startJob("a", std::string("--grace 1h ") + kPolite);
-  CHECK(out("bg-kill $a && live_jobs $a").empty());
+  CHECK(out("live_jobs $a | wc -l; bg-kill $a; live_jobs $a") == "1");
   CHECK(out("field $a status reason exitCode error") == "killed user null Killed on request");
   CHECK(out("bg-logs $a") == "ready\nterm");
 }
@@ -24,7 +24,7 @@ TEST_CASE_METHOD(Cluster, "kill gives a job TERM, and returns once it is gone") 
 TEST_CASE_METHOD(Cluster, "kill gives KILL after the task's grace, not the cluster's") {
   startJob("a", std::string("--grace 2s ") + kStubborn);
   const Instant before = now();
-  CHECK(out("bg-kill $a && live_jobs $a && survivors $(<pids)").empty());
+  CHECK(out("survivors $(<pids) | wc -l; bg-kill $a; live_jobs $a; survivors $(<pids)") == "2");
   CHECK(now() - before >= 2s);
   CHECK(out("field $a status signal error") == "killed SIGKILL Killed on request");
   CHECK(out("bg-logs $a") == "ready\nterm");
@@ -32,18 +32,18 @@ TEST_CASE_METHOD(Cluster, "kill gives KILL after the task's grace, not the clust
 
 TEST_CASE_METHOD(Cluster, "kill ends a job that Slurm has suspended", "[slow]") {
   startJob("a", std::string("--grace 0 ") + kPolite);
-  CHECK(out("scontrol suspend $(job $a %A) && bg-kill $a && live_jobs $a").empty());
+  CHECK(out("scontrol suspend $(job $a %A); job $a %T; bg-kill $a; live_jobs $a") == "SUSPENDED");
 }
 
 TEST_CASE_METHOD(Cluster, "the output limit stops a job that floods") {
   finish("a", "--slurm --max-output 100k yes");
   CHECK(out("field $a reason; live_jobs $a") == "output_cap");
-  CHECK_THAT(out("field $a error"), !contains("would not die"));
+  CHECK_THAT(out("field $a error"), contains("--max-output") && !contains("would not die"));
 }
 
 TEST_CASE_METHOD(Cluster, "kill withdraws a pending job") {
   startHeld("a", "--grace 1h touch ran");
-  CHECK(out("bg-kill $a && job $a %T; ls") == "CANCELLED");
+  CHECK(out("bg-kill $a; job $a %T; ls") == "CANCELLED");
   CHECK(out("field $a status exitCode signal startTime") == "killed null null null");
 }
 
@@ -52,20 +52,21 @@ TEST_CASE_METHOD(Cluster, "kill leaves no job, however early it comes") {
     bg-run --slurm true >id &
     eventually test -p $SANDBOX/gate-submit
     session=$(field last supervisorPid)
-    bg-kill last; wait; field last status; job $(<id) %A; survivors $(pgrep -s $session | grep -vx $session))sh") ==
+    members=$(pgrep -s $session | grep -vx $session)
+    bg-kill last; exits 143 wait $!; field last status; job $(<id) %A
+    survivors $members $(ps -e -o sid=,pid= | awk -v id=$session '$1 == id && $2 != id { print $2 }'))sh") ==
         "killed");
   // These kills race with it.
   CHECK(out(R"sh(for round in 1 2 3 4 5; do
-      a=$(bg-run --slurm --delay 1ms sleep 99) && bg-kill $a && live_jobs $a || exit
-    done)sh")
-            .empty());
+      a=$(bg-run --slurm --delay 1ms sleep 99); bg-kill $a; live_jobs $a; field $a status
+    done | uniq)sh") == "killed");
 }
 
 TEST_CASE_METHOD(Cluster, "kill is not misled by the user's defaults for Slurm's tools") {
   set("SCANCEL_PARTITION", "other");
   set("SQUEUE_PARTITION", "other");
   startJob("a", std::string("--grace 1h ") + kPolite);
-  CHECK(out("bg-kill -s CONT $a && bg-kill $a && bg-logs $a") == "ready\nterm");
+  CHECK(out("bg-kill -s CONT $a; bg-kill $a; bg-logs $a") == "ready\nterm");
 }
 
 TEST_CASE_METHOD(Cluster, "kill names a job that it cannot reach") {
@@ -79,10 +80,10 @@ TEST_CASE_METHOD(Cluster, "a signal reaches the job, and no other") {
   startJob("a", R"sh(-c 'trap "echo usr1" USR1; echo $$ >pid; echo ready
     while :; do (trap "" USR1; exec sleep 99) & wait; done')sh");
   startJob("b", kPolite);
-  out("bg-kill -s USR1 $a && printed $a usr1");
+  out("bg-kill -s USR1 $a; printed $a usr1");
   out("paused() { [[ $(ps -o stat= -p $(<pid)) == T* ]]; }; "
-      "bg-kill -s STOP $a && eventually paused && bg-kill -s CONT $a && eventually not paused");
-  CHECK(code("bg-kill -s KILL $a && bg-wait $a") == 137);
+      "bg-kill -s STOP $a; eventually paused; bg-kill -s CONT $a; eventually not paused");
+  CHECK(code("bg-kill -s KILL $a; bg-wait $a") == 137);
   CHECK(out("field $a reason signal; field $b status") == "signaled SIGKILL\nrunning");
 }
 
@@ -135,7 +136,7 @@ TEST_CASE_METHOD(Cluster, "no retry starts beside a job that could not be remove
 
 TEST_CASE_METHOD(Cluster, "kill removes the job of an srun that hangs") {
   startJob("a", std::string("--grace 0 ") + kPolite);
-  CHECK(out("kill -STOP $(field $a pid); bg-kill $a && live_jobs $a; field $a error") ==
+  CHECK(out("kill -STOP $(field $a pid); bg-kill $a; live_jobs $a; field $a error") ==
         "Killed on request");
 }
 
@@ -149,13 +150,13 @@ TEST_CASE_METHOD(Cluster, "a lost task's job is killed, running or pending") {
         "RUNNING\nPENDING");
   CHECK(out("bg-status --field reason $a $b; live_jobs $a; live_jobs $b; survivors $(<pids)") ==
         "lost\nlost");
-  CHECK_THAT(out("field $a error"), !contains("would not die"));
+  CHECK_THAT(out("field $a error"), contains("Lost") && !contains("would not die"));
 }
 
 TEST_CASE_METHOD(Cluster, "a wait that meets a loss returns once the job is gone") {
   startJob("a", std::string("env -u BG_TASK_ID sh ") + kStubborn);
-  CHECK(out("bg-wait $a & eventually asleep $!; lose $a; wait $!; "
-            "echo $?; live_jobs $a; survivors $(<pids)") == "1");
+  CHECK(out("bg-wait $a & eventually asleep $!; lose $a; exits 1 wait $!; "
+            "live_jobs $a; survivors $(<pids); field $a reason") == "lost");
 }
 
 TEST_CASE_METHOD(Cluster, "a lost task's job is named if Slurm cannot be reached") {

@@ -1,14 +1,33 @@
 # shellcheck shell=bash
 # What every test script can call. Sandbox loads it through BASH_ENV.
 
+# fail MESSAGE: fails the test. It goes through a file because the status of a subshell is often
+# lost, as in `echo $(false)`.
+fail() {
+  echo "$1" >>"$SANDBOX/failures"
+  exit 99
+}
+
+# strict: from now on, a command that fails ends this shell and fails the test. Bash exempts
+# `! a` and the `a` of `a && b`, so write `not a` and `a; b`.
+strict() {
+  set -eE -o pipefail
+  shopt -s inherit_errexit
+  trap 'fail "Exit code ${PIPESTATUS[*]} at line $LINENO: $BASH_COMMAND"' ERR
+}
+
+# exits CODE COMMAND...: fails the test unless the command exits with CODE.
+exits() {
+  local code=0
+  "${@:2}" || code=$?
+  ((code == $1)) || fail "Exit code $code, not $1: ${*:2}"
+}
+
 # eventually COMMAND...: waits until the command succeeds. After 30 s it fails the test.
 eventually() {
   local deadline=$((SECONDS + 30))
   until "$@" >/dev/null 2>&1; do
-    if ((SECONDS > deadline)); then
-      echo "$*" >>"$SANDBOX/gave-up"
-      exit 99
-    fi
+    ((SECONDS <= deadline)) || fail "Gave up waiting for: $*"
     sleep 0.01
   done
 }
@@ -33,18 +52,25 @@ row() { [[ $(sql "SELECT $2 FROM tasks WHERE id = '$1'") == "$3" ]]; }
 
 # ended ID...: waits as an onlooker, which delivers nothing.
 ended() {
-  bg-wait --owner onlooker "$@" 2>/dev/null
-  (($? != 125))
+  local answer
+  # The exit code is a task's, and may be any. Only the answer tells that from a failed wait.
+  answer=$(bg-wait --owner onlooker --json "$@") || [[ $answer == '{"tasks":[{'* ]] || return
+  [[ $answer != *'"status":"running"'* ]]
 }
 
 # printed ID REGEX
 printed() { bg-wait -t 30 --for-output "$2" "$1" >/dev/null; }
 
-alive() { [[ $(ps -o stat= -p "$1") == [^Z]* ]]; }
+alive() {
+  [[ $# == 1 && $1 =~ ^[1-9][0-9]*$ ]] || fail "Not a pid: '$*'"
+  local state
+  state=$(ps -o stat= -p "$1") && [[ $state != Z* ]]
+}
 
 # survivors PID...: prints those that are alive.
 survivors() {
   local pid
+  (($# > 0)) || fail "No pids to look for"
   for pid; do ! alive "$pid" || echo "$pid"; done
 }
 
@@ -74,7 +100,7 @@ terminal() {
 }
 screen() { tmux -S "$SANDBOX/tmux" capture-pane -p; }
 keys() { tmux -S "$SANDBOX/tmux" send-keys "$@"; }
-shows() { screen | grep -qE -- "$1"; }
+shows() { grep -qE -- "$1" <<<"$(screen)"; }
 
 # on_terminal COMMAND: prints what the command writes to a terminal of 80 columns.
 on_terminal() {

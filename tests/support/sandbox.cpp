@@ -91,14 +91,14 @@ void Sandbox::killEverything() const {
   }
 }
 
-Result Sandbox::sh(const std::string& script, Millis patience) {
+Result Sandbox::run(const std::string& script, Millis patience) {
   const Fd out = memoryFile("");
   const Fd err = memoryFile("");
   for (const Fd* file : {&out, &err}) fcntl(file->get(), F_SETFL, O_APPEND);
   ChildPlan plan{
       .argv = {"env", "-i"}, .cwd = work(), .umask = 022, .output = out.get(), .errors = err.get()};
   for (const auto& [name, value] : variables_) plan.argv.push_back(name + '=' + value);
-  plan.argv.insert(plan.argv.end(), {"bash", "-c", script});
+  plan.argv.insert(plan.argv.end(), {"bash", "-c", "strict; " + script});
   Child child(plan);
   const Fd exit = findProcess(child.pid()).value().open();
   child.release();
@@ -110,16 +110,23 @@ Result Sandbox::sh(const std::string& script, Millis patience) {
   waitpid(child.pid(), &status, 0);
   Result result{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contentOf(out),
                 contentOf(err)};
-  if (!inTime || std::filesystem::exists(root_ + "/gave-up")) {
-    FAIL("A deadline passed in: " << script << "\nstdout: " << result.out
-                                  << "\nstderr: " << result.err << "\nwaiting for: "
-                                  << tryReadFile(root_ + "/gave-up").value_or("its end"));
+  const std::string record = root_ + "/failures";
+  std::string failures = tryReadFile(record).value_or("");
+  if (!inTime) failures += "The script did not end in time\n";
+  if (!failures.empty()) {
+    std::filesystem::remove(record);  // A fixture's destructor may still run scripts.
+    FAIL(failures << "in: " << script << "\nstdout: " << result.out << "\nstderr: " << result.err);
   }
   return result;
 }
 
+Result Sandbox::sh(const std::string& script, Millis patience) {
+  // This binds to the last command alone, and exempts it from `strict`.
+  return run(script + " || exit", patience);
+}
+
 std::string Sandbox::out(const std::string& script, Millis patience) {
-  Result result = sh(script, patience);
+  Result result = run(script, patience);
   INFO(script << "\nstdout: " << result.out << "\nstderr: " << result.err);
   REQUIRE(result.code == 0);
   if (result.out.ends_with('\n')) result.out.pop_back();

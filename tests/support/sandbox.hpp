@@ -17,6 +17,7 @@ struct Result {
 /// A scratch folder with a store of its own, where bash scripts use the real executables.
 ///
 /// Scripts get a clean environment, the functions of prelude.sh and the programs in support/bin.
+/// They are `strict`: a command that fails unexpectedly, or a deadline that passes, fails the test.
 /// Destruction kills every process that was started from here, each by its pid and start time.
 class Sandbox {
  public:
@@ -25,13 +26,14 @@ class Sandbox {
   Sandbox& operator=(const Sandbox&) = delete;
   ~Sandbox();
 
-  /// Fails the test if the script outlasts `patience`, or if one of its `eventually`s fails.
+  /// Only the last command may fail, so the code is its own. It should be a simple command or a
+  /// pipeline: within a list, a loop or a function, bash would overlook every failure.
   Result sh(const std::string& script, Millis patience = 60s);
 
   /// The script's stdout without the final newline. Fails the test unless it exits 0.
   std::string out(const std::string& script, Millis patience = 60s);
 
-  /// The script's stderr. Fails the test unless it exits with `code`.
+  /// As sh, and returns the stderr. Fails the test unless the last command exits with `code`.
   std::string err(int code, const std::string& script);
 
   int code(const std::string& script) { return sh(script).code; }
@@ -55,6 +57,7 @@ class Sandbox {
   bool sanitized() { return code("grep -q __asan_init $BIN/bg-run") == 0; }
 
  private:
+  Result run(const std::string& script, Millis patience);
   void killEverything() const;
 
   std::string root_;
