@@ -20,6 +20,18 @@ TEST_CASE_METHOD(Faulty, "a lost task's process is found with nothing left but i
   CHECK(out("eventually test -s bare; lose $a; field $a reason; survivors $(<bare)") == "lost");
 }
 
+TEST_CASE_METHOD(Faulty, "a lost task's process is found though it is born during the search") {
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
+  start("a",
+        R"sh(bash -c '(echo $BASHPID >parent; gate fork; sleep 99 & echo $! >child) & wait')sh");
+  // bg-status is stopped once it has listed /proc. All that it listed of the task then ends.
+  CHECK(out(R"sh(eventually test -s parent; lose $a
+    strace -D -o trace -P /proc -e inject=getdents64:signal=STOP:when=2 bg-status --field reason $a &
+    eventually grep -q 'stopped by SIGSTOP' trace
+    release fork; eventually not alive $(<parent); alive $(<child)
+    kill -CONT $!; wait $!; survivors $(<child))sh") == "lost");
+}
+
 TEST_CASE_METHOD(Faulty,
                  "after a restart a task is lost, and no process is taken for its remains") {
   start("a", "-c 'sleep 99 & echo $! >lookalike; echo ready; wait'");
