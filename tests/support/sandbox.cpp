@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 
@@ -12,6 +13,7 @@
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/tree.hpp"
 #include "store/base/fields.hpp"
+#include "store/base/text.hpp"
 
 namespace bg::test {
 namespace {
@@ -27,6 +29,15 @@ std::string contentOf(const Fd& file) {
   return readAll(file.get(), "a script's output");
 }
 
+/// A process that is killed during its leak check leaves a log that is empty, or that only says
+/// that its threads could not be examined.
+bool hasFinding(const std::string& sanitizerLog) {
+  return std::ranges::any_of(split(sanitizerLog, '\n'), [](std::string_view line) {
+    return !line.empty() && line.find("Unable to get registers from thread") == line.npos &&
+           line.find("was not suspended") == line.npos;
+  });
+}
+
 }  // namespace
 
 Sandbox::Sandbox() {
@@ -36,8 +47,7 @@ Sandbox::Sandbox() {
   std::filesystem::create_directory(work());
   const std::string source = folder("BG_TEST_SOURCE", BG_SOURCE_DIR);
   const std::string bin = folder("BG_TEST_BIN", BG_BIN_DIR);
-  // Leak checking cannot work under strace or in a process that is killed, as so many are here.
-  const std::string sanitizerOptions = "detect_leaks=0:log_path=" + root_ + "/sanitizer";
+  const std::string sanitizerLog = "log_path=" + root_ + "/sanitizer";
   variables_ = {{"SANDBOX", root_},
                 {"SOURCE", source},
                 {"BIN", bin},
@@ -48,14 +58,16 @@ Sandbox::Sandbox() {
                 {"LANG", "C.UTF-8"},
                 {"TERM", "xterm"},
                 {"TZ", "UTC"},
-                {"ASAN_OPTIONS", sanitizerOptions},
-                {"UBSAN_OPTIONS", sanitizerOptions}};
+                {"ASAN_OPTIONS", "detect_leaks=1:" + sanitizerLog},
+                {"UBSAN_OPTIONS", sanitizerLog}};
 }
 
 Sandbox::~Sandbox() {
   killEverything();
   for (const std::string& name : listDirectory(root_)) {
-    if (name.starts_with("sanitizer")) FAIL_CHECK(tryReadFile(root_ + '/' + name).value_or(name));
+    if (!name.starts_with("sanitizer")) continue;
+    const std::string log = tryReadFile(root_ + '/' + name).value_or(name);
+    if (hasFinding(log)) FAIL_CHECK(log);
   }
   std::error_code ignored;
   std::filesystem::permissions(home(), std::filesystem::perms::owner_all, ignored);
@@ -80,14 +92,14 @@ void Sandbox::killEverything() const {
   }
 }
 
-Result Sandbox::sh(const std::string& script, Millis patience) {
+Result Sandbox::run(const std::string& script, Millis patience) {
   const Fd out = memoryFile("");
   const Fd err = memoryFile("");
   for (const Fd* file : {&out, &err}) fcntl(file->get(), F_SETFL, O_APPEND);
   ChildPlan plan{
       .argv = {"env", "-i"}, .cwd = work(), .umask = 022, .output = out.get(), .errors = err.get()};
   for (const auto& [name, value] : variables_) plan.argv.push_back(name + '=' + value);
-  plan.argv.insert(plan.argv.end(), {"bash", "-c", script});
+  plan.argv.insert(plan.argv.end(), {"bash", "-c", "strict; " + script});
   Child child(plan);
   const Fd exit = findProcess(child.pid()).value().open();
   child.release();
@@ -99,16 +111,23 @@ Result Sandbox::sh(const std::string& script, Millis patience) {
   waitpid(child.pid(), &status, 0);
   Result result{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contentOf(out),
                 contentOf(err)};
-  if (!inTime || std::filesystem::exists(root_ + "/gave-up")) {
-    FAIL("A deadline passed in: " << script << "\nstdout: " << result.out
-                                  << "\nstderr: " << result.err << "\nwaiting for: "
-                                  << tryReadFile(root_ + "/gave-up").value_or("its end"));
+  const std::string record = root_ + "/failures";
+  std::string failures = tryReadFile(record).value_or("");
+  if (!inTime) failures += "The script did not end in time\n";
+  if (!failures.empty()) {
+    std::filesystem::remove(record);  // A fixture's destructor may still run scripts.
+    FAIL(failures << "in: " << script << "\nstdout: " << result.out << "\nstderr: " << result.err);
   }
   return result;
 }
 
+Result Sandbox::sh(const std::string& script, Millis patience) {
+  // This binds to the last command alone, and exempts it from `strict`.
+  return run(script + " || exit", patience);
+}
+
 std::string Sandbox::out(const std::string& script, Millis patience) {
-  Result result = sh(script, patience);
+  Result result = run(script, patience);
   INFO(script << "\nstdout: " << result.out << "\nstderr: " << result.err);
   REQUIRE(result.code == 0);
   if (result.out.ends_with('\n')) result.out.pop_back();
@@ -133,14 +152,6 @@ std::string Sandbox::finish(const std::string& variable, const std::string& argu
   std::string id = start(variable, arguments);
   out("ended " + id);
   return id;
-}
-
-bool sanitized() {
-#ifdef __SANITIZE_ADDRESS__
-  return true;
-#else
-  return false;
-#endif
 }
 
 }  // namespace bg::test
