@@ -1,49 +1,88 @@
 # shellcheck shell=bash disable=SC2154
-# ./dev test install: installs bg away from the checkout in every supported way, and runs a task.
+# ./dev test install: checks the .deb and the tarball, and runs a task from each, away from the
+# checkout. tests/current does the same for a build from source.
 
-need git
+need lintian file
+# shellcheck source=/dev/null
+source "$root/tests/install/works.sh"
 "$root/dev" package >/dev/null
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-passed=0
 
-# works PREFIX WHAT
-works() {
-  local output file
-  output=$(cd / && env -i PATH="$1/bin:/usr/bin:/bin" HOME="$scratch/home-$passed" \
-    sh -c 'bg-run --wait -c "bg-report -m hello; echo ran" 2>/dev/null && bg-status --field status last')
-  [[ $output == $'ran\ncompleted' ]] || { say "no task ran from $2"; exit 1; }
-  for file in man/man1/bg-run.1 bash-completion/completions/bg-logs fish/vendor_completions.d/bg-top.fish \
-    zsh/"${3:-site-functions}"/_bg-kill doc/bg-tools/README.md bg/pi/index.ts; do
-    [[ -s $1/share/$file ]] || { say "$2 lacks share/$file"; exit 1; }
-  done
-  echo "ok: $2"
-  passed=$((passed + 1))
+# By version, since build/ may still hold the packages of another.
+version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")
+deb=$root/build/bg-tools_${version}_$(dpkg --print-architecture).deb
+tarball=$root/build/bg-tools-$version-linux-$(uname -m).tar.gz
+usr=$scratch/system/usr
+unpacked="$scratch/with space"
+
+fail() {
+  say "$*"
+  exit 1
 }
 
-mkdir -p "$scratch/system/var/lib/dpkg"/{info,updates}
-touch "$scratch/system/var/lib/dpkg/status"
-PATH=$PATH:/usr/sbin:/sbin dpkg --root="$scratch/system" --log=/dev/null --force-not-root \
-  --install "$root"/build/bg-tools_*.deb >/dev/null
-works "$scratch/system/usr" "the Debian package" vendor-completions
-file "$scratch/system/usr/bin/bg-run" | grep -q ', stripped' || { say "the package is not stripped"; exit 1; }
+deb_installs() {
+  mkdir -p "$scratch/system/var/lib/dpkg"/{info,updates}
+  touch "$scratch/system/var/lib/dpkg/status"
+  PATH=$PATH:/usr/sbin:/sbin dpkg --root="$scratch/system" --log=/dev/null --force-not-root \
+    --install "$deb" >/dev/null
+  works "$usr" "the Debian package" vendor-completions
+}
 
-mkdir "$scratch/with space"
-tar -xf "$root"/build/bg-tools-*.tar.gz -C "$scratch/with space" --strip-components=1
-works "$scratch/with space" "the tarball"
+tarball_unpacks() {
+  mkdir "$unpacked"
+  tar -xf "$tarball" -C "$unpacked" --strip-components=1
+  works "$unpacked" "the tarball"
+}
 
-# Shared libraries and no optimisation: the other way of linking, and the quickest build.
-git clone -q "file://$root" "$scratch/clone"
-cmake -S "$scratch/clone" -B "$scratch/clone/build" -G Ninja -DCMAKE_BUILD_TYPE=None -DBG_STATIC=OFF >/dev/null
-cmake --build "$scratch/clone/build" -j "$(nproc)" >/dev/null
-cmake --install "$scratch/clone/build" --prefix "$scratch/prefix" >/dev/null
+executables_are_small() {
+  local bin bytes
+  for bin in "$usr/bin" "$unpacked/bin"; do
+    [[ $(file "$bin/bg-run") == *', stripped'* ]] || fail "$bin/bg-run is not stripped"
+    bytes=$(du --summarize --bytes "$bin" | cut -f 1)
+    ((bytes < 30000000)) || fail "$bin takes $bytes bytes, and the limit is 30 MB"
+  done
+  (($(dpkg-deb --field "$deb" Installed-Size) * 1024 < bytes + 3000000)) ||
+    fail "the .deb overstates its size"
+  echo "ok: the executables are stripped, and take $((bytes / 1000)) kB"
+}
 
-! cmake -S "$scratch/clone" -B "$scratch/bare" -DCMAKE_FIND_ROOT_PATH="$scratch/nothing" \
-  -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY >"$scratch/advice" 2>&1 || exit 1
-grep -q libsqlite3-dev "$scratch/advice" || { say "a missing library is not named"; exit 1; }
+# The libraries are those that the build looked for, so a new one cannot come without its notice.
+libraries_have_notices() {
+  local libraries library file
+  libraries=$(sed -n 's/^BG_\(.*\)_INCLUDE_DIR:.*/\1/p' "$build/CMakeCache.txt")
+  [[ $libraries == *sqlite* ]] || fail "the build's libraries were not found in its cache"
+  for file in "$usr/share/doc/bg-tools/copyright" "$unpacked/share/doc/bg-tools/NOTICES"; do
+    grep -B 1 '^===' "$file" >"$scratch/headings"
+    for library in $libraries 'GNU C Library' libstdc++ libgcc; do
+      grep -qiwF "$library" "$scratch/headings" || fail "$file has no section on $library"
+    done
+  done
+  grep -q '^glibc [0-9]' "$unpacked/share/doc/bg-tools/glibc-version" ||
+    fail "the tarball does not say which glibc it holds"
+  [[ $(dpkg-deb --field "$deb" Built-Using) == 'glibc (= '* ]] ||
+    fail "the .deb does not say which glibc it holds"
+  echo "ok: every library has its notice"
+}
 
-rm -rf "$scratch/clone"
-mv "$scratch/prefix" "$scratch/moved"
-works "$scratch/moved" "a clone, built on shared libraries, in a prefix that was then moved"
+lintian_agrees() {
+  lintian --allow-root --fail-on error,warning --tag-display-limit 0 "$deb" ||
+    fail "lintian objects. Mend the package, or explain it in cmake/debian/lintian-overrides"
+  [[ $(zcat "$usr/share/doc/bg-tools/changelog.gz") == "bg-tools ($version) "* ]] ||
+    fail "cmake/debian/changelog does not start with version $version"
+  echo "ok: lintian has no objection that is not explained"
+}
 
-echo "install: $passed passed, 0 failed"
+missing_library_is_named() {
+  if cmake -S "$root" -B "$scratch/bare" -G Ninja -DCMAKE_FIND_ROOT_PATH="$scratch/nothing" \
+    -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY >"$scratch/advice" 2>&1; then
+    fail "CMake did not miss the libraries"
+  fi
+  grep -q libsqlite3-dev "$scratch/advice" || fail "a missing library is not named"
+  echo "ok: a missing library is named"
+}
+
+checks=(deb_installs tarball_unpacks executables_are_small libraries_have_notices lintian_agrees
+  missing_library_is_named)
+for check in "${checks[@]}"; do "$check"; done
+echo "install: ${#checks[@]} passed, 0 failed"
