@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <map>
+#include <set>
 
 #include "runtime/process/identity.hpp"
 #include "runtime/process/process.hpp"
@@ -20,6 +21,23 @@ bool isSameFolder(const std::string& one, const std::string& other) {
   struct stat second {};
   return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+/// A process can fork and exit between being listed and being looked at, so the listing is repeated
+/// until it has nothing new. A busy machine always has something new, hence the limit.
+void forEachProcess(const std::function<void(const Process&)>& visit) {
+  constexpr int kMostListings = 5;
+  std::set<int64_t> seen;
+  for (int listing = 0; listing < kMostListings; ++listing) {
+    const size_t seenBefore = seen.size();
+    for (const std::string& name : listDirectory("/proc")) {
+      const std::optional<int64_t> pid = toInteger(name);
+      if (!pid || !seen.insert(*pid).second) continue;
+      const std::optional<Process> process = findProcess(static_cast<int>(*pid));
+      if (process && !process->exited) visit(*process);
+    }
+    if (seen.size() == seenBefore) return;
+  }
 }
 
 class RemainsFinder {
@@ -41,15 +59,11 @@ class RemainsFinder {
     std::vector<std::map<int, Process>> found(lost_.size());
     if (marks_.empty()) return found;
     std::multimap<int, Process> bySession;
-    for (const std::string& name : listDirectory("/proc")) {
-      const std::optional<int64_t> pid = toInteger(name);
-      const std::optional<Process> process =
-          pid ? findProcess(static_cast<int>(*pid)) : std::nullopt;
-      if (!process || process->exited) continue;
-      bySession.emplace(process->session, *process);
-      if (const std::optional<size_t> index = ownerOf(*process))
-        found[*index][process->pid] = *process;
-    }
+    forEachProcess([&](const Process& process) {
+      bySession.emplace(process.session, process);
+      if (const std::optional<size_t> index = ownerOf(process))
+        found[*index][process.pid] = process;
+    });
     for (size_t index = 0; index < lost_.size(); ++index) {
       addRelatives(found[index], lost_[index], bySession);
     }

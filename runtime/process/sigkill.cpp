@@ -36,10 +36,17 @@ std::vector<Process> killAll(const ProcessFinder& find) {
 }
 
 void killUntilGone(const ProcessFinder& find) {
-  std::vector<Process> left = killAll(find);
-  for (const Instant deadline = now() + kKillPatience; !left.empty() && now() < deadline;
-       left = find()) {
-    killAndWait(left, deadline);
+  // A dying process sheds what `find` knows it by before it is gone, so all that were ever found
+  // are waited for, and not only those found last.
+  std::vector<Process> signalled;
+  killAll([&] {
+    std::vector<Process> found = find();
+    signalled.insert(signalled.end(), found.begin(), found.end());
+    return found;
+  });
+  for (const Instant deadline = now() + kKillPatience; !signalled.empty() && now() < deadline;
+       signalled = find()) {
+    killAndWait(signalled, deadline);
   }
 }
 

@@ -50,7 +50,8 @@ constexpr TaskColumn memberIfAny(std::string_view name, unsigned traits) {
           [](Task& task, Query& row) {
             if (row.skipNull()) return;
             auto& part = task.*kPart;
-            row.into((part ? *part : part.emplace()).*kMember);
+            if (!part) part.emplace();
+            row.into(part.value().*kMember);
           }};
 }
 

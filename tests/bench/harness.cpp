@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "runtime/process/child.hpp"
+#include "store/base/clock.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 

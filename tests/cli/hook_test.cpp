@@ -130,6 +130,18 @@ TEST_CASE_METHOD(Hooked, "hook wakes an idle agent, through one waiter that does
   CHECK(out("field $a notified") == "true");
 }
 
+TEST_CASE_METHOD(Hooked, "hook keeps its state out of locks/, for an owner of any name") {
+  for (const std::string& owner : {std::string("../a b/é%"), std::string(400, 'x')}) {
+    set("BG_OWNER", owner);
+    start("a", "gate a$RANDOM");
+    startWaiter();
+    CHECK(out("ls $BG_HOME/locks") == "claims\nwriter");
+    CHECK_FALSE(out("find $BG_HOME/conversations -type f").empty());
+    out("lose $a");
+    CHECK(waiterCode() == "2");
+  }
+}
+
 TEST_CASE_METHOD(Hooked, "hook wakes for a task that is lost") {
   start("a", "gate a");
   startWaiter();

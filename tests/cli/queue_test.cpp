@@ -132,6 +132,17 @@ TEST_CASE_METHOD(Sandbox, "a failed dependency stops all that follows it") {
   CHECK(out("lose $a; eventually row $e reason dependency; ls; field $e startTime") == "null");
 }
 
+TEST_CASE_METHOD(Sandbox, "the loss of any dependency is noticed at once, however many there are") {
+  // With 128 descriptors, 32 are watched through their lifelines and the others through inotify.
+  out("for n in {1..40}; do echo --after=$(bg-run sleep 99); done >after");
+  for (const std::string line : {"40", "1"}) {
+    set("line", line);
+    CHECK(out(R"sh(b=$(ulimit -n 128; bg-run $(head -n $line after) touch ran)
+      eventually asleep $(field $b supervisorPid); lose $(sed -n "${line}s/.*=//p" after)
+      eventually row $b reason dependency; ls)sh") == "after");
+  }
+}
+
 TEST_CASE_METHOD(Sandbox, "a delayed task holds no slot, and its timeout counts from its start") {
   start("later", "-q q --delay 1h true");
   CHECK_THAT(out("bg-status $later"), contains("delay, "));

@@ -154,4 +154,19 @@ TEST_CASE_METHOD(Sandbox, "an idle task wakes nothing, and nothing stays after i
       "1");
 }
 
+TEST_CASE_METHOD(Sandbox, "a command works through a user's link of another name") {
+  start("a", "sleep 99");
+  CHECK(out("ln -s $BIN/bg-kill stop; ./stop $a >/dev/null; field $a status") == "killed");
+}
+
+TEST_CASE_METHOD(Sandbox, "a supervisor refuses an assignment from a later release") {
+  set("launcher", R"py(import socket, struct, subprocess
+ours, theirs = socket.socketpair()
+subprocess.Popen(["bg-supervisor", "b00000001"], stdin=theirs)
+fields = b"protocol=9999\0task=b00000001\0"
+ours.sendall(struct.pack("I", len(fields)) + fields)
+print(ours.recv(4096)[4:].split(b"\0")[0].decode()))py");
+  CHECK_THAT(out("python3 -c \"$launcher\""), contains("bg-supervisor is older than this program"));
+}
+
 }  // namespace bg::test
