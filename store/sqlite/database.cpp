@@ -54,7 +54,6 @@ void Database::connect() {
   if (exists()) {
     open(path, SQLite::OPEN_READWRITE);
     const int version = schemaVersion(*this);
-    skipFolderSyncIfDone(path + "-wal");
     if (version > 0 || access_ == Access::Create) {
       // A store restored from a backup of its database may lack the rest.
       if (access_ != Access::Supervisor && access(home_.locks().c_str(), F_OK) != 0) home_.create();

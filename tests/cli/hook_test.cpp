@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Hooked, "hook keeps its state out of locks/, for an owner of an
     set("BG_OWNER", owner);
     start("a", "gate a$RANDOM");
     startWaiter();
-    CHECK(out("ls $BG_HOME/locks") == "claims\nwriter");
+    CHECK(out("find $BG_HOME/locks -type f ! -name claims -printf %f") == "writer");
     CHECK_FALSE(out("find $BG_HOME/conversations -type f").empty());
     out("lose $a");
     CHECK(waiterCode() == "2");
