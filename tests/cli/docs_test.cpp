@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Docs, "docs: the useful queries") {
   CHECK_THAT(out("sql \"SELECT name FROM pragma_table_info('tasks')\" | tee columns"),
              contains("exit_code"));
   CHECK(out(R"sh(for column in $(<columns); do
-    grep -q "\`$column\`" $SOURCE/docs/{database,architecture}.md || echo $column; done)sh")
+    grep -q "\`$column\`" $SOURCE/docs/database.md || echo $column; done)sh")
             .empty());
 }
 
