@@ -19,6 +19,6 @@ if ! cmp -s package-lock.json "$installed"; then
 fi
 
 node_modules/.bin/tsc
-node_modules/.bin/biome check --error-on-warnings --config-path=. ./*.ts support ../../cmd/pi
+node_modules/.bin/biome check --error-on-warnings --config-path=. ./*.ts support ../hosts/{*.ts,support,drivers} ../../cmd/pi
 BG_TEST_BIN=$build/bin node --import tsx --test --test-reporter=spec \
   --test-concurrency="$(nproc)" "$@" ./*.test.ts

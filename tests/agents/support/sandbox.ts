@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { TestContext } from "node:test";
@@ -10,17 +10,20 @@ import type { Task } from "../../../cmd/pi/task.ts";
 export const SOURCE = fileURLToPath(new URL("../../..", import.meta.url));
 export const BIN = process.env.BG_TEST_BIN ?? join(SOURCE, "build/release/bin");
 const PI_FOLDER = process.env.BG_TEST_PI_DIR ?? join(SOURCE, "tests/agents/node_modules/.bin");
-const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = Number(process.env.BG_TEST_PATIENCE ?? 60) * 1000;
 
 export type Snapshot = Task & Record<string, unknown>;
 
 /** Waits until `look` gives something, and returns that. At the deadline the test fails. */
-export async function eventually<Value>(look: () => Value): Promise<NonNullable<Value>> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await pause(20)) {
+export async function eventually<Value>(
+  look: () => Value,
+  what = String(look),
+): Promise<NonNullable<Value>> {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await pause(50)) {
     const value = look();
     if (value) return value;
   }
-  throw new Error(`A deadline passed while waiting for: ${look}`);
+  throw new Error(`A deadline passed while waiting for: ${what}`);
 }
 
 /** A scratch folder with a store and a clean environment. All in it ends with the test. */
@@ -44,8 +47,22 @@ export class Sandbox {
     test.after(async () => {
       for (const cleanup of this.cleanups.reverse()) await cleanup();
       this.sh("bg-status --status running --ids | xargs -r bg-kill --grace 0 || true");
+      await eventually(() => this.killProcesses() === 0);
+      if (process.env.BG_TEST_KEEP) return test.diagnostic(`Kept ${this.root}`);
       rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
     });
+  }
+
+  /** Kills what was started with this home, such as a host's daemon, and counts it. */
+  private killProcesses(): number {
+    return readdirSync("/proc").filter((pid) => {
+      try {
+        const variables = readFileSync(`/proc/${Number(pid)}/environ`, "utf8").split("\0");
+        return variables.includes(`HOME=${this.root}`) && process.kill(Number(pid), "SIGKILL");
+      } catch {
+        return false;
+      }
+    }).length;
   }
 
   defer(cleanup: () => unknown): void {
