@@ -2,21 +2,14 @@
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
-#include "cmd/hook/parcel.hpp"
-#include "cmd/hook/rewake.hpp"
-#include "runtime/control/stop.hpp"
-#include "runtime/delivery/inbox.hpp"
+#include "cmd/hook/host.hpp"
 #include "runtime/process/environment.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
+#include "store/base/text.hpp"
 
 namespace bg::hook_command {
 namespace {
-
-constexpr int kWakeTheAgent = 2;
-
-// The user's prompt waits for the hook, and a notification can wait for the next one.
-constexpr Millis kLockPatience = 2s;
 
 constexpr Manual kManual{
     .name = "bg-hook",
@@ -37,43 +30,10 @@ bg-hook --print-config codex)",
     .operand = "",
     .usageCode = 1};
 
-void addContext(const Conversation& conversation, const Host& host, const HookEvent& event) {
-  conversation.resetContinuations();
-  Database database(conversation.home(), Database::Access::Existing, kLockPatience);
-  Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);
-  const Parcel parcel = packParcel(inbox, Parcel::Content::All, host.contextBytes);
-  if (parcel.ids.empty()) return;
-  printLine(contextReply(event, parcel.text));
-  flushOutput();
-  inbox.acknowledge(parcel.ids);
-}
-
-void continueTurn(const Conversation& conversation, const Host& host) {
-  if (conversation.continuations() >= kMostContinuations) return conversation.resetContinuations();
-  Database database(conversation.home(), Database::Access::Existing, kLockPatience);
-  Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);
-  const Parcel parcel = packParcel(inbox, Parcel::Content::Waking, host.contextBytes);
-  if (parcel.ids.empty()) return conversation.resetContinuations();
-  conversation.countContinuation();
-  printLine(continueReply(parcel.text));
-  flushOutput();
-  inbox.acknowledge(parcel.ids);
-}
-
-void endConversation(const Conversation& conversation, const HookEvent& event) {
-  conversation.end();
-  // An owner that $BG_OWNER names may have tasks that are not this conversation's.
-  if (conversation.owner() != event.conversationId) return;
-  Database database(conversation.home());
-  // The host allows about a second.
-  requestStop(database, shutdownTargets(database, conversation.owner()),
-              {.shutdown = true, .markPatience = 300ms});
-}
-
 std::string ownerOf(const HookEvent& event) {
   // The event comes before the hosts' variables, which may be those of an enclosing agent.
   std::string owner(trimmed(environmentValue("BG_OWNER")));
-  if (owner.empty()) owner = event.conversationId;
+  if (owner.empty()) owner = event.conversationId();
   if (owner.empty()) throw Error("Cannot tell whose event this is: it has no session_id");
   return owner;
 }
@@ -81,32 +41,33 @@ std::string ownerOf(const HookEvent& event) {
 int hook(CommandLine& line) {
   Host host = kCodex;
   bool rewake = false;
+  bool plugin = false;
   line.option("--host HOST", "Keep to this host's size limit. Default: the smaller, Codex's.", host,
               parseHost);
   line.flag("--rewake", "Block until a notification wakes, print it on stderr and exit 2.", rewake);
+  line.flag("--plugin", "The hook is one of the plugin that bg-setup installs.", plugin);
   line.option("--print-config HOST", "Print the settings for claude or codex.", host, parseHost);
   line.parse();
   line.refuseTogether({"print-config", "rewake"});
   line.refuseTogether({"print-config", "host"});
   if (line.given("print-config")) {
-    printLine(hookSettings(host, siblingExecutable(kManual.name)));
+    if (host.settings == nullptr) throw UsageError(formatted("Use bg-setup {}", host.name));
+    printLine(host.settings(
+        shellQuoted({siblingExecutable(kManual.name), "--host", std::string(host.name)})));
     return 0;
   }
   if (isatty(STDIN_FILENO) != 0) {
     throw UsageError("An agent host runs this, with an event on stdin. See bg-hook --help");
   }
 
-  const HookEvent event = parseHookEvent(readAll(STDIN_FILENO, "standard input"));
-  Conversation conversation(Home::locate(), ownerOf(event), event.conversationId);
-  if (rewake) return awaitWake(conversation, host) ? kWakeTheAgent : 0;
-  if (event.name == "SessionStart" || event.name == "UserPromptSubmit") {
-    addContext(conversation, host, event);
-  } else if (event.name == "Stop") {
-    continueTurn(conversation, host);
-  } else if (event.name == "SessionEnd") {
-    endConversation(conversation, event);
-  }
-  return 0;
+  const HookEvent event(readAll(STDIN_FILENO, "standard input"));
+  HookCall call{.event = event,
+                .conversation = {Home::locate(), ownerOf(event), event.conversationId()},
+                .contextBytes = host.contextBytes,
+                .rewake = rewake,
+                .plugin = plugin};
+  // No other host has such a hook.
+  return (rewake ? kClaude : host).answer(call);
 }
 
 }  // namespace

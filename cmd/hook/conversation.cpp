@@ -53,7 +53,8 @@ Conversation::Conversation(Home home, std::string owner, std::string id)
       owner_(std::move(owner)),
       id_(std::move(id)),
       bellPath_(pathFor(home_, "bell", owner_)),
-      tallyPath_(pathFor(home_, "continuations", id_)) {}
+      tallyPath_(pathFor(home_, "continuations", id_)),
+      stoppedPath_(pathFor(home_, "stopped", id_)) {}
 
 bool Conversation::hasBell() const {
   const Bell bell = readBell(bellPath_);
@@ -87,6 +88,25 @@ void Conversation::countContinuation() const {
 
 void Conversation::resetContinuations() const {
   unlink(tallyPath_.c_str());
+}
+
+TaskIds Conversation::stopped() const {
+  const std::string lines = tryReadFile(stoppedPath_).value_or("");
+  const std::vector<std::string_view> ids = split(lines, '\n');
+  return {ids.begin(), ids.end()};
+}
+
+void Conversation::noteStopped(const TaskIds& ids) const {
+  // Two hooks may report one end, and a task that is slow to stop may see two ends.
+  TaskIds fresh = ids;
+  for (const std::string& id : stopped()) std::erase(fresh, id);
+  if (fresh.empty()) return;
+  writeAll(createFile(home_, stoppedPath_, O_WRONLY | O_APPEND).get(), joined(fresh, "\n") + '\n',
+           stoppedPath_);
+}
+
+void Conversation::forgetStopped() const {
+  unlink(stoppedPath_.c_str());
 }
 
 void Conversation::end() const {

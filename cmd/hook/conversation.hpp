@@ -5,6 +5,7 @@
 #include "runtime/process/process.hpp"
 #include "store/base/file.hpp"
 #include "store/model/home.hpp"
+#include "store/model/task.hpp"
 
 namespace bg {
 
@@ -34,7 +35,12 @@ class Conversation {
   void countContinuation() const;
   void resetContinuations() const;
 
-  /// Removes its files.
+  /// The tasks that were stopped when it was left, until the model has been told.
+  [[nodiscard]] TaskIds stopped() const;
+  void noteStopped(const TaskIds& ids) const;
+  void forgetStopped() const;
+
+  /// Takes down its bell and its tally.
   void end() const;
 
  private:
@@ -43,6 +49,7 @@ class Conversation {
   std::string id_;
   std::string bellPath_;
   std::string tallyPath_;
+  std::string stoppedPath_;
   Fd bell_;
 };
 

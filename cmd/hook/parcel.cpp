@@ -1,7 +1,9 @@
 #include "cmd/hook/parcel.hpp"
 
 #include "runtime/delivery/message.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -16,16 +18,35 @@ std::string xmlWithin(Task task, size_t limit) {
 
 }  // namespace
 
-Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit) {
-  Parcel parcel;
+Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit, const std::string& preface) {
+  Parcel parcel{.ids = {}, .text = preface};
   while (const std::optional<Task> task = inbox.next()) {
     if (content == Parcel::Content::Waking && !task->trigger) continue;
-    const std::string addition = (parcel.ids.empty() ? "" : "\n") + xmlWithin(*task, limit);
+    const std::string addition = (parcel.text.empty() ? "" : "\n") + xmlWithin(*task, limit);
     if (parcel.text.size() + addition.size() > limit) break;
     parcel.text += addition;
     parcel.ids.push_back(task->id);
   }
-  return parcel;
+  return content == Parcel::Content::Waking && parcel.ids.empty() ? Parcel{} : parcel;
+}
+
+std::string stoppedLine(Database& database, const Conversation& conversation) {
+  constexpr size_t kMostNamed = 8;
+  constexpr size_t kNameCharacters = 40;
+  std::vector<std::string> names;
+  for (const std::string& id : conversation.stopped()) {
+    const std::optional<Task> task = findTask(database, id);
+    // One that ended by itself first has a notification of its own.
+    if (!task || (task->outcome && task->status() != Status::Killed)) continue;
+    names.push_back(formatted("{} \"{}\"", id, xmlText(abbreviated(task->name, kNameCharacters))));
+  }
+  if (names.empty()) return {};
+  if (const size_t count = names.size(); count > kMostNamed) {
+    names.resize(kMostNamed);
+    names.push_back(formatted("and {} more", count - kMostNamed));
+  }
+  return formatted("These background tasks were stopped when this conversation was left: {}.",
+                   joined(names, ", "));
 }
 
 }  // namespace bg

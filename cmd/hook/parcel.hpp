@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "cmd/hook/conversation.hpp"
 #include "runtime/delivery/inbox.hpp"
 
 namespace bg {
@@ -11,11 +12,16 @@ struct Parcel {
   enum class Content { All, Waking };
 
   TaskIds ids;
-  std::string text;
+  std::string text;  ///< Empty if there is nothing to deliver.
 };
 
 /// Takes the oldest, up to `limit` bytes. One that is too long even alone has its name and its
 /// error shortened, since it could never be delivered otherwise.
-Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit);
+/// The `preface` comes first. It wakes nobody, so alone it makes a parcel only of Content::All.
+Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit,
+                  const std::string& preface = {});
+
+/// One line that names the tasks which were stopped when the conversation was left. Empty if none.
+std::string stoppedLine(Database& database, const Conversation& conversation);
 
 }  // namespace bg

@@ -19,20 +19,21 @@ bool anyRunningTaskWakes(Database& database, const std::string& owner) {
   });
 }
 
-bool deliverWaking(Inbox& inbox, const Host& host) {
+bool deliverWaking(Inbox& inbox, size_t limit, const HandOver& handOver) {
   inbox.rewind();
   // Asked first, so that those which wake nobody are not claimed for as long as the wait lasts.
   if (!inbox.hasWaking()) return false;
-  const Parcel parcel = packParcel(inbox, Parcel::Content::Waking, host.contextBytes);
+  const Parcel parcel = packParcel(inbox, Parcel::Content::Waking, limit);
   if (parcel.ids.empty()) return false;
-  writeAll(STDERR_FILENO, parcel.text, "standard error");
+  handOver(parcel);
   inbox.acknowledge(parcel.ids);
   return true;
 }
 
 }  // namespace
 
-bool awaitWake(Conversation& conversation, const Host& host) {
+bool awaitWake(HookCall& call, const HandOver& handOver) {
+  Conversation& conversation = call.conversation;
   const std::optional<Process> parent = findProcess(getppid());
   const Fd parentExit = parent ? parent->open() : Fd();
   if (!conversation.takeBell(parent.value_or(Process{}))) return false;
@@ -49,7 +50,7 @@ bool awaitWake(Conversation& conversation, const Host& host) {
       if (!conversation.keepsBell()) return false;
       // Read before the inbox: a task that ends in between is then in both, not in neither.
       const bool worthWaiting = anyRunningTaskWakes(database, conversation.owner());
-      if (deliverWaking(inbox, host)) return true;
+      if (deliverWaking(inbox, call.contextBytes, handOver)) return true;
       if (!worthWaiting) return false;
     }
   } catch (const ReaderGone&) {
