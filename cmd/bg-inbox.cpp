@@ -39,6 +39,7 @@ struct Settings {
   bool hold = false;
   bool xml = false;
   bool json = false;
+  bool withOutput = false;
   int64_t limit = INT64_MAX;
   Instant deadline = kNever;
 };
@@ -47,6 +48,7 @@ class Reader {
  public:
   Reader(Database& database, const std::string& owner, const Settings& settings)
       : settings_(settings),
+        home_(database.home()),
         inbox_(database, owner, settings.peek ? Inbox::Mode::Peek : Inbox::Mode::Claim) {}
 
   /// Prints what is on offer. Says whether the command has done its work.
@@ -68,13 +70,18 @@ class Reader {
 
  private:
   [[nodiscard]] std::string textOf(const Task& task) const {
-    if (settings_.json) return notificationJsonText(task);
-    if (settings_.xml) return notificationXml(task);
-    return painted(outcomeLine(task), colourOf(task)) +
-           (task.deliveryError ? ". " + visible(*task.deliveryError) : "");
+    std::optional<std::string> tail;
+    if (settings_.withOutput) tail = failureTail(home_, task);
+    if (settings_.json) return notificationJsonText(task, tail);
+    const std::string text =
+        settings_.xml ? notificationXml(task)
+                      : painted(outcomeLine(task), colourOf(task)) +
+                            (task.deliveryError ? ". " + visible(*task.deliveryError) : "");
+    return tail && !tail->empty() ? text + '\n' + *tail : text;
   }
 
   const Settings& settings_;
+  Home home_;
   Inbox inbox_;
   std::set<std::string> shown_;
   int64_t printed_ = 0;
@@ -130,6 +137,7 @@ int inbox(CommandLine& line) {
               failure);
   line.flag("--xml", "Print <background-task-notification> elements.", settings.xml);
   line.flag("--json", "Print one JSON object a line.", settings.json);
+  line.flag("--with-output", "Add the last 20 lines of a task that failed.", settings.withOutput);
   line.option("--owner OWNER", "Read this owner's inbox.", owner, parseName);
   line.option("--init SHELL", "Print the prompt integration for bash, zsh or fish.", shell);
   const std::vector<std::string> texts = line.parse();

@@ -26,7 +26,7 @@ bg-logs -f -n 20 b1a2
 bg-logs --json --offset 4096 b1a2)"};
 
 void printExcerpt(const Home& home, const Task& task, const ExcerptRequest& request,
-                  OutputPrinter& printer) {
+                  OutputSink& printer) {
   const OutputFile output = OutputFile::require(home, task.id);
   const Excerpt excerpt = selectExcerpt(output, request);
   if (excerpt.missing > 0) printer.skipped(task.id, excerpt.missing);
@@ -42,7 +42,7 @@ void printExcerpt(const Home& home, const Task& task, const ExcerptRequest& requ
 }
 
 void follow(Database& database, const TaskIds& ids, const ExcerptRequest& request,
-            OutputPrinter& printer) {
+            OutputSink& printer) {
   std::map<std::string, int64_t> offsets;
   for (const std::string& id : ids) {
     const bool limited = request.lines || request.maxBytes;
@@ -67,6 +67,8 @@ int logs(CommandLine& line) {
   line.flag("--head", "Count --tail and --max-bytes from the start.", request.head);
   line.option("--offset BYTES", "Start at this byte.", request.offset, parseSize);
   line.flag("-f, --follow", "Go on printing until the tasks end.", following);
+  line.flag("--plain", "As a terminal would have left each line: no redraws, no escape codes.",
+            request.plain);
   line.flag("--json", "Print the text, 50 KiB by default, with the task and nextOffset.", json);
   line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
   const std::vector<std::string> texts = line.parse();
@@ -79,7 +81,9 @@ int logs(CommandLine& line) {
 
   Database database(Home::locate());
   const TaskIds ids = resolveIds(database, texts, currentOwner(owner));
-  OutputPrinter printer(database.home(), ids.size() > 1);
+  OutputPrinter exact(database.home(), ids.size() > 1);
+  PlainFilter plain(exact);
+  OutputSink& printer = request.plain ? static_cast<OutputSink&>(plain) : exact;
   if (following) {
     follow(database, ids, request, printer);
     return 0;

@@ -1,10 +1,11 @@
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/mcp/server.hpp"
-#include "runtime/tasks/owner.hpp"
 
 namespace bg::mcp_command {
 namespace {
@@ -12,22 +13,25 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-mcp",
     .summary = "serve background tasks to a coding agent over MCP",
-    .usage = "[--owner OWNER]",
+    .usage = "[--brief] [--owner OWNER]",
     .description =
         "A Model Context Protocol server on stdin and stdout, with the tools bg_run, bg_status, "
         "bg_logs, bg_kill, bg_result and bg_wait. When its host goes away, tasks go on and their "
         "notifications stay pending.\n"
-        "MCP cannot wake an idle agent. For that, add the hooks of bg-hook.",
+        "MCP cannot wake an idle agent. For that, use bg-setup.",
     .examples = R"(claude mcp add bg -- bg-mcp
 codex mcp add bg -- bg-mcp)",
     .operand = ""};
 
 int serveMcp(CommandLine& line) {
-  std::optional<std::string> owner;
-  line.option("--owner OWNER", "Who owns the tasks. Default: as for bg-run.", owner, parseName);
+  std::error_code deleted;
+  mcp::ServerSettings settings{.directory = std::filesystem::current_path(deleted)};
+  line.flag("--brief", "Reply in short, plain text, without structuredContent.", settings.brief);
+  line.option("--owner OWNER", "Who owns the tasks. Default: the calling conversation.",
+              settings.owner, parseName);
   line.parse();
   if (isatty(STDIN_FILENO) != 0) warn("Waiting for MCP messages on stdin. See bg-mcp --help");
-  mcp::serve(currentOwner(owner));
+  mcp::serve(settings);
   return 0;
 }
 

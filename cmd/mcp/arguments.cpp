@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cmd/mcp/call_context.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
@@ -35,6 +36,7 @@ Arguments::Arguments(const std::vector<Parameter>& parameters, Json values)
   names.reserve(parameters.size());
   for (const Parameter& parameter : parameters) names.emplace_back(parameter.name);
   for (const auto& member : values_.items()) {
+    if (member.key() == kContextArgument) continue;
     if (std::find(names.begin(), names.end(), member.key()) != names.end()) continue;
     throw UsageError(formatted("Unknown argument '{}'. Use: {}",
                                visible(abbreviated(member.key(), 80)), joined(names, ", ")));

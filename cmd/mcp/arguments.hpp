@@ -36,6 +36,11 @@ class Arguments {
   /// Throws UsageError unless it is a positive number of seconds.
   [[nodiscard]] std::optional<Millis> duration(const char* name) const;
 
+  /// As duration, but 0 counts as left out.
+  [[nodiscard]] std::optional<Millis> durationUnlessZero(const char* name) const {
+    return memberOf(values_, name) == 0 ? std::nullopt : duration(name);
+  }
+
  private:
   Json values_;
 };

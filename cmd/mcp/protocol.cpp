@@ -25,6 +25,12 @@ bool isHandshakeVersion(const Json& version) {
                                           version.get<std::string>()) != kHandshakeVersions.end();
 }
 
+std::string agreedVersion(const Request& initialize) {
+  const Json& wanted = memberOf(initialize.params, "protocolVersion");
+  return isHandshakeVersion(wanted) ? wanted.get<std::string>()
+                                    : std::string(kHandshakeVersions[0]);
+}
+
 Json supportedVersions() {
   Json versions = kHandshakeVersions;
   versions.insert(versions.begin(), kStatelessVersion);
@@ -61,10 +67,21 @@ const Json& memberOf(const Json& value, const char* key) {
   return member == value.end() ? none : *member;
 }
 
-Json ProtocolError::replyTo(const Json& id) const {
+Json ProtocolError::replyTo(const Json& id, std::string_view revision) const {
   Json error{{"code", static_cast<int>(code_)}, {"message", what()}};
   if (!data_.is_null()) error["data"] = data_;
-  return {{"jsonrpc", "2.0"}, {"id", id}, {"error", std::move(error)}};
+  Json reply{{"jsonrpc", "2.0"}, {"id", id}, {"error", std::move(error)}};
+  if (id.is_null() && revision >= "2025-11-25") reply.erase("id");
+  return reply;
+}
+
+void Client::learnFrom(const Request& request) {
+  if (!request.stateless && request.method != "initialize") return;
+  revision = request.stateless ? kStatelessVersion : agreedVersion(request);
+  const Json& info = request.stateless ? memberOf(memberOf(request.params, "_meta"),
+                                                  "io.modelcontextprotocol/clientInfo")
+                                       : memberOf(request.params, "clientInfo");
+  if (const Json& given = memberOf(info, "name"); given.is_string()) name = given;
 }
 
 Json Request::reply(Json result) const {
@@ -113,16 +130,20 @@ std::optional<Request> readRequest(const Json& message) {
   }
   const Json& meta = memberOf(params, "_meta");
   request.progressToken = memberOf(meta, "progressToken");
-  request.stateless = isStateless(memberOf(meta, "io.modelcontextprotocol/protocolVersion")) ||
-                      request.method == "server/discover";
+  request.stateless = isStateless(memberOf(meta, "io.modelcontextprotocol/protocolVersion"));
+  constexpr const char* kCapabilities = "io.modelcontextprotocol/clientCapabilities";
+  if (request.stateless && !memberOf(meta, kCapabilities).is_object()) {
+    throw ProtocolError(ErrorCode::InvalidParams,
+                        formatted("The request's _meta must have the object {}", kCapabilities));
+  }
+  request.stateless |= request.method == "server/discover";
   return request;
 }
 
 Json resultOf(const Request& request) {
   if (request.method == "ping") return Json::object();
   if (request.method == "initialize") {
-    const Json& wanted = memberOf(request.params, "protocolVersion");
-    return {{"protocolVersion", isHandshakeVersion(wanted) ? wanted : Json(kHandshakeVersions[0])},
+    return {{"protocolVersion", agreedVersion(request)},
             {"capabilities", capabilities()},
             {"serverInfo", serverInfo()},
             {"instructions", kInstructions}};

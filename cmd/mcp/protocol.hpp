@@ -30,7 +30,8 @@ class ProtocolError : public Error {
   ProtocolError(ErrorCode code, const std::string& message, Json data = {})
       : Error(message), code_(code), data_(std::move(data)) {}
 
-  [[nodiscard]] Json replyTo(const Json& id) const;
+  /// A null `id` is one that could not be read. How that is written depends on the revision.
+  [[nodiscard]] Json replyTo(const Json& id, std::string_view revision = {}) const;
 
  private:
   ErrorCode code_;
@@ -46,6 +47,15 @@ struct Request {
   bool stateless = false;  ///< It is of the family that has no handshake.
 
   [[nodiscard]] Json reply(Json result) const;
+};
+
+/// What a client has said of itself so far.
+struct Client {
+  std::string name;
+  std::string revision;
+
+  void learnFrom(const Request& request);
+  [[nodiscard]] bool maySendBatches() const { return revision == "2025-03-26"; }
 };
 
 /// Throws ProtocolError.

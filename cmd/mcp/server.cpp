@@ -7,6 +7,7 @@
 #include <csignal>
 #include <list>
 
+#include "cmd/mcp/exchange.hpp"
 #include "cmd/mcp/tools.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/base/strings.hpp"
@@ -30,12 +31,13 @@ Json idAtEitherEnd(const std::string& start, const std::string& end) {
 
 class Server {
  public:
-  explicit Server(std::string owner) : owner_(std::move(owner)) {}
+  explicit Server(ServerSettings settings) : settings_(std::move(settings)) {}
 
   void run() {
-    while (reading_ || !calls_.empty()) {
+    while (reading_ || !exchanges_.empty()) {
       std::vector<pollfd> sources{{reading_ ? STDIN_FILENO : -1, POLLIN, 0}, {STDOUT_FILENO, 0, 0}};
-      for (const Call& call : calls_) sources.push_back({call.worker.descriptor(), POLLIN, 0});
+      const std::vector<Worker*> workers = busyWorkers();
+      for (const Worker* worker : workers) sources.push_back({worker->descriptor(), POLLIN, 0});
       if (poll(sources.data(), sources.size(), -1) < 0 && errno != EINTR) {
         throw SystemError("wait for", "a message");
       }
@@ -44,20 +46,29 @@ class Server {
       // ignored.
       if (sources[0].revents != 0) {
         readInput();
-        continue;
+      } else {
+        for (size_t index = 0; index < workers.size(); ++index) {
+          if (sources[index + 2].revents != 0) workers[index]->relay();
+        }
       }
-      auto source = sources.begin() + 2;
-      for (auto call = calls_.begin(); call != calls_.end(); ++source) {
-        call = source->revents == 0 || call->worker.relay() ? std::next(call) : calls_.erase(call);
-      }
+      exchanges_.remove_if([](Exchange& exchange) { return exchange.tryAnswer(); });
     }
   }
 
  private:
-  struct Call {
-    Worker worker;
-    bool blocks;
-  };
+  std::vector<Worker*> busyWorkers() {
+    std::vector<Worker*> workers;
+    for (Exchange& exchange : exchanges_) {
+      for (Exchange::Call& call : exchange.calls) {
+        if (!call.worker.reply()) workers.push_back(&call.worker);
+      }
+    }
+    return workers;
+  }
+
+  void cancel(const std::function<bool(const Exchange::Call&)>& chosen) {
+    for (Exchange& exchange : exchanges_) exchange.calls.remove_if(chosen);
+  }
 
   void readInput() {
     std::array<char, 65536> piece;
@@ -66,7 +77,7 @@ class Server {
     if (count <= 0) {
       endLine();
       reading_ = false;
-      calls_.remove_if([](const Call& call) { return call.blocks; });
+      cancel([](const Exchange::Call& call) { return call.blocks; });
       return;
     }
     std::string_view bytes(piece.data(), static_cast<size_t>(count));
@@ -89,54 +100,73 @@ class Server {
   void endLine() {
     const std::string line = std::exchange(line_, {});
     if (const std::optional<std::string> start = std::exchange(oversizedStart_, std::nullopt)) {
-      writeMessage(ProtocolError(ErrorCode::InvalidRequest, "The message passes the limit of 1 MiB")
-                       .replyTo(idAtEitherEnd(*start, line)));
+      refuse({ErrorCode::InvalidRequest, "The message passes the limit of 1 MiB"},
+             idAtEitherEnd(*start, line), exchanges_.emplace_back());
     } else if (!trimmed(line).empty()) {
-      takeMessage(line);
+      takeLine(line, exchanges_.emplace_back());
     }
   }
 
-  void takeMessage(const std::string& line) {
-    Json id;
+  void refuse(const ProtocolError& error, const Json& id, Exchange& exchange) const {
+    exchange.replies.push_back(jsonText(error.replyTo(id, client_.revision)));
+  }
+
+  void takeLine(const std::string& line, Exchange& exchange) {
+    Json messages;
     try {
-      const Json message = parseMessage(line);
-      id = idOf(message);
-      if (const std::optional<Request> request = readRequest(message)) dispatch(*request);
+      messages = parseMessage(line);
     } catch (const ProtocolError& error) {
-      writeMessage(error.replyTo(id.is_null() ? idAtEitherEnd(line, line) : id));
+      return refuse(error, idAtEitherEnd(line, line), exchange);
+    }
+    exchange.batch = messages.is_array() && !messages.empty() && client_.maySendBatches();
+    if (!exchange.batch) return takeMessage(messages, exchange);
+    for (const Json& message : messages) takeMessage(message, exchange);
+  }
+
+  void takeMessage(const Json& message, Exchange& exchange) {
+    try {
+      if (const std::optional<Request> request = readRequest(message)) dispatch(*request, exchange);
+    } catch (const ProtocolError& error) {
+      refuse(error, idOf(message), exchange);
     }
   }
 
-  void dispatch(const Request& request) {
+  void dispatch(const Request& request, Exchange& exchange) {
     if (request.id.is_null()) {
       if (request.method != "notifications/cancelled") return;
       const Json& id = memberOf(request.params, "requestId");
-      calls_.remove_if([&](const Call& call) { return call.worker.requestId() == id; });
-    } else if (request.method == "tools/call") {
-      startCall(request);
-    } else {
-      writeMessage(request.reply(resultOf(request)));
+      return cancel([&](const Exchange::Call& call) { return call.worker.requestId() == id; });
     }
+    if (exchange.batch && request.method == "initialize") {
+      throw ProtocolError(ErrorCode::InvalidRequest, "initialize cannot be part of a batch");
+    }
+    client_.learnFrom(request);
+    if (request.method == "tools/call") return startCall(request, exchange);
+    exchange.replies.push_back(jsonText(request.reply(resultOf(request))));
   }
 
-  void startCall(const Request& request) {
+  void startCall(const Request& request, Exchange& exchange) {
     const Tool& tool = findTool(memberOf(request.params, "name"));
-    if (calls_.size() >= kMostCalls) {
+    if (busyWorkers().size() >= kMostCalls) {
       throw ProtocolError(ErrorCode::Internal,
                           formatted("{} calls are in progress, which is the limit", kMostCalls));
     }
     const auto work = [&](Caller& caller) {
-      tool.run({tool.parameters, memberOf(request.params, "arguments")}, owner_, caller);
+      tool.run({.arguments = {tool.parameters, memberOf(request.params, "arguments")},
+                .context = contextOf(request, client_, settings_),
+                .caller = caller,
+                .brief = settings_.brief});
     };
     try {
-      calls_.push_back({Worker(request, work), tool.effect == Tool::Effect::Waits});
+      exchange.calls.push_back({Worker(request, work), tool.effect == Tool::Effect::Waits});
     } catch (const SystemError& error) {
       throw ProtocolError(ErrorCode::Internal, error.what());
     }
   }
 
-  std::string owner_;
-  std::list<Call> calls_;
+  ServerSettings settings_;
+  Client client_;
+  std::list<Exchange> exchanges_;
   std::string line_;                           ///< Of an oversized line, only the end.
   std::optional<std::string> oversizedStart_;  ///< Set while such a line is passed over.
   bool reading_ = true;
@@ -144,10 +174,10 @@ class Server {
 
 }  // namespace
 
-void serve(const std::string& owner) {
+void serve(const ServerSettings& settings) {
   std::signal(SIGCHLD, SIG_IGN);  // The kernel then reaps the workers.
   try {
-    Server(owner).run();
+    Server(settings).run();
   } catch (const ReaderGone&) {
     return;
   }

@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cmd/mcp/arguments.hpp"
-#include "cmd/mcp/worker.hpp"
+#include "cmd/mcp/tool_call.hpp"
 
 namespace bg::mcp {
 
@@ -17,7 +16,7 @@ struct Tool {
   std::vector<Parameter> parameters;
 
   /// Runs in a worker. It replies once, or throws.
-  void (*run)(const Arguments& arguments, const std::string& owner, Caller& caller);
+  void (*run)(const ToolCall& call);
 };
 
 /// Throws ProtocolError if there is none of that name.

@@ -50,8 +50,8 @@ Fd keepOnly(int socket) {
 
 }  // namespace
 
-void writeMessage(const Json& message) {
-  printLine(jsonText(message));
+void writeMessage(std::string_view message) {
+  printLine(message);
   flushOutput();
 }
 
@@ -74,8 +74,9 @@ void Caller::reportProgress(const std::string& message) {
 
 void Caller::reply(const std::string& text, Json structured) {
   replied_ = true;
-  send(request_.reply(
-      {{"content", textContent(text)}, {"structuredContent", std::move(structured)}}));
+  Json result{{"content", textContent(text)}};
+  if (!structured.is_null()) result["structuredContent"] = std::move(structured);
+  send(request_.reply(std::move(result)));
 }
 
 void Caller::fail(const std::string& message) {
@@ -92,21 +93,29 @@ Worker::Worker(const Request& request, const std::function<void(Caller&)>& work)
   if (pid == 0) becomeWorker(request, workerEnd.get(), work);
 }
 
-bool Worker::relay() {
+void Worker::relay() {
   std::array<char, 65536> piece;
   const ssize_t count = read(socket_.get(), piece.data(), piece.size());
   if (count <= 0) {
-    writeMessage(ProtocolError(ErrorCode::Internal, "The call's process died before it replied")
+    reply_ =
+        jsonText(ProtocolError(ErrorCode::Internal, "The call's process died before it replied")
                      .replyTo(requestId_));
-    return false;
+    return;
   }
   received_.append(piece.data(), static_cast<size_t>(count));
-  if (!received_.ends_with('\n')) return true;
+  if (!received_.ends_with('\n')) return;
   const std::string line = std::exchange(received_, {});
-  print(std::string_view(line).substr(1));
-  flushOutput();
+  std::string message = line.substr(1, line.size() - 2);
+  if (line.front() == kFinal) {
+    reply_ = std::move(message);
+  } else {
+    writeMessage(message);
+    confirm();
+  }
+}
+
+void Worker::confirm() const {
   writeFully(socket_.get(), "+");
-  return line.front() != kFinal;
 }
 
 }  // namespace bg::mcp

@@ -27,7 +27,7 @@ class Caller {
 
   // These return once the message is written to the client, and throw Cancelled if it is not.
   void reportProgress(const std::string& message);
-  void reply(const std::string& text, Json structured);
+  void reply(const std::string& text, Json structured = {});
 
   /// Replies with a tool error. After a reply it can only warn.
   void fail(const std::string& message);
@@ -49,17 +49,24 @@ class Worker {
   [[nodiscard]] const Json& requestId() const { return requestId_; }
   [[nodiscard]] int descriptor() const { return socket_.get(); }
 
-  /// Call when the descriptor is readable: passes the worker's messages on to standard output.
-  /// False once the call is over. A worker that died first is answered for.
-  bool relay();
+  /// Call when the descriptor is readable. Passes progress on to standard output, and keeps the
+  /// reply. A worker that died first is answered for.
+  void relay();
+
+  /// The reply as JSON text, once there is one.
+  [[nodiscard]] const std::optional<std::string>& reply() const { return reply_; }
+
+  /// Tells the worker that its latest message has been written to the client.
+  void confirm() const;
 
  private:
   Json requestId_;
   Fd socket_;
   std::string received_;
+  std::optional<std::string> reply_;
 };
 
-/// Writes one message to the client.
-void writeMessage(const Json& message);
+/// Writes one message, as JSON text, to the client.
+void writeMessage(std::string_view message);
 
 }  // namespace bg::mcp

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cmd/views/task_text.hpp"
+#include "runtime/output/plain.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
@@ -14,18 +15,12 @@ constexpr size_t kTabStop = 8;
 
 std::string plainLine(std::string_view bytes) {
   std::string line;
-  bool returned = false;
-  while (!bytes.empty()) {
-    const size_t length =
-        bytes[0] == '\033' ? escapeLength(bytes) : firstCharacter(bytes).bytes.size();
-    if (bytes[0] == '\r') {
-      returned = true;
-    } else if (bytes[0] != '\033' && bytes[0] != '\n' && bytes[0] != '\a') {
-      if (std::exchange(returned, false)) line.clear();
-      line += bytes[0] == '\t' ? std::string(kTabStop - widthOf(line) % kTabStop, ' ')
-                               : visible(bytes.substr(0, length));
+  for (const char byte : plainText(bytes)) {
+    if (byte == '\t') {
+      line.append(kTabStop - widthOf(line) % kTabStop, ' ');
+    } else if (byte != '\n') {
+      line += byte;
     }
-    bytes.remove_prefix(length);
   }
   return line;
 }

@@ -8,8 +8,7 @@
 
 namespace bg {
 
-/// One line of output as a terminal would leave it, but unable to act on one: escape sequences are
-/// dropped, a carriage return starts the line again, and other control characters are spelled out.
+/// One line of output as PlainText gives it, with spaces for its tabs.
 std::string plainLine(std::string_view bytes);
 
 /// Visible text in rows of at most `width` columns.

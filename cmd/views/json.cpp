@@ -6,6 +6,7 @@
 #include "cmd/cli/console.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
+#include "runtime/output/excerpt_text.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -85,11 +86,13 @@ std::string fieldText(const TaskColumn& column, const Task& task) {
   return value.is_string() ? value.get<std::string>() : jsonText(value);
 }
 
-std::string notificationJsonText(const Task& task) {
-  return jsonText({{"type", "background-task-notification"},
-                   {"content", notificationXml(task)},
-                   {"trigger", task.trigger},
-                   {"task", snapshotOf(task)}});
+std::string notificationJsonText(const Task& task, const std::optional<std::string>& outputTail) {
+  Json notification{{"type", "background-task-notification"},
+                    {"content", notificationXml(task)},
+                    {"trigger", task.trigger},
+                    {"task", snapshotOf(task)}};
+  if (outputTail) notification["outputTail"] = outputTail->empty() ? Json() : Json(*outputTail);
+  return jsonText(notification);
 }
 
 Json resultJson(const Home& home, const Task& task, const std::string& result, bool firstRetrieval,
@@ -109,12 +112,11 @@ std::string resultJsonText(const Home& home, const Task& task, const std::string
 
 Json logsJson(const Home& home, const Task& task, ExcerptRequest request) {
   if (!request.maxBytes) request.maxBytes = kDefaultJsonLogBytes;
-  const OutputFile output = OutputFile::require(home, task.id);
-  Excerpt excerpt = selectExcerpt(output, request);
-  keepCharactersWhole(output, excerpt, task.running());
+  const auto [excerpt, text] =
+      readExcerpt(OutputFile::require(home, task.id), request, task.running());
   return {{"task", snapshotOf(task)},
           {"path", task.outputPath},
-          {"text", output.read(excerpt.from, excerpt.to)},
+          {"text", text},
           {"bytesRead", excerpt.to - excerpt.from},
           {"truncated", excerpt.cut || excerpt.missing > 0},
           {"tail", excerpt.fromEnd},

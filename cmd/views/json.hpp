@@ -28,7 +28,9 @@ const TaskColumn& columnOfKey(std::string_view key);
 /// The snapshot's value, bare: a string without quotes, and nothing for null.
 std::string fieldText(const TaskColumn& column, const Task& task);
 
-std::string notificationJsonText(const Task& task);
+/// {type, content, trigger, task}, and the key outputTail if that is given.
+std::string notificationJsonText(const Task& task,
+                                 const std::optional<std::string>& outputTail = {});
 
 /// {task, result, firstRetrieval}. A result above `inlineLimit` bytes is null, and is in the file
 /// that the further key `path` names.

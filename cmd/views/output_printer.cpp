@@ -45,6 +45,25 @@ void OutputPrinter::ended(const std::string& id) {
   flushOutput();
 }
 
+void PlainFilter::write(const std::string& id, std::string_view bytes) {
+  next_.write(id, texts_[id].feed(bytes));
+}
+
+void PlainFilter::caughtUp(const std::string& id) {
+  next_.write(id, texts_[id].takeFinishedLines());
+}
+
+void PlainFilter::skipped(const std::string& id, int64_t count) {
+  next_.write(id, texts_[id].finish());
+  next_.skipped(id, count);
+}
+
+void PlainFilter::ended(const std::string& id) {
+  next_.write(id, texts_[id].finish());
+  texts_.erase(id);
+  next_.ended(id);
+}
+
 void warnOfUnsavedOutput(const Task& task) {
   if (task.output.unsaved == 0) return;
   const bool capped = task.outcome && task.outcome->reason == Reason::OutputCap;

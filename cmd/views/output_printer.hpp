@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "runtime/output/plain.hpp"
 #include "runtime/wait/follow_output.hpp"
 
 namespace bg {
@@ -21,6 +22,21 @@ class OutputPrinter : public OutputSink {
   Home home_;
   bool prefixed_;
   std::map<std::string, std::string> unfinished_;
+};
+
+/// Passes output on as PlainText gives it.
+class PlainFilter : public OutputSink {
+ public:
+  explicit PlainFilter(OutputSink& next) : next_(next) {}
+
+  void write(const std::string& id, std::string_view bytes) override;
+  void caughtUp(const std::string& id) override;
+  void skipped(const std::string& id, int64_t count) override;
+  void ended(const std::string& id) override;
+
+ private:
+  OutputSink& next_;
+  std::map<std::string, PlainText> texts_;
 };
 
 /// Says on standard error how much of a task's output was never saved, if any.

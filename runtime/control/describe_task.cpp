@@ -57,8 +57,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   if (recipe.name && !trimmed(*recipe.name).empty()) {
     task.name = validUtf8(*recipe.name);
   } else {
-    const std::string_view start = trimmed(scriptOf(recipe.argv).value_or(task.command));
-    task.name = validUtf8(abbreviated(start, kDefaultNameLength));
+    task.name = defaultName(scriptOf(recipe.argv).value_or(task.command));
   }
   if (recipe.description) task.description = validUtf8(*recipe.description);
   task.argvJson = jsonArray(recipe.argv);
@@ -77,6 +76,10 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.afterJson = jsonArray(recipe.after);
   if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
   return task;
+}
+
+std::string defaultName(std::string_view command) {
+  return validUtf8(abbreviated(trimmed(command), kDefaultNameLength));
 }
 
 std::string randomTaskId() {

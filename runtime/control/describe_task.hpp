@@ -11,6 +11,9 @@ namespace bg {
 /// Throws UsageError for a recipe that cannot be run or is past a limit.
 Task describeTask(const Recipe& recipe, const std::string& owner);
 
+/// The name of a task that was given none.
+std::string defaultName(std::string_view command);
+
 std::string randomTaskId();
 
 }  // namespace bg

@@ -14,6 +14,7 @@ struct ExcerptRequest {
   std::optional<int64_t> maxBytes;
   std::optional<int64_t> offset;
   bool head = false;
+  bool plain = false;  ///< As PlainText gives it.
 };
 
 struct Excerpt {

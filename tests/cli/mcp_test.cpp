@@ -1,30 +1,8 @@
-#include "tests/support/sandbox.hpp"
+#include "tests/cli/mcp_client.hpp"
 
 // The protocol on the wire. tests/agents drives the same server with the official clients.
 
 namespace bg::test {
-namespace {
-
-constexpr const char* kClient = R"sh(
-request() { echo "{\"jsonrpc\":\"2.0\",\"id\":$1,\"method\":\"$2\",\"params\":${3:-null}}"; }
-call() { request "$1" tools/call "{\"name\":\"$2\",\"arguments\":$3${4:+,$4}}"; }
-tool() { call 1 "$@" | bg-mcp | jq -c .result; }
-connect() { mkfifo in out; bg-mcp <in >out & server=$!; exec 7>in 8<out; }
-next() { local line; read -r -t 30 line <&8; jq -r "$1" <<<"$line"; }
-workers() { pgrep -P $server; }
-)sh";
-
-struct Mcp : Sandbox {
-  std::string talk(const std::string& script) { return out(kClient + script); }
-
-  /// The text of a tool error.
-  std::string refusal(const std::string& tool, const std::string& arguments) {
-    return talk("tool " + tool + " '" + arguments +
-                "' | jq -er 'select(.isError and .structuredContent == null).content[0].text'");
-  }
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Mcp, "mcp agrees on a version, and starting has no side effects") {
   CHECK(talk(R"sh({ request 0 initialize '{"protocolVersion":"2024-11-05"}'
@@ -37,7 +15,8 @@ TEST_CASE_METHOD(Mcp, "mcp agrees on a version, and starting has no side effects
 }
 
 TEST_CASE_METHOD(Mcp, "mcp serves requests that name their version, with no handshake") {
-  CHECK(talk(R"sh(meta() { echo "\"_meta\":{\"io.modelcontextprotocol/protocolVersion\":\"$1\"}"; }
+  CHECK(talk(R"sh(meta() { echo "\"_meta\":{\"io.modelcontextprotocol/protocolVersion\":\"$1\",
+      \"io.modelcontextprotocol/clientCapabilities\":{}}" | tr -d '\n'; }
     connect; now=$(meta 2026-07-28)
     request 1 server/discover "{$now}" >&7
     next '.result | .supportedVersions[0], ._meta["io.modelcontextprotocol/serverInfo"].name'
@@ -63,6 +42,32 @@ TEST_CASE_METHOD(Mcp, "mcp answers bad messages with an error, and goes on") {
   CHECK(errorFor(R"sh(big=$(printf '{"a":"%3000000s"}'); request 1 ping "$big"
     echo "{\"method\":\"ping\",\"params\":$big,\"jsonrpc\":\"2.0\",\"id\":2}"; echo "$big")sh") ==
         "1 -32600;2 -32600;null -32600;9 ok;");
+}
+
+TEST_CASE_METHOD(Mcp, "mcp keeps to each revision's rules for errors") {
+  const auto errorAfter = [&](const std::string& revision, const std::string& line) {
+    return talk(R"({ request 0 initialize '{"protocolVersion":")" + revision + "\"}'; " + line +
+                R"sh(; } | bg-mcp | jq -c 'select(.error) | [has("id"), .error.code]')sh");
+  };
+  CHECK(errorAfter("2025-06-18", "echo '{'") == "[true,-32700]");
+  CHECK(errorAfter("2025-11-25", "echo '{'") == "[false,-32700]");
+  CHECK(errorAfter("2025-06-18", "echo \"[$(request 1 ping)]\"") == "[true,-32600]");
+  CHECK(errorAfter("2025-03-26", "echo '[]'") == "[true,-32600]");
+  CHECK(errorAfter("2025-11-25", R"(request 1 tools/list \
+    '{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}')") == "[true,-32602]");
+}
+
+TEST_CASE_METHOD(Mcp, "mcp answers a batch as one, and delivers nothing before that is written") {
+  finish("a", "true");
+  start("b", "gate b");
+  CHECK(talk(R"sh(connect; request 0 initialize '{"protocolVersion":"2025-03-26"}' >&7; next .id
+    echo '[{"jsonrpc":"2.0","method":"notifications/initialized"}]' >&7
+    await() { call $1 bg_wait "{\"taskId\":\"$2\"}" "${3:-}"; }
+    echo "[$(await 1 $a),$(await 2 $b '"_meta":{"progressToken":1}'),$(request 3 ping),7]" >&7
+    next .method; field $a notified; release b
+    while read -r -t 30 line <&8 && [[ $line != '['* ]]; do :; done
+    jq -c 'map(.id) | sort' <<<"$line"; eventually is $a notified true)sh") ==
+        "0\nnotifications/progress\nfalse\n[null,1,2,3]");
 }
 
 TEST_CASE_METHOD(Mcp, "mcp refuses bad values as tool errors, and starts nothing") {

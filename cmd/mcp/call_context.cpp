@@ -1,0 +1,50 @@
+#include "cmd/mcp/call_context.hpp"
+
+#include "cmd/mcp/protocol.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/strings.hpp"
+#include "store/model/home.hpp"
+
+namespace bg::mcp {
+namespace {
+
+std::optional<std::string> textIn(const Json& value) {
+  if (!value.is_string() || value.get_ref<const std::string&>().empty()) return std::nullopt;
+  return value.get<std::string>();
+}
+
+std::string ownerOfCall(const Json& added, const Json& meta, const ServerSettings& settings) {
+  // The user's choice first, and the call's word before the variables from the server's start.
+  if (settings.owner || !trimmed(environmentValue("BG_OWNER")).empty()) {
+    return currentOwner(settings.owner);
+  }
+  const std::optional<std::string> owner = textIn(memberOf(added, "owner"));
+  return currentOwner(owner ? owner : textIn(memberOf(meta, "threadId")));
+}
+
+/// For the hosts that cancel a call in spite of its progress.
+std::optional<Millis> longestWaitOf(const Client& client) {
+  if (client.name.starts_with("codex")) return 280s;
+  if (client.name.starts_with("gemini")) return 580s;
+  return std::nullopt;
+}
+
+}  // namespace
+
+CallContext contextOf(const Request& request, const Client& client,
+                      const ServerSettings& settings) {
+  const Json& added = memberOf(memberOf(request.params, "arguments"), kContextArgument);
+  CallContext context{.owner = ownerOfCall(added, memberOf(request.params, "_meta"), settings),
+                      .directory = textIn(memberOf(added, "cwd")).value_or(settings.directory),
+                      .longestWait = longestWaitOf(client)};
+  for (const auto& variable : memberOf(added, "env").items()) {
+    if (variable.value().is_string()) context.environment[variable.key()] = variable.value();
+  }
+  if (const Json& wakes = memberOf(added, "wakes"); wakes.is_boolean()) context.wakes = wakes;
+  if (const Json& seconds = memberOf(added, "longestWaitSeconds"); seconds.is_number()) {
+    context.longestWait = Millis(std::llround(std::clamp(seconds.get<double>(), 0.0, 1e9) * 1000));
+  }
+  return context;
+}
+
+}  // namespace bg::mcp

@@ -1,0 +1,134 @@
+#include "cmd/mcp/run_tool.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "cmd/hook/conversation.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/control/describe_task.hpp"
+#include "runtime/control/launch.hpp"
+#include "runtime/process/environment.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+
+namespace bg::mcp {
+namespace {
+
+std::string shellPath() {
+  return findOnPath("bash", environmentValue("PATH") + ":/bin").value_or("/bin/sh");
+}
+
+/// The kernel takes no argument of 128 KiB, so a longer script goes in pieces that the shell joins.
+std::vector<std::string> shellCommand(const std::string& script) {
+  constexpr size_t kLongestArgument = size_t{128} * 1024 - 1;
+  if (script.size() <= kLongestArgument) return {shellPath(), "-c", script};
+  std::vector<std::string> argv{shellPath(), "-c", "", shellPath()};
+  std::string pieces;
+  for (size_t at = 0; at < script.size(); at += kLongestArgument) {
+    pieces += formatted("${{{}}}", at / kLongestArgument + 1);
+    argv.push_back(script.substr(at, kLongestArgument));
+  }
+  argv[2] = formatted("eval \"set --; {}\"", pieces);
+  return argv;
+}
+
+/// Where the task runs. `remark` says so if that is not where the agent will think.
+std::string directoryOf(const ToolCall& call, std::string& remark) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const std::string given = call.arguments.text("cwd").value_or("");
+  if (given.empty()) {
+    if (fs::is_directory(call.context.directory, ignored)) return call.context.directory;
+    // Not the parent or the home, where a command meant for the lost folder could do harm.
+    remark = "\nThe working directory no longer exists, so it ran in /. Give cwd.";
+    return "/";
+  }
+  const bool fromHome = given == "~" || given.starts_with("~/");
+  const fs::path path = fromHome ? fs::path(environmentValue("HOME") + given.substr(1))
+                                 : fs::path(call.context.directory) / given;
+  if (!fs::is_directory(path, ignored)) {
+    throw UsageError(formatted("The cwd {} is not a directory", visible(path.string())));
+  }
+  return absolutePath(path.lexically_normal());
+}
+
+std::string_view completionText(const Home& home, const Task& task, const CallContext& context) {
+  if (!task.notify) return "There will be no notification. Call bg_wait when you need the outcome.";
+  if (task.trigger && context.wakes.value_or(Conversation(home, task.owner).hasBell())) {
+    return "A notification will wake you when it ends. Do other work, or end your turn; do not "
+           "poll.";
+  }
+  return "Nothing will wake you when it ends. Call bg_wait when you need the outcome; do not poll.";
+}
+
+Recipe recipeOf(const Arguments& arguments) {
+  const std::string command = arguments.text("command").value_or("");
+  if (trimmed(command).empty()) throw UsageError("Background command is empty");
+  Recipe recipe{.argv = shellCommand(command),
+                .name = arguments.text("name"),
+                .description = arguments.text("description"),
+                .agent = arguments.flag("isAgent", false),
+                .timeout = arguments.duration("timeoutSeconds"),
+                .persist = arguments.flag("persist", false),
+                .notify = arguments.flag("notifyOnCompletion", true),
+                .trigger = arguments.flag("triggerOnCompletion", true),
+                .onComplete = ""};  // The user's $BG_ON_COMPLETE would take the notification.
+  if (!recipe.name && recipe.argv.size() > 3) recipe.name = defaultName(command);
+  return recipe;
+}
+
+void run(const ToolCall& call) {
+  const Home home = Home::locate();
+  // A worker is a process of its own, so these reach only this task.
+  for (const auto& [name, value] : call.context.environment) setenv(name.c_str(), value.c_str(), 1);
+  const std::optional<Millis> patience = call.arguments.durationUnlessZero("waitSeconds");
+  std::string remark;
+  Recipe recipe = recipeOf(call.arguments);
+  recipe.cwd = directoryOf(call, remark);
+
+  Launch launch = launchTask(
+      home, {.recipe = recipe, .owner = call.context.owner, .awaited = patience.has_value()});
+  launch.supervisor.close();
+  Database& database = *launch.database;
+  if (launch.endedAtOnce) throw Error(statusLine(database, lookUp(database, launch.id)));
+  if (patience) {
+    Wait wait(database, {launch.id}, call.context.owner, std::move(launch.claims));
+    call.block(database, wait, launch.id, patience);
+    if (const Task task = wait.task(launch.id); !task.running()) {
+      call.replyAbout(task, outcomeWithOutput(home, task) + remark);
+      return wait.collect({task.id});
+    }
+  }
+  const Task task = lookUp(database, launch.id);
+  call.replyAbout(task,
+                  formatted("Started task {} \"{}\". Output: {}\n{}{}", task.id, visible(task.name),
+                            task.outputPath, completionText(home, task, call.context), remark));
+}
+
+}  // namespace
+
+Tool runTool() {
+  using enum Parameter::Type;
+  return {
+      "bg_run",
+      Tool::Effect::Acts,
+      "Start a shell command in the background, and return at once. Use it for anything slow. The "
+      "receipt says how you will hear of the end. A notification needs no confirming.",
+      {{"command", String, formatted("Shell text, run by {} -c.", shellPath()), true},
+       {"cwd", String, "Where to run it. Default: your working directory."},
+       {"waitSeconds", Number,
+        "If it ends within this long, reply with its outcome and the end of its output."},
+       {"name", String, "A short name for lists. Default: the start of the command."},
+       {"description", String, "What the task is for."},
+       {"isAgent", Boolean, "Whether the command is itself an AI agent. Default: false."},
+       {"timeoutSeconds", Number, "Fail the task after this long. Default: never."},
+       {"notifyOnCompletion", Boolean, "Leave a notification at the end. Default: true."},
+       {"triggerOnCompletion", Boolean,
+        "Let the notification wake you, where that is set up. Default: true."},
+       {"persist", Boolean, "Keep running when the conversation ends. Default: false."}},
+      run};
+}
+
+}  // namespace bg::mcp

@@ -1,0 +1,77 @@
+#include "cmd/mcp/tool_call.hpp"
+
+#include "cmd/views/task_text.hpp"
+#include "runtime/delivery/message.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "store/base/text.hpp"
+
+namespace bg::mcp {
+namespace {
+
+// Clients give up on a call that is silent for a minute or so.
+constexpr Millis kHeartbeat = 10s;
+
+}  // namespace
+
+Task ToolCall::namedTask(Database& database) const {
+  return lookUp(database,
+                resolveId(database, arguments.text("taskId").value_or(""), context.owner));
+}
+
+void ToolCall::reply(const std::string& text, Json structured) const {
+  if (!brief) return caller.reply(text, std::move(structured));
+  const int64_t asked = arguments.count("maxBytes", 0, INT32_MAX).value_or(0);
+  if (std::ssize(text) <= kBriefBytes || asked > 0) return caller.reply(text);
+  constexpr std::string_view kNote = "\n[Cut at 8 KiB.]";
+  std::string start;
+  forEachCharacter(std::string_view(text).substr(0, kBriefBytes - kNote.size()),
+                   [&](const Character& character) {
+                     if (character.codePoint >= 0) start += character.bytes;
+                   });
+  caller.reply(start.append(kNote));
+}
+
+void ToolCall::replyAbout(const Task& task, const std::string& message, const Json& more) const {
+  Json structured{{"task", snapshotOf(task)}, {"message", message}};
+  structured.update(more);
+  reply(message, std::move(structured));
+}
+
+void ToolCall::block(Database& database, Wait& wait, const std::string& id,
+                     std::optional<Millis> patience) const {
+  const Instant deadline = std::min(patience ? now() + *patience : kNever,
+                                    context.longestWait ? now() + *context.longestWait : kNever);
+  wait.watcher().watchInput(caller.cancellation());
+  try {
+    if (caller.wantsProgress()) wait.watcher().watchStore();
+  } catch (const Error& error) {
+    warn(formatted("{}. Progress will come late", error.what()));
+  }
+  std::string reported;
+  Instant nextBeat = kNever;
+  while (!wait.running().empty() && now() < deadline) {
+    if (caller.wantsProgress()) {
+      const std::string line = statusLine(database, wait.task(id));
+      if (line != reported || now() >= nextBeat) {
+        caller.reportProgress(reported = line);
+        nextBeat = now() + kHeartbeat;
+      }
+    }
+    if (wait.step(std::min(deadline, nextBeat)).input) throw Cancelled{};
+  }
+}
+
+std::string statusLine(Database& database, const Task& task) {
+  if (!task.running()) return outcomeLine(task);
+  const std::string detail = detailText(database, task);
+  return formatted("{} \"{}\" is {}{}", task.id, visible(task.name), stateText(task),
+                   detail.empty() ? "" : ": " + detail);
+}
+
+std::string outcomeWithOutput(const Home& home, const Task& task) {
+  const std::string output = quotedOutput(home, task, 50, 4096);
+  if (!output.empty()) return outcomeLine(task) + '\n' + output;
+  return outcomeLine(task) + (task.output.written == 0 ? "\nIt printed nothing." : "");
+}
+
+}  // namespace bg::mcp

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "cmd/mcp/arguments.hpp"
+#include "cmd/mcp/call_context.hpp"
+#include "cmd/mcp/worker.hpp"
+#include "runtime/wait/wait.hpp"
+
+namespace bg::mcp {
+
+/// The most that a brief reply holds, unless `maxBytes` asks for more.
+inline constexpr int64_t kBriefBytes = int64_t{8} * 1024;
+
+/// One call of a tool, in its worker, with the steps that several tools share.
+struct ToolCall {
+  Arguments arguments;
+  CallContext context;
+  Caller& caller;
+  bool brief;
+
+  /// The task of the argument taskId.
+  [[nodiscard]] Task namedTask(Database& database) const;
+
+  /// A brief reply is the text alone.
+  void reply(const std::string& text, Json structured) const;
+
+  /// Some hosts show the model only the structured result, so the text is also in there.
+  void replyAbout(const Task& task, const std::string& message,
+                  const Json& more = Json::object()) const;
+
+  /// Blocks until the task ends, `patience` passes or the host's own limit is near. Sends progress
+  /// when it changes, and as a heartbeat. Throws Cancelled.
+  void block(Database& database, Wait& wait, const std::string& id,
+             std::optional<Millis> patience) const;
+};
+
+std::string statusLine(Database& database, const Task& task);
+
+/// A finished task's outcome, and the end of its output.
+std::string outcomeWithOutput(const Home& home, const Task& task);
+
+}  // namespace bg::mcp

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/output/excerpt.hpp"
+
+namespace bg {
+
+struct ExcerptText {
+  Excerpt excerpt;
+  std::string text;
+};
+
+/// Reads an excerpt, in whole characters, into memory: `request` must have a `maxBytes`. That
+/// limits the text that is returned, so a plain excerpt may cover far more of the output.
+ExcerptText readExcerpt(const OutputFile& output, const ExcerptRequest& request, bool moreMayCome);
+
+}  // namespace bg
