@@ -8,6 +8,9 @@ bg_layer(fusion USES cmd_views)
 bg_layer(shell USES cmd_views)
 bg_layer(top USES cmd_run HIDES bg::ncurses)
 bg_layer(mcp USES cmd_hook)
+bg_layer(setup USES cmd_views)
+file(RELATIVE_PATH share_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/bg)
+target_compile_definitions(cmd_setup PRIVATE BG_SHARE_FROM_BIN="${share_from_bin}")
 
 # bg_executable(name library...)
 function(bg_executable name)
@@ -31,10 +34,22 @@ foreach(command status logs wait)
 endforeach()
 
 # The other commands are links to one file, so that its libraries are installed once.
-bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell)
-foreach(command kill inbox report result queue clean top fusion hook mcp)
+bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell cmd_setup)
+foreach(command kill inbox report result queue clean top fusion hook mcp setup)
   target_sources(bg-tools PRIVATE bg-${command}.cpp)
   add_custom_command(TARGET bg-tools POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink bg-tools
                                                         ${PROJECT_BINARY_DIR}/bin/bg-${command})
   set_property(GLOBAL APPEND PROPERTY BG_LINKED_COMMANDS bg-${command})
 endforeach()
+
+# The build tree has the plugins where a prefix has them, so that bg-setup works from it.
+file(GLOB_RECURSE plugin_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} pi/* plugins/*)
+list(FILTER plugin_files EXCLUDE REGEX /node_modules/)
+cmake_path(SET share NORMALIZE ${PROJECT_BINARY_DIR}/bin/${share_from_bin})
+foreach(file IN LISTS plugin_files)
+  add_custom_command(OUTPUT ${share}/${file} DEPENDS ${file} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${share}/${file})
+endforeach()
+list(TRANSFORM plugin_files PREPEND ${share}/)
+add_custom_target(plugins DEPENDS ${plugin_files})
+add_dependencies(bg-tools plugins)

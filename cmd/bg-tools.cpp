@@ -26,6 +26,7 @@ constexpr auto kLinkedCommands = std::to_array<LinkedCommand>({
     {"bg-fusion", fusion_command::main},
     {"bg-hook", hook_command::main},
     {"bg-mcp", mcp_command::main},
+    {"bg-setup", setup_command::main},
 });
 
 /// By the path that was executed and not by argv[0], so that a user's own link to a command works

@@ -34,5 +34,8 @@ int main(int argc, char** argv);
 namespace mcp_command {
 int main(int argc, char** argv);
 }
+namespace setup_command {
+int main(int argc, char** argv);
+}
 
 }  // namespace bg

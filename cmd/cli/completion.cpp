@@ -19,7 +19,7 @@ struct Completer {
 };
 
 constexpr std::string_view kBashFiles = "compopt -o default";
-constexpr std::array<Completer, 11> kCompleters{{
+constexpr std::array<Completer, 12> kCompleters{{
     {"ID", "", "_bg_offer < <(echo last; bg-status --ids 2>/dev/null)", "_bg_tasks",
      "-a '(printf \"last\\tyour newest task\\n\"; bg-status --complete 2>/dev/null)'"},
     {"QUEUE", "", "_bg_offer < <(bg-queue --names 2>/dev/null)", "_bg_queues",
@@ -32,6 +32,7 @@ constexpr std::array<Completer, 11> kCompleters{{
     {"SIG", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
     {"SHELL", "bash zsh fish"},
     {"HOST", "claude codex"},
+    {"TARGET", "claude codex gemini opencode pi"},
     {"", ""},
 }};
 

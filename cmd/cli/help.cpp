@@ -11,7 +11,7 @@ constexpr size_t kHelpColumn = 28;
 constexpr std::string_view kCommands =
     "bg-run bg-status bg-logs bg-wait bg-kill bg-inbox bg-report bg-result bg-queue bg-clean "
     "bg-top "
-    "bg-mcp bg-hook bg-fusion";
+    "bg-setup bg-mcp bg-hook bg-fusion";
 
 /// Continues `line` with `text`, breaking between words and indenting by `indent`.
 std::string wrapped(std::string line, std::string_view text, size_t indent) {
