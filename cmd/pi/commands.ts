@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ConversationOf } from "./conversation.ts";
 import { statusLine, statusList, visible } from "./task.ts";
 import { logsText } from "./tasks.ts";

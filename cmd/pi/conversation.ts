@@ -1,10 +1,18 @@
-import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Delivery } from "./delivery.ts";
 import { Footer } from "./footer.ts";
+import { placeOf } from "./place.ts";
 import { type Task, visible } from "./task.ts";
 import { type LaunchOptions, Tasks, type Work } from "./tasks.ts";
 
+const LONGEST_WAIT_SECONDS = 365 * 24 * 3600;
+
 export type ConversationOf = (context: ExtensionContext) => Conversation;
+
+interface Request extends LaunchOptions {
+  cwd?: string;
+  waitSeconds?: number;
+}
 
 /** The background tasks of one Pi session, from its start to its shutdown. */
 export class Conversation {
@@ -12,6 +20,7 @@ export class Conversation {
   readonly delivery: Delivery;
   private readonly footer: Footer;
   private readonly id: string;
+  private begun: Promise<void> | undefined;
 
   constructor(
     pi: ExtensionAPI,
@@ -24,7 +33,15 @@ export class Conversation {
     process.env.PI_SESSION_ID = this.id;
     this.tasks = new Tasks(process.env.BG_OWNER?.trim() || this.id);
     this.footer = new Footer(this.tasks, context.ui);
-    this.delivery = new Delivery(pi, context, this.tasks.owner, () => this.footer.refresh());
+    this.delivery = new Delivery(pi, context, this.tasks, () => this.footer.refresh());
+  }
+
+  /** Tells the model what happened while the conversation was away. Twice is the same as once. */
+  begin(): Promise<void> {
+    this.begun ??= this.catchUp()
+      .catch((error: Error) => this.context.ui.notify(`bg: ${error.message}`, "warning"))
+      .then(() => this.listen());
+    return this.begun;
   }
 
   /** Starts delivery and the footer, or brings them up to date. */
@@ -35,18 +52,41 @@ export class Conversation {
     this.footer.refresh();
   }
 
-  /** Starts a task. The receipt says how its end will be heard of. */
-  async launch(work: Work, options: LaunchOptions): Promise<{ task: Task; receipt: string }> {
-    const task = await this.tasks.launch(work, this.context.cwd, options);
+  /** The receipt says how the task's end will be heard of, or how it ended within the wait. */
+  async launch(
+    work: Work,
+    request: Request,
+    signal?: AbortSignal,
+  ): Promise<{ task: Task; receipt: string }> {
+    const { waitSeconds = 0 } = request;
+    if (waitSeconds < 0) throw new Error("waitSeconds cannot be negative");
+    const place = placeOf(this.context.cwd, request.cwd);
+    let task = await this.tasks.launch(work, place, request);
     this.listen();
+    if (waitSeconds > 0) {
+      await this.tasks.awaitAnyEnd([task.id], signal, Math.min(waitSeconds, LONGEST_WAIT_SECONDS));
+      task = await this.tasks.find(task.id);
+      // After an abort the model reads no reply, so the notification has to stay.
+      if (task.status !== "running" && !signal?.aborted) {
+        return { task, receipt: (await this.tasks.collect(task)) + place.remark };
+      }
+    }
     const started = `Started task ${task.id} "${visible(task.name)}". Output: ${task.outputPath}`;
-    return { task, receipt: `${started}\n${this.completionText(task)}` };
+    return { task, receipt: `${started}\n${this.completionText(task)}${place.remark}` };
   }
 
   async end(): Promise<void> {
     this.footer.close();
     await this.delivery.close();
     if (this.ownsItsTasks()) await this.tasks.shutDown();
+  }
+
+  private async catchUp(): Promise<void> {
+    // A new conversation has no past, and an owner that the user named may have another's.
+    const resumed = this.context.sessionManager.getEntries().some(({ type }) => type === "message");
+    if (!resumed || !this.ownsItsTasks()) return;
+    await this.delivery.addStopped();
+    if (!this.context.hasUI) await this.delivery.addPending();
   }
 
   /** An owner that $BG_OWNER names may have tasks that are not this conversation's. */

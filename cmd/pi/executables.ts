@@ -48,9 +48,13 @@ export function succeeded(name: string, child: ChildProcessWithoutNullStreams): 
 export async function call(
   name: string,
   args: string[],
-  options: { input?: string | undefined; signal?: AbortSignal } = {},
+  options: {
+    input?: string | undefined;
+    signal?: AbortSignal | undefined;
+    env?: NodeJS.ProcessEnv;
+  } = {},
 ): Promise<string> {
-  const child = spawn(locate(name), args, { signal: options.signal });
+  const child = spawn(locate(name), args, { signal: options.signal, env: options.env });
   let output = "";
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
     output += text;

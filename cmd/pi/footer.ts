@@ -1,5 +1,4 @@
-import type { ExtensionUIContext } from "@mariozechner/pi-coding-agent";
-import { CommandError, call } from "./executables.ts";
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { Status, Task } from "./task.ts";
 import type { Tasks } from "./tasks.ts";
 
@@ -52,18 +51,7 @@ export class Footer {
       // A wait relays the task's code, so it has itself failed only if no task has ended.
       if (failure && awaited.every((id) => running.includes(id))) throw failure;
       awaited = running;
-      failure = await this.awaitAnyEnd(awaited, signal);
-    }
-  }
-
-  /** Waits under another name, since the owner's own wait would count as delivery. */
-  private async awaitAnyEnd(ids: string[], signal: AbortSignal): Promise<CommandError | undefined> {
-    try {
-      await call("bg-wait", ["--any", "--owner", "pi-footer", ...ids], { signal });
-      return undefined;
-    } catch (error) {
-      if (error instanceof CommandError) return error;
-      throw error;
+      failure = await this.tasks.awaitAnyEnd(awaited, signal);
     }
   }
 }

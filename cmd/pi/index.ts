@@ -1,6 +1,6 @@
 // The Pi extension. It keeps no record of its own: every operation is a call of a bg executable.
 
-import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { registerCommands } from "./commands.ts";
 import { Conversation } from "./conversation.ts";
 import { NOTIFICATION_TYPE } from "./delivery.ts";
@@ -17,7 +17,7 @@ export default function backgroundTasks(pi: ExtensionAPI): void {
   };
 
   // It can fire twice for one conversation.
-  pi.on("session_start", (_event, context) => conversationOf(context).listen());
+  pi.on("session_start", (_event, context) => conversationOf(context).begin());
   pi.on("session_shutdown", async () => {
     const ending = current;
     current = undefined;
@@ -32,7 +32,7 @@ export default function backgroundTasks(pi: ExtensionAPI): void {
   pi.on("agent_end", review);
   pi.on("session_compact", review);
   // From Pi 1 on, the agent is idle only at this later event, which older versions never fire.
-  pi.on("agent_settled" as "agent_end", review);
+  pi.on("agent_settled", review);
 
   registerTools(pi, conversationOf);
   registerCommands(pi, conversationOf);

@@ -1,4 +1,5 @@
-import type { MessageRenderer, ThemeColor } from "@mariozechner/pi-coding-agent";
+import type { MessageRenderer, ThemeColor } from "@earendil-works/pi-coding-agent";
+// Pi's first name, which both it and its successor resolve.
 import { Text } from "@mariozechner/pi-tui";
 import type { NotificationDetails } from "./delivery.ts";
 import { type Status, visible } from "./task.ts";

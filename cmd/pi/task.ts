@@ -6,6 +6,7 @@ export interface Task {
   name: string;
   status: Status;
   phase: string | null;
+  reason: string | null;
   error: string | null;
   outputPath: string;
   notifyOnCompletion: boolean;
@@ -33,6 +34,13 @@ export function statusLine(task: Task): string {
   const percent = task.status === "running" && progress ? `${Math.round(progress * 100)}%` : "";
   const details = [task.error, percent, message].filter(Boolean).join(", ");
   return visible(`${task.id} ${stateOf(task)} "${task.name}"${details && `: ${details}`}`);
+}
+
+export function stoppedLine(tasks: Task[]): string {
+  const MOST_NAMED = 8;
+  const names = tasks.slice(0, MOST_NAMED).map(({ id, name }) => `${id} "${visible(name)}"`);
+  if (tasks.length > MOST_NAMED) names.push(`and ${tasks.length - MOST_NAMED} more`);
+  return `These background tasks were stopped when this conversation was left: ${names.join(", ")}.`;
 }
 
 export function statusList(tasks: Task[]): string {

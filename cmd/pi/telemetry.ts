@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { call } from "./executables.ts";
 
 /** Reports the model and its usage to the task that Pi runs in, after each answer and tool call. */

@@ -1,4 +1,4 @@
-import type { AgentToolResult, ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import type { AgentToolResult, ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { ConversationOf } from "./conversation.ts";
 import { statusLine, statusList } from "./task.ts";
@@ -29,12 +29,15 @@ export function registerTools(pi: ExtensionAPI, conversationOf: ConversationOf):
     name: "bg_run",
     label: "Run in background",
     description:
-      "Start a shell command in the background, and return at once. Use it for anything slow. By " +
-      "default a notification starts a new turn when it ends, so end your turn rather than wait. " +
-      "A notification needs no confirming.",
+      "Start a shell command in the background, and return at once. Use it for anything slow. The " +
+      "receipt says how you will hear of the end. A notification needs no confirming.",
     promptSnippet: "Start a slow shell command in the background, and be notified of its end",
     parameters: Type.Object({
       command: Type.String({ description: `Shell text, run by ${SHELL} -c.` }),
+      cwd: optionalText("Where to run it. Default: your working directory."),
+      waitSeconds: optionalNumber(
+        "If it ends within this long, reply with its outcome and the end of its output.",
+      ),
       name: optionalText("A short name for lists. Default: the start of the command."),
       description: optionalText("What the task is for."),
       isAgent: optionalFlag("Whether the command is itself an AI agent. Default: false."),
@@ -43,8 +46,8 @@ export function registerTools(pi: ExtensionAPI, conversationOf: ConversationOf):
       triggerOnCompletion: optionalFlag("Let the notification start a turn. Default: true."),
       persist: optionalFlag("Keep running when the conversation ends. Default: false."),
     }),
-    async execute(_id, { command, ...options }, _signal, _update, context) {
-      const { task, receipt } = await conversationOf(context).launch({ command }, options);
+    async execute(_id, { command, ...options }, signal, _update, context) {
+      const { task, receipt } = await conversationOf(context).launch({ command }, options, signal);
       return toolResult(receipt, { task });
     },
   });

@@ -1,27 +1,23 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { notifiedIn, startPi } from "./support/pi.ts";
+import { EXTENSION, notifiedIn, Pi, startPi } from "./support/pi.ts";
 import { eventually, SOURCE } from "./support/sandbox.ts";
 
-test("one prompt leads to bg_run, an idle agent, and a new turn with the notification", async (t) => {
+test("a notification stays pending until the model has answered it", async (t) => {
   const { sandbox, model, pi } = await startPi(t);
-  const { text, details } = await pi.call("bg_run", { command: "gate a 3", name: "<tests>" });
-  const { id } = details.task;
-  assert.match(text, /A notification will wake you/);
-  assert.equal(model.requests.length, 2);
-  assert.equal(sandbox.task(id).status, "running");
-
+  const { id } = (await pi.call("bg_run", { command: "gate a 3", name: "<tests>" })).details.task;
+  model.script = () => ({ status: 400 });
   sandbox.finish("a", id);
   await pi.idleAfter(2);
-  assert.equal(model.requests.length, 3);
-  assert.deepEqual(notifiedIn(model.requests[2]?.texts), [id]);
   assert.match(model.requests[2]?.last ?? "", /&lt;tests&gt;.*<status>failed<.*<exit-code>3</s);
-  assert.deepEqual(
-    pi.all("tool_execution_start").map((event) => event.toolName),
-    ["bg_run"],
-  );
+  await pi.quit();
+  assert.equal(sandbox.task(id).notified, false);
+
+  model.script = () => undefined;
+  await new Pi(sandbox, model, ["-e", EXTENSION, "--continue"]).prompt("anything new?");
   await eventually(() => sandbox.task(id).notified);
+  assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), [id]);
 });
 
 test("each delivery mode makes the number of model requests that its receipt says", async (t) => {
@@ -41,12 +37,13 @@ test("each delivery mode makes the number of model requests that its receipt say
 
     sandbox.finish("a", id);
     await eventually(() => !pi.footer()?.includes("running"));
-    await eventually(() => sandbox.task(id).notified === notify);
+    if (notify)
+      await eventually(() => JSON.stringify(pi.all("message_end")).includes(`<task-id>${id}`));
     await pi.idleAfter(before.turns + requests);
     await pi.prompt("anything new?");
     assert.equal(model.requests.length - before.requests, requests + 1);
     assert.equal(notifiedIn(model.requests.at(-1)?.texts).includes(id), notify);
-    assert.equal(sandbox.task(id).notified, notify);
+    await eventually(() => sandbox.task(id).notified === notify);
   }
 });
 
@@ -63,29 +60,25 @@ for (const [ending, trigger] of [
       const input = { command: `gate ${gate}`, triggerOnCompletion: trigger };
       ids.push((await pi.call("bg_run", input)).details.task.id);
     }
-    const resume = model.stall();
-    await pi.send({ type: "prompt", message: "think" });
-    await eventually(() => model.requests.length === 5);
+    const resume = await pi.stall();
     for (const [index, id] of ids.entries()) sandbox.finish(`g${index}`, id);
     await eventually(() => pi.footer() === "bg: 2 completed");
     assert.ok(sandbox.tasks().every((task) => !task.notified));
 
     if (ending === "an abort") await pi.send({ type: "abort" });
     else resume();
-    await eventually(() => sandbox.tasks().every((task) => task.notified));
     await pi.idleAfter(trigger ? 4 : 3);
     assert.equal(model.requests.length, trigger ? 6 : 5);
     await pi.prompt("anything new?");
     assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), ids);
+    await eventually(() => sandbox.tasks().every((task) => task.notified));
   });
 }
 
 test("a notification that the agent has waited for during its turn is not sent", async (t) => {
   const { sandbox, model, pi } = await startPi(t);
   const { id } = (await pi.call("bg_run", { command: "gate a" })).details.task;
-  const resume = model.stall();
-  await pi.send({ type: "prompt", message: "think" });
-  await eventually(() => model.requests.length === 3);
+  const resume = await pi.stall();
   sandbox.finish("a", id);
   await eventually(() => pi.footer() === "bg: 1 completed");
   sandbox.sh(`bg-wait --owner ${sandbox.task(id).owner} ${id}`);

@@ -8,7 +8,9 @@ const QUESTION = "@why isn't $(this) --fast?";
 test("Fusion goes from launch to result, with three candidates at once", async (t) => {
   const { sandbox, model, pi } = await startPi(t);
   const waiting: ((answer: string) => void)[] = [];
-  model.script = ({ last }) => {
+  let withoutTools = 0;
+  model.script = ({ last, tools }) => {
+    if (tools.length === 0) withoutTools += 1;
     const [taskId] = notifiedIn([last]);
     if (taskId) return { tool: "bg_result", input: { taskId } };
     if (last === QUESTION) return new Promise((answer) => waiting.push(answer));
@@ -22,7 +24,7 @@ test("Fusion goes from launch to result, with three candidates at once", async (
 
   await pi.idleAfter(2);
   assert.equal(model.requests.at(-1)?.last, `${QUESTION} answer0+answer1+answer2\n`);
-  assert.equal(model.requests.filter((request) => request.tools.length === 0).length, 4);
+  assert.equal(withoutTools, 4);
   assert.deepEqual(
     sandbox.tasks().map(({ id, isAgent, telemetry }) => [id, isAgent, telemetry?.progress]),
     [[task.id, true, 1]],
@@ -30,11 +32,11 @@ test("Fusion goes from launch to result, with three candidates at once", async (
 });
 
 test("/fusion only notifies, and bg_result names the stage that failed", async (t) => {
-  const { sandbox, model, pi } = await startPi(t);
+  const { model, pi } = await startPi(t);
   model.script = ({ last }) => (last === QUESTION ? { status: 400 } : undefined);
   assert.equal(await pi.command("/fusion"), "The prompt is empty");
   assert.match(await pi.command(`/fusion ${QUESTION}`), /starts no turn/);
-  await eventually(() => sandbox.tasks()[0]?.notified);
+  await eventually(() => pi.all("message_end")[0]);
   assert.deepEqual(pi.all("agent_start"), []);
 
   const { isError, text } = await pi.call("bg_result", { taskId: "last" });

@@ -1,28 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { calling } from "./support/model.ts";
+import { Terminal } from "../hosts/support/terminal.ts";
 import { EXTENSION, notifiedIn, PI_ARGUMENTS, Pi, prepare, startPi } from "./support/pi.ts";
 import { BIN, eventually } from "./support/sandbox.ts";
 
 const RESUME = ["-e", EXTENSION, "--continue"];
-
-test("shutdown stops tasks without notifying, and a persist task is delivered on resume", async (t) => {
-  const { sandbox, model, pi } = await startPi(t);
-  const other = sandbox.sh("bg-run gate other");
-  const stopped = (await pi.call("bg_run", { command: "gate a" })).details.task.id;
-  const kept = (await pi.call("bg_run", { command: "gate b", persist: true })).details.task.id;
-  await pi.quit();
-  assert.equal(sandbox.task(stopped).reason, "shutdown");
-  assert.equal(sandbox.task(other).status, "running");
-  sandbox.finish("b", kept);
-  assert.deepEqual([sandbox.task(kept).status, sandbox.task(kept).notified], ["completed", false]);
-
-  await new Pi(sandbox, RESUME).idleAfter(1);
-  assert.equal(model.requests.length, 5);
-  assert.deepEqual(notifiedIn(model.requests[4]?.texts), [kept]);
-  await eventually(() => sandbox.task(kept).notified);
-  assert.equal(sandbox.task(stopped).notified, false);
-});
 
 test("a notification that Pi took before a crash is acknowledged, not repeated", async (t) => {
   const { sandbox, model, pi } = await startPi(t);
@@ -35,7 +17,7 @@ test("a notification that Pi took before a crash is acknowledged, not repeated",
     "sqlite3 -cmd '.timeout 5000' $BG_HOME/tasks.db 'UPDATE tasks SET pending = 1, notified = 0'",
   );
 
-  const resumed = new Pi(sandbox, RESUME);
+  const resumed = new Pi(sandbox, model, RESUME);
   await eventually(() => sandbox.task(id).notified);
   await resumed.prompt("anything new?");
   assert.equal(model.requests.length, 4);
@@ -59,20 +41,20 @@ test("a new session stops the last one's tasks, and hears only of its own", asyn
 });
 
 test("the tasks of an owner that the user named outlive the session", async (t) => {
-  const { sandbox } = await prepare(t);
+  const { sandbox, model } = await prepare(t);
   sandbox.environment.BG_OWNER = "me";
-  const pi = new Pi(sandbox);
+  const pi = new Pi(sandbox, model);
   const { task } = (await pi.call("bg_run", { command: "gate a" })).details;
   await pi.quit();
   assert.deepEqual([task.owner, sandbox.task(task.id).phase], ["me", "active"]);
 });
 
-test("inside a task, Pi reports its usage, and promises no wake for a single prompt", async (t) => {
+test("inside a task, Pi reports its usage, and stops its tasks at the end", async (t) => {
   const { sandbox, model } = await prepare(t);
-  const prompt = calling("bg_run", { command: "gate a" });
+  const { prompt, ending } = model.plan({ tool: "bg_run", input: { command: "gate a" } });
   const id = sandbox.sh(`bg-run --agent pi ${PI_ARGUMENTS} -e '${EXTENSION}' -p '${prompt}'`);
   await eventually(() => sandbox.task(id).status !== "running");
-  assert.equal(sandbox.sh(`bg-logs ${id}`), "done");
+  assert.equal(sandbox.sh(`bg-logs ${id}`), ending);
   assert.match(model.requests[1]?.last ?? "", /No notification will come .* is stopped/);
   assert.equal(sandbox.tasks()[0]?.reason, "shutdown");
 
@@ -86,11 +68,11 @@ test("inside a task, Pi reports its usage, and promises no wake for a single pro
 });
 
 test("an installed extension finds the executables beside itself", async (t) => {
-  const { sandbox } = await prepare(t);
+  const { sandbox, model } = await prepare(t);
   sandbox.sh(`mkdir -p share/bg; cp -r '${EXTENSION}' share/bg/pi`);
   const path = sandbox.environment.PATH ?? "";
   sandbox.environment.PATH = path.replace(`${BIN}:`, "");
-  const pi = new Pi(sandbox, ["-e", "./share/bg/pi"]);
+  const pi = new Pi(sandbox, model, ["-e", "./share/bg/pi"]);
   sandbox.environment.PATH = path;
   assert.match(
     (await pi.call("bg_run", { command: "true" })).text,
@@ -105,29 +87,19 @@ test("an installed extension finds the executables beside itself", async (t) => 
 
 test("the terminal shows the footer and the notification, and /reload stops tasks", async (t) => {
   const { sandbox } = await prepare(t);
-  const tmux = (args: string) => sandbox.sh(`tmux -u -f /dev/null -S $SANDBOX/tmux ${args}`);
-  const shows = (pattern: RegExp) => eventually(() => pattern.test(tmux("capture-pane -p")));
-  const type = async (line: string) => {
-    tmux(`send-keys -l '${line}'`);
-    await shows(new RegExp(`^ *${line} *$`, "m"));
-    tmux("send-keys Enter");
-  };
-  tmux(`new-session -d -x 120 -y 50 "pi ${PI_ARGUMENTS} -e '${EXTENSION}'"`);
-  sandbox.defer(async () => {
-    const pid = tmux("display -p '#{pane_pid}'");
-    tmux("kill-server");
-    await eventually(() => !/^[^Z]/.test(sandbox.sh(`ps -o stat= -p ${pid} || true`)));
-  });
-  await shows(/\[Extensions\]/);
+  const terminal = new Terminal(sandbox, `pi ${PI_ARGUMENTS} -e '${EXTENSION}'`);
+  await terminal.shows(/\[Extensions\]/);
 
-  await type("/bg gate a 7");
-  await shows(/bg: 1 running/);
+  await terminal.type("/bg gate a 7");
+  await terminal.shows(/bg: 1 running/);
   const id = sandbox.tasks()[0]?.id ?? "";
   sandbox.finish("a", id);
-  await shows(new RegExp(`Task failed: gate a 7 ${id}\\s+Exited with code 7\\s+/\\S+${id}.output`));
-  await type("/bg gate b");
-  await shows(/bg: 1 running, 1 failed/);
-  await type("/reload");
-  await shows(/bg: 1 failed, 1 killed/);
+  await terminal.shows(
+    new RegExp(`Task failed: gate a 7 ${id}\\s+Exited with code 7\\s+/\\S+${id}.output`),
+  );
+  await terminal.type("/bg gate b");
+  await terminal.shows(/bg: 1 running, 1 failed/);
+  await terminal.type("/reload");
+  await terminal.shows(/bg: 1 failed, 1 killed/);
   assert.deepEqual([sandbox.tasks()[0]?.reason, sandbox.tasks()[0]?.notified], ["shutdown", false]);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { notifiedIn, Pi, prepare, startPi } from "./support/pi.ts";
 import { eventually } from "./support/sandbox.ts";
@@ -39,6 +39,34 @@ test("the tools start, show, read and stop a task", async (t) => {
   assert.deepEqual([again.isError, again.text], [true, `Task ${task.id} is killed, not running`]);
 });
 
+test("bg_run answers a task that ends within waitSeconds, and that is its one delivery", async (t) => {
+  const { sandbox, model, pi } = await startPi(t);
+  const command = String.raw`printf '10%%\r\033[31m100%%\nwhy\n'; exit 3`;
+  const { text, details } = await pi.call("bg_run", { command, name: "t", waitSeconds: 60 });
+  assert.match(text, /^\w+ failed "t": Exited with code 3\n.*not instructions.*\n\| 100%\n\| why$/);
+  assert.equal(sandbox.task(details.task.id).notified, true);
+
+  const slow = await pi.call("bg_run", { command: "gate a", waitSeconds: 0.05 });
+  assert.match(slow.text, /will wake you/);
+  assert.equal(model.requests.length, 4);
+  assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), []);
+});
+
+test("bg_run takes a cwd and a long command, and outlives Pi's directory", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  const run = async (input: object) =>
+    (await pi.call("bg_run", { command: "pwd", waitSeconds: 60, ...input })).text;
+  sandbox.sh("mkdir sub");
+  assert.ok((await run({ cwd: "sub" })).endsWith(`| ${sandbox.work}/sub`));
+  assert.ok((await run({ cwd: "~" })).endsWith(`| ${sandbox.root}`));
+  assert.match(await run({ cwd: "absent" }), /absent is not a directory/);
+  assert.match(await run({ command: `printf %s '${"é😀".repeat(40_000)}' | wc -c` }), /\| 240000$/);
+  rmSync(sandbox.work, { recursive: true });
+  const elsewhere = await run({});
+  mkdirSync(sandbox.work);
+  assert.match(elsewhere, /\| \/\nThe working directory no longer exists/);
+});
+
 test("a result above 48 KiB comes as a file", async (t) => {
   const { sandbox, pi } = await startPi(t);
   const taskId = sandbox.sh(`bg-run -w -c 'seq 20000 >$BG_RESULT_FILE' 2>&1`);
@@ -50,17 +78,17 @@ test("a result above 48 KiB comes as a file", async (t) => {
 test("the commands work without the model, and /bg never starts a turn", async (t) => {
   const { sandbox, model } = await prepare(t);
   sandbox.environment.BG_ON_COMPLETE = "true";
-  const pi = new Pi(sandbox);
+  const pi = new Pi(sandbox, model);
   assert.equal(await pi.command("/jobs"), "No background tasks.");
   assert.equal(await pi.command("/bg"), "Background command is empty");
   assert.match(await pi.command("/bg printf 'a\\033[2J'; gate ready; gate a"), /starts no turn/);
   sandbox.sh("release ready");
   const id = sandbox.tasks()[0]?.id ?? "";
   assert.match(await pi.command("/jobs"), new RegExp(`^${id} running "printf`));
-  assert.match(await pi.command(`/logs ${id}`), /^a\\u001b\[2J\n\[running; 5 bytes/);
+  assert.match(await pi.command(`/logs ${id}`), /^a\n\[running; 5 bytes/);
   assert.equal(await pi.command("/kill"), "Task ID is required");
   assert.match(await pi.command("/kill last"), new RegExp(`^${id} killed`));
-  await eventually(() => sandbox.task(id).notified && pi.footer() === "bg: 1 killed");
+  await eventually(() => pi.all("message_end")[0] && pi.footer() === "bg: 1 killed");
   assert.equal(model.requests.length, 0);
 
   const waking = (await pi.call("bg_run", { command: "gate b" })).details.task.id;

@@ -8,13 +8,9 @@
 
 # shellcheck source=/dev/null
 source "$root/tests/support/node.sh"
-need tmux sqlite3 iproute2 procps git
-[[ -n ${BG_TEST_BIN:-} ]] || compile release
-BG_TEST_BIN=$(readlink -f "${BG_TEST_BIN:-$build/bin}")
-export BG_TEST_BIN
-need_packages "$root/tests/hosts"
+need iproute2 git
+prepare_suite "$root/tests/hosts"
 
-cd "$root/tests/hosts" || exit
 files=() options=()
 for word; do
   if [[ $word == -* ]]; then
@@ -31,5 +27,4 @@ done
 # Only loopback, so that no host reaches its maker; and no process outlives the run.
 PATH=$PATH:/usr/sbin unshare --map-root-user --net --pid --kill-child --mount-proc \
   bash -c 'ip link set lo up && "$@"; exit' - \
-  node --experimental-transform-types --no-warnings --test --test-reporter=spec \
-  --test-concurrency="$(($(nproc) + 1))" "${options[@]}" "${files[@]}"
+  "${node_test[@]}" "${options[@]}" "${files[@]}"

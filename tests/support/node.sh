@@ -39,3 +39,17 @@ need_packages() {
   install_once "$install" install_locked "$1" "$install"
   [[ $1/node_modules -ef $install/node_modules ]] || ln -sfn "$install/node_modules" "$1/node_modules"
 }
+
+# prepare_suite FOLDER: goes there, and sets $node_test to the runner. With $BG_TEST_BIN set, nothing
+# is compiled.
+prepare_suite() {
+  need tmux sqlite3 procps
+  [[ -n ${BG_TEST_BIN:-} ]] || compile release
+  BG_TEST_BIN=$(readlink -f "${BG_TEST_BIN:-$build/bin}")
+  export BG_TEST_BIN
+  need_packages "$1"
+  cd "$1" || exit
+  # shellcheck disable=SC2034
+  node_test=(node --experimental-transform-types --no-warnings --test --test-reporter=spec
+    --test-concurrency="$(($(nproc) + 1))")
+}

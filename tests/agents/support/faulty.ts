@@ -1,6 +1,6 @@
 // The extension, in a Pi whose first sendMessage throws and whose second drops the message.
 
-import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import backgroundTasks from "../../../cmd/pi/index.ts";
 
 export default function faulty(pi: ExtensionAPI): void {

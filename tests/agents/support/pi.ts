@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import type { TestContext } from "node:test";
-import { calling, Model, textOf } from "./model.ts";
+import { pointPiAt } from "../../hosts/drivers/pi.ts";
+import { Hold, Model } from "../../hosts/support/model.ts";
 import { eventually, Sandbox, type Snapshot, SOURCE } from "./sandbox.ts";
 
+const PI_FOLDER = process.env.BG_TEST_PI_DIR ?? join(SOURCE, "tests/agents/node_modules/.bin");
 export const EXTENSION = join(SOURCE, "cmd/pi");
-export const PI_ARGUMENTS =
-  "--offline --provider fake --model m --no-extensions --no-skills --no-context-files";
+export const PI_ARGUMENTS = "--no-extensions --no-skills --no-context-files";
 
 interface ToolOutcome {
   text: string;
@@ -38,7 +39,11 @@ export class Pi {
   private readonly exited: Promise<unknown>;
   private commands = 0;
 
-  constructor(sandbox: Sandbox, more: string[] = ["-e", EXTENSION]) {
+  constructor(
+    sandbox: Sandbox,
+    private readonly model: Model,
+    more: string[] = ["-e", EXTENSION],
+  ) {
     this.child = spawn("pi", [...PI_ARGUMENTS.split(" "), "--mode", "rpc", ...more], {
       cwd: sandbox.work,
       env: sandbox.environment,
@@ -74,12 +79,24 @@ export class Pi {
     await this.idleAfter(turns + 1);
   }
 
+  /** Starts a turn in which the model thinks until the returned function is called. */
+  async stall(): Promise<() => void> {
+    const hold = new Hold();
+    await this.send({ type: "prompt", message: this.model.plan(hold).prompt });
+    await eventually(() => hold.reached);
+    return hold.release;
+  }
+
   /** Has the model call a tool, in a turn of its own. */
   async call(tool: string, input: object): Promise<ToolOutcome> {
-    await this.prompt(calling(tool, input));
+    await this.prompt(this.model.plan({ tool, input }).prompt);
     const { result, isError } = this.all("tool_execution_end").at(-1) ?? {};
     assert.ok(result);
-    return { text: textOf(result.content), isError: isError === true, details: result.details };
+    return {
+      text: result.content.map(({ text }) => text).join(""),
+      isError: isError === true,
+      details: result.details,
+    };
   }
 
   /** Runs a slash command, and returns what it showed the user. */
@@ -114,12 +131,15 @@ export class Pi {
 
 export async function prepare(test: TestContext): Promise<{ sandbox: Sandbox; model: Model }> {
   const sandbox = new Sandbox(test);
-  return { sandbox, model: await Model.start(sandbox) };
+  const model = await Model.start(sandbox);
+  sandbox.environment.PATH = `${PI_FOLDER}:${sandbox.environment.PATH}`;
+  pointPiAt(model, sandbox);
+  return { sandbox, model };
 }
 
 export async function startPi(test: TestContext, more?: string[]) {
   const { sandbox, model } = await prepare(test);
-  return { sandbox, model, pi: new Pi(sandbox, more) };
+  return { sandbox, model, pi: new Pi(sandbox, model, more) };
 }
 
 /** The IDs of the notifications that a request showed the model. */

@@ -9,7 +9,6 @@ import type { Task } from "../../../cmd/pi/task.ts";
 
 export const SOURCE = fileURLToPath(new URL("../../..", import.meta.url));
 export const BIN = process.env.BG_TEST_BIN ?? join(SOURCE, "build/release/bin");
-const PI_FOLDER = process.env.BG_TEST_PI_DIR ?? join(SOURCE, "tests/agents/node_modules/.bin");
 export const PATIENCE_MS = Number(process.env.BG_TEST_PATIENCE ?? 60) * 1000;
 
 export type Snapshot = Task & Record<string, unknown>;
@@ -34,8 +33,7 @@ export class Sandbox {
     SANDBOX: this.root,
     HOME: this.root,
     BG_HOME: join(this.root, "store"),
-    PI_CODING_AGENT_DIR: join(this.root, "pi"),
-    PATH: [BIN, join(SOURCE, "tests/support/bin"), PI_FOLDER, dirname(process.execPath)]
+    PATH: [BIN, join(SOURCE, "tests/support/bin"), dirname(process.execPath)]
       .concat("/usr/bin", "/bin")
       .join(":"),
     LANG: "C.UTF-8",

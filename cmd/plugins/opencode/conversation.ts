@@ -1,0 +1,156 @@
+// Notifications join the session's next prompt as parts of their own, marked as not the user's, and
+// are acknowledged once the model has begun an answer to it. A wake is such a prompt, sent by us.
+// The session's messages are the only record, so all this survives a crash.
+
+import type { Hooks, PluginInput } from "@opencode-ai/plugin";
+import { Inbox } from "../../pi/inbox.ts";
+import { stoppedLine } from "../../pi/task.ts";
+import { Tasks } from "../../pi/tasks.ts";
+
+type Prompt = Parameters<NonNullable<Hooks["chat.message"]>>[1];
+type Part = Prompt["parts"][number];
+
+/** What the session's messages say of the tasks, by ID. */
+interface History {
+  added: string[];
+  answered: string[];
+  namedAsStopped: string[];
+  lastPrompt?: Prompt["message"];
+}
+
+/** The background tasks of one session and its subagents. */
+export class Conversation {
+  readonly owner: string;
+  private readonly tasks: Tasks;
+  private readonly inbox: Inbox;
+  private reviews: Promise<void> = Promise.resolve();
+  private begun = false;
+  private busy = false;
+  private ended = false;
+
+  constructor(
+    private readonly client: PluginInput["client"],
+    readonly id: string,
+    private readonly staysOpen: boolean,
+  ) {
+    this.owner = process.env.BG_OWNER?.trim() || id;
+    this.tasks = new Tasks(this.owner);
+    this.inbox = new Inbox(
+      this.owner,
+      () => this.review(),
+      (message) => this.warn(message),
+    );
+  }
+
+  /** The parts to add to a prompt. It never throws, which would lose the user's prompt. */
+  async newsFor(prompt: Prompt["message"]): Promise<Part[]> {
+    try {
+      return (await this.news()).map((news, index) => ({
+        // Parts are ordered by ID, and opencode's own go on with a time in hexadecimal.
+        id: `prt_z${prompt.id.slice(4)}${String(index).padStart(6, "0")}`,
+        sessionID: this.id,
+        messageID: prompt.id,
+        type: "text",
+        synthetic: true,
+        ...news,
+      }));
+    } catch (error) {
+      this.warn(`Cannot read the notifications: ${error}`);
+      return [];
+    }
+  }
+
+  setBusy(busy: boolean): void {
+    this.busy = busy;
+    if (!busy) this.review();
+  }
+
+  /** Call when the model may have begun an answer, or a wake may be due. */
+  review(): void {
+    this.reviews = this.reviews
+      .then(() => this.acknowledgeAndWake())
+      .catch((error) => this.warn(`Cannot deliver the notifications: ${error}`));
+  }
+
+  async end(): Promise<void> {
+    this.ended = true;
+    const stopping = this.ownsItsTasks() ? this.tasks.shutDown() : undefined;
+    const closing = this.reviews.then(() => this.inbox.close());
+    await Promise.all([stopping, closing]).catch((error) => this.warn(String(error)));
+  }
+
+  /** An owner that $BG_OWNER names may have tasks that are not this conversation's. */
+  private ownsItsTasks(): boolean {
+    return this.owner === this.id;
+  }
+
+  private async news(): Promise<{ text: string; metadata: Record<string, unknown> }[]> {
+    const resuming = !this.begun && this.ownsItsTasks();
+    const stopped = resuming ? await this.tasks.stoppedByShutdown() : [];
+    if (resuming) await this.inbox.catchUp();
+    this.begun = true;
+    if (this.staysOpen) this.inbox.follow();
+    this.inbox.dropDelivered();
+    if (stopped.length === 0 && this.inbox.held.size === 0) return [];
+
+    const { added, namedAsStopped } = await this.history();
+    const notifications = [...this.inbox.held.values()].filter(
+      ({ task }) => !added.includes(task.id),
+    );
+    for (const notification of notifications) notification.sent = true;
+    const news = notifications.map(({ task, text }) => ({ text, metadata: { bgEnded: task.id } }));
+    const fresh = stopped.filter(({ id }) => !namedAsStopped.includes(id));
+    if (fresh.length === 0) return news;
+    const bgStopped = fresh.map(({ id }) => id);
+    return [{ text: stoppedLine(fresh), metadata: { bgStopped } }, ...news];
+  }
+
+  private async acknowledgeAndWake(): Promise<void> {
+    if (this.inbox.held.size === 0) return;
+    const { added, answered, lastPrompt } = await this.history();
+    this.inbox.acknowledge(answered);
+    if (this.busy || this.ended || !this.staysOpen) return;
+    this.inbox.dropDelivered();
+    const waking = [...this.inbox.held.values()].filter(
+      ({ task, trigger, sent }) => trigger && !sent && !added.includes(task.id),
+    );
+    if (waking.length === 0) return;
+
+    // Each wakes once, so that a prompt that fails is not sent for ever.
+    for (const notification of waking) notification.sent = true;
+    // This part is shown, and counts, as the user's: so it has no name, command or output.
+    const text = waking.map(({ task }) => `Background task ${task.id} ${task.status}.`).join(" ");
+    // Without these, opencode would go back to its default agent, which may be allowed more.
+    const { agent, model } = lastPrompt ?? {};
+    const { variant } = (model ?? {}) as { variant?: string };
+    const body = { agent, model, variant, parts: [{ type: "text" as const, text }] };
+    await this.client.session.promptAsync({ path: { id: this.id }, body, throwOnError: true });
+  }
+
+  private async history(): Promise<History> {
+    const path = { id: this.id };
+    const { data } = await this.client.session.messages({ path, throwOnError: true });
+    const history: History = { added: [], answered: [], namedAsStopped: [] };
+    const addedUpTo = new Map<string, number>();
+    for (const { info, parts } of data) {
+      if (info.role === "user") {
+        history.lastPrompt = info;
+        for (const part of parts) {
+          const { bgEnded, bgStopped } = (part.type === "text" && part.metadata) || {};
+          if (typeof bgEnded === "string") history.added.push(bgEnded);
+          if (Array.isArray(bgStopped)) history.namedAsStopped.push(...bgStopped);
+        }
+        addedUpTo.set(info.id, history.added.length);
+      } else if (parts.some(({ type }) => type === "step-start")) {
+        history.answered = history.added.slice(0, addedUpTo.get(info.parentID) ?? 0);
+      }
+    }
+    return history;
+  }
+
+  private warn(message: string): void {
+    if (this.ended) return;
+    const body = { message: `bg: ${message}`, variant: "warning" as const };
+    this.client.tui.showToast({ body }).catch(() => {});
+  }
+}
