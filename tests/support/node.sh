@@ -51,5 +51,5 @@ prepare_suite() {
   cd "$1" || exit
   # shellcheck disable=SC2034
   node_test=(node --experimental-transform-types --no-warnings --test --test-reporter=spec
-    --test-concurrency="$(($(nproc) + 1))")
+    --test-force-exit --test-concurrency="$(($(nproc) + 1))")
 }

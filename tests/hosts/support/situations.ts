@@ -6,7 +6,7 @@ import type { Driver } from "./driver.ts";
 import { Hold, type Plan } from "./model.ts";
 import { hostTest, type Scene, toolReplies } from "./scene.ts";
 
-const PROMISES_WAKE = /will wake you/;
+const PROMISES_WAKE = /notification will wake you/;
 const POINTS_TO_WAIT = /bg[_-]wait/;
 
 function receiptOf(scene: Scene, plan: Plan, name: string): string {
