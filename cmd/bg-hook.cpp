@@ -14,12 +14,12 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-hook",
     .summary = "deliver notifications to Claude Code or Codex",
-    .usage = "[--host HOST] [--rewake]\n--print-config HOST",
+    .usage = "[--host HOST] [--rewake] [--plugin]\n--print-config HOST",
     .description =
-        "Reads a hook event on stdin. At SessionStart and UserPromptSubmit it adds the "
-        "conversation's pending notifications as context. At Stop it continues the turn with those "
-        "that wake. At SessionEnd it stops the conversation's tasks, except --persist ones. What "
-        "does not fit the host's size limit stays pending.",
+        "Reads a hook event on stdin. At a prompt it adds the conversation's pending "
+        "notifications as context. At Stop it continues the turn with those that wake. At "
+        "SessionEnd it stops the conversation's tasks, except --persist ones. What does not fit "
+        "the host's size limit stays pending. bg-setup installs the hooks, with the tools.",
     .examples = R"(# For .claude/settings.json
 bg-hook --print-config claude
 # For .codex/hooks.json
@@ -44,7 +44,8 @@ int hook(CommandLine& line) {
   bool plugin = false;
   line.option("--host HOST", "Keep to this host's size limit. Default: the smaller, Codex's.", host,
               parseHost);
-  line.flag("--rewake", "Block until a notification wakes, print it on stderr and exit 2.", rewake);
+  line.flag("--rewake", "Block until a notification wakes, and exit 2 to wake Claude Code.",
+            rewake);
   line.flag("--plugin", "The hook is one of the plugin that bg-setup installs.", plugin);
   line.option("--print-config HOST", "Print the settings for claude or codex.", host, parseHost);
   line.parse();

@@ -24,16 +24,19 @@ std::string pathFor(const Home& home, std::string_view kind, std::string_view na
   return formatted("{}.{}", path, kind);
 }
 
-Fd createFile(const Home& home, const std::string& path, int flags) {
-  home.create();
-  makeFolder(parentOf(path));
-  return openFile(path, flags | O_CREAT);
+std::string hostPath(const Home& home, int pid) {
+  return pathFor(home, "host", std::to_string(pid));
 }
 
 struct Bell {
   std::string conversation;
   int hostPid = 0;
   int64_t hostStartTicks = 0;
+
+  [[nodiscard]] bool hostLives() const {
+    const std::optional<Process> host = findProcess(hostPid);
+    return host && !host->exited && host->startTicks == hostStartTicks;
+  }
 
   static void fields(auto& self, auto& field) {
     field("conversation", self.conversation);
@@ -48,6 +51,17 @@ Bell readBell(const std::string& path) {
 
 }  // namespace
 
+Fd createConversationFile(const Home& home, const std::string& path, int flags) {
+  home.create();
+  makeFolder(parentOf(path));
+  return openFile(path, flags | O_CREAT);
+}
+
+std::optional<std::string> conversationInHost(const Home& home, int hostPid) {
+  const Bell bell = readBell(hostPath(home, hostPid));
+  return bell.hostLives() ? std::optional(bell.conversation) : std::nullopt;
+}
+
 Conversation::Conversation(Home home, std::string owner, std::string id)
     : home_(std::move(home)),
       owner_(std::move(owner)),
@@ -57,13 +71,11 @@ Conversation::Conversation(Home home, std::string owner, std::string id)
       stoppedPath_(pathFor(home_, "stopped", id_)) {}
 
 bool Conversation::hasBell() const {
-  const Bell bell = readBell(bellPath_);
-  const std::optional<Process> host = findProcess(bell.hostPid);
-  return host && !host->exited && host->startTicks == bell.hostStartTicks;
+  return readBell(bellPath_).hostLives();
 }
 
 bool Conversation::takeBell(const Process& host) {
-  bell_ = createFile(home_, bellPath_, O_RDONLY);
+  bell_ = createConversationFile(home_, bellPath_, O_RDONLY);
   if (flock(bell_.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno == EWOULDBLOCK) return false;
     throw SystemError("lock", bellPath_);
@@ -78,12 +90,26 @@ bool Conversation::keepsBell() const {
   return fstat(bell_.get(), &facts) == 0 && facts.st_nlink > 0;
 }
 
+std::string Conversation::ledgerPath() const {
+  return pathFor(home_, "ledger", id_);
+}
+
+void Conversation::enterHost(const Process& host) const {
+  const std::string path = hostPath(home_, host.pid);
+  writeAll(createConversationFile(home_, path, O_WRONLY | O_TRUNC).get(),
+           encodeFields(Bell{id_, host.pid, host.startTicks}), path);
+}
+
+void Conversation::leaveHost(const Process& host) const {
+  if (conversationInHost(home_, host.pid) == id_) unlink(hostPath(home_, host.pid).c_str());
+}
+
 size_t Conversation::continuations() const {
   return tryReadFile(tallyPath_).value_or("").size();
 }
 
 void Conversation::countContinuation() const {
-  writeAll(createFile(home_, tallyPath_, O_WRONLY | O_APPEND).get(), "|", tallyPath_);
+  writeAll(createConversationFile(home_, tallyPath_, O_WRONLY | O_APPEND).get(), "|", tallyPath_);
 }
 
 void Conversation::resetContinuations() const {
@@ -101,8 +127,8 @@ void Conversation::noteStopped(const TaskIds& ids) const {
   TaskIds fresh = ids;
   for (const std::string& id : stopped()) std::erase(fresh, id);
   if (fresh.empty()) return;
-  writeAll(createFile(home_, stoppedPath_, O_WRONLY | O_APPEND).get(), joined(fresh, "\n") + '\n',
-           stoppedPath_);
+  writeAll(createConversationFile(home_, stoppedPath_, O_WRONLY | O_APPEND).get(),
+           joined(fresh, "\n") + '\n', stoppedPath_);
 }
 
 void Conversation::forgetStopped() const {

@@ -9,6 +9,12 @@
 
 namespace bg {
 
+/// Opens a file in conversations/, which is made if need be.
+Fd createConversationFile(const Home& home, const std::string& path, int flags);
+
+/// The conversation that a host shows now, which need not be the one it started its servers in.
+std::optional<std::string> conversationInHost(const Home& home, int hostPid);
+
 /// What the hooks of one conversation leave for each other, and for bg-mcp, in conversations/.
 ///
 /// An owner's bell says that a hook which can wake the idle agent runs for it. It is there from
@@ -29,6 +35,15 @@ class Conversation {
 
   /// Whether the bell that was taken is still up.
   [[nodiscard]] bool keepsBell() const;
+
+  /// Lets the next waiter take the bell, which stays up.
+  void unlockBell() { bell_.close(); }
+
+  [[nodiscard]] std::string ledgerPath() const;
+
+  /// Records that it is the one that the host shows, for conversationInHost().
+  void enterHost(const Process& host) const;
+  void leaveHost(const Process& host) const;
 
   /// How many times in a row the Stop hook has continued the turn.
   [[nodiscard]] size_t continuations() const;

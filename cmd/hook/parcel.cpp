@@ -18,10 +18,12 @@ std::string xmlWithin(Task task, size_t limit) {
 
 }  // namespace
 
-Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit, const std::string& preface) {
+Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit, const std::string& preface,
+                  const TaskIds& except) {
   Parcel parcel{.ids = {}, .text = preface};
   while (const std::optional<Task> task = inbox.next()) {
     if (content == Parcel::Content::Waking && !task->trigger) continue;
+    if (std::ranges::count(except, task->id) > 0) continue;
     const std::string addition = (parcel.text.empty() ? "" : "\n") + xmlWithin(*task, limit);
     if (parcel.text.size() + addition.size() > limit) break;
     parcel.text += addition;
@@ -45,8 +47,7 @@ std::string stoppedLine(Database& database, const Conversation& conversation) {
     names.resize(kMostNamed);
     names.push_back(formatted("and {} more", count - kMostNamed));
   }
-  return formatted("These background tasks were stopped when this conversation was left: {}.",
-                   joined(names, ", "));
+  return formatted("{}: {}.", kStoppedPreamble, joined(names, ", "));
 }
 
 }  // namespace bg

@@ -19,7 +19,10 @@ struct Parcel {
 /// error shortened, since it could never be delivered otherwise.
 /// The `preface` comes first. It wakes nobody, so alone it makes a parcel only of Content::All.
 Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit,
-                  const std::string& preface = {});
+                  const std::string& preface = {}, const TaskIds& except = {});
+
+inline constexpr std::string_view kStoppedPreamble =
+    "These background tasks were stopped when this conversation was left";
 
 /// One line that names the tasks which were stopped when the conversation was left. Empty if none.
 std::string stoppedLine(Database& database, const Conversation& conversation);

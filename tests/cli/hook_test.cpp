@@ -59,16 +59,20 @@ TEST_CASE_METHOD(Hooked, "hook leaves pending what does not fit the host's limit
   const auto [host, limit] =
       GENERATE(table<std::string, size_t>({{"claude", 10'000}, {"codex", 5'000}}));
   set("host", host);
+  // In one turn, so that Claude Code's hooks offer nothing twice.
+  out("sed -i 's/{/{\"prompt_id\":\"1\",/' UserPromptSubmit Stop");
   // The first would be too long for either host even alone.
   out(R"sh(ended $(bg-run -n "$(printf '&%.0s' {1..1024})" true)
     ended $(for n in {1..11}; do bg-run -n "$(printf 'x%.0s' {1..500})" true; done))sh");
   const std::string take =
-      "bg-hook --host $host <SessionStart | jq -j .hookSpecificOutput.additionalContext | tee -a "
+      "bg-hook --host $host <UserPromptSubmit | jq -j .hookSpecificOutput.additionalContext | tee "
+      "-a "
       "all";
   const size_t size = out(take).size();
   CHECK(size <= limit);
   CHECK(size > limit - 2000);
-  CHECK(out("grep -c '<task-id>' all") == out("sql 'SELECT sum(notified) FROM tasks'"));
+  CHECK(out("sql 'SELECT sum(notified) FROM tasks'") ==
+        (host == "claude" ? "0" : out("grep -c '<task-id>' all")));
   CHECK(out("for n in {1..4}; do " + take + "; done >/dev/null; grep -c '<task-id>' all") == "12");
 }
 
@@ -126,8 +130,10 @@ TEST_CASE_METHOD(Hooked, "hook wakes an idle agent, through one waiter that does
         "0");
   CHECK(out("bg-inbox | wc -l; release a") == "1");
   CHECK(waiterCode() == "2");
-  CHECK_THAT(out("cat woken"), contains("<task-id>" + id) && contains("<exit-code>3<"));
-  CHECK(out("field $a notified") == "true");
+  CHECK(out("cat woken; field $a notified") == "A background task has ended.\nfalse");
+  CHECK_THAT(out("bg-hook --host claude <UserPromptSubmit"),
+             contains("<task-id>" + id) && contains("<exit-code>3<"));
+  CHECK(out("bg-hook --host claude <Stop; field $a notified") == "true");
 }
 
 TEST_CASE_METHOD(Hooked, "hook keeps its state out of locks/, for an owner of any name") {
@@ -139,6 +145,7 @@ TEST_CASE_METHOD(Hooked, "hook keeps its state out of locks/, for an owner of an
     CHECK_FALSE(out("find $BG_HOME/conversations -type f").empty());
     out("lose $a");
     CHECK(waiterCode() == "2");
+    out("bg-hook --host claude <UserPromptSubmit; bg-hook --host claude <Stop");
   }
 }
 
@@ -147,7 +154,7 @@ TEST_CASE_METHOD(Hooked, "hook wakes for a task that is lost") {
   startWaiter();
   out("lose $a");
   CHECK(waiterCode() == "2");
-  CHECK_THAT(out("cat woken"), contains("<status>failed<"));
+  CHECK_THAT(out("bg-hook --host claude <UserPromptSubmit"), contains("<status>failed<"));
 }
 
 TEST_CASE_METHOD(Hooked, "hook waits only while a wake can come") {
@@ -184,9 +191,10 @@ TEST_CASE_METHOD(Hooked, "hook prints settings whose commands work") {
       "\n[]");
   out(R"sh(mkdir "it's here"; cp $BIN/bg-hook "it's here"
     "it's here/bg-hook" --print-config claude >settings)sh");
+  CHECK(out(R"sh(bg-hook --print-config claude | grep -c "$BIN/bg-hook --host")sh") == "6");
   finish("a", "true");
   CHECK(out(R"sh(sh -c "$(jq -r '.hooks.Stop[0].hooks[0].command' settings)" <Stop |
-    jq -r .decision)sh") == "block");
+    jq -r .hookSpecificOutput.hookEventName)sh") == "Stop");
   finish("b", "true");
   CHECK(code(R"sh(sh -c "$(jq -r '.hooks.Stop[0].hooks[] | select(.asyncRewake).command' \
     settings)" <Stop)sh") == 2);

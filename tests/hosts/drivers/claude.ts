@@ -1,11 +1,12 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { BIN, SOURCE } from "../../agents/support/sandbox.ts";
 import type { Driver } from "../support/driver.ts";
+import type { Scene } from "../support/scene.ts";
 
 const KEY = "sk-ant-made-up-for-the-scripted-model";
 
-export const claude: Driver = {
-  name: "claude",
-  executable: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
-  setUp(scene) {
+function prepare(scene: Scene): void {
     Object.assign(scene.sandbox.environment, {
       ANTHROPIC_BASE_URL: scene.model.url,
       ANTHROPIC_API_KEY: KEY,
@@ -21,6 +22,25 @@ export const claude: Driver = {
     });
     const allow = ["Bash", "mcp__bg", "mcp__plugin_bg_bg"];
     scene.write(".claude/settings.json", { permissions: { allow, defaultMode: "default" } });
+}
+
+/** Replaces these keys of the user's settings. */
+export function changeSettings(scene: Scene, changes: object): void {
+  const settings = readFileSync(join(scene.sandbox.root, ".claude/settings.json"), "utf8");
+  scene.write(".claude/settings.json", { ...JSON.parse(settings), ...changes });
+}
+
+function addReleasedHooks(scene: Scene): void {
+  const printed = readFileSync(join(SOURCE, "tests/fixtures/claude-settings-v1.json"), "utf8");
+  changeSettings(scene, JSON.parse(printed.replaceAll("/usr/bin/", `${BIN}/`)));
+}
+
+export const claude: Driver = {
+  name: "claude",
+  executable: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
+  setUp(scene) {
+    prepare(scene);
+    scene.sandbox.sh("bg-setup claude");
   },
   commands: {
     start: "claude",
@@ -35,4 +55,23 @@ export const claude: Driver = {
   shell: (command) => ({ tool: "Bash", input: { command } }),
   subagent: (prompt) => ({ tool: "Agent", input: { description: "help", prompt } }),
   wakes: true,
+  wakesOnResume: true,
+};
+
+/** Set up by hand, with `bg-hook --print-config claude` and a plain bg-mcp. */
+export const claudeWithSettings: Driver = {
+  ...claude,
+  setUp(scene) {
+    prepare(scene);
+    addReleasedHooks(scene);
+    scene.sandbox.sh("claude mcp add --scope user bg bg-mcp");
+  },
+};
+
+export const claudeWithBoth: Driver = {
+  ...claude,
+  async setUp(scene) {
+    await claude.setUp(scene);
+    addReleasedHooks(scene);
+  },
 };

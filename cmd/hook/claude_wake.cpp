@@ -1,0 +1,86 @@
+#include "cmd/hook/claude_wake.hpp"
+
+#include <unistd.h>
+
+#include "cmd/hook/claude_ledger.hpp"
+#include "runtime/wait/inbox_watch.hpp"
+#include "store/tables/notifications.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+bool runningTaskCouldRing(Database& database, const std::string& owner) {
+  return std::ranges::any_of(runningTaskIds(database, owner), [&](const std::string& id) {
+    const std::optional<Task> task = findTask(database, id);
+    return task && task->notify && task->trigger;
+  });
+}
+
+enum class Due { Nothing, Claimed, Ring };
+
+Due whatIsDue(Database& database, const std::string& owner, const Ledger& ledger, Claims& claims) {
+  Due due = Due::Nothing;
+  int64_t position = 0;
+  while (const auto pending = nextPending(database, owner, position, true)) {
+    position = pending->endOrder;
+    if (std::ranges::count(ledger.offered(), pending->id) > 0) continue;
+    // Its holder, such as a wait that the user then interrupts, may yet let it go.
+    if (!claims.take(pending->id)) {
+      due = Due::Claimed;
+      continue;
+    }
+    const std::optional<Task> task = findTask(database, pending->id);
+    claims.release(pending->id);
+    if (task && task->pending) return Due::Ring;
+  }
+  return due;
+}
+
+}  // namespace
+
+bool claudeCanBeWoken() {
+  return environmentValue("CLAUDE_CODE_SESSION_ATTENDED") != "0" &&
+         environmentValue("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli";
+}
+
+bool ringWhenDue(HookCall& call) {
+  Conversation& conversation = call.conversation;
+  const std::string& owner = conversation.owner();
+  const std::optional<Process> parent = findProcess(getppid());
+  const Fd parentExit = parent ? parent->open() : Fd();
+  Database database(conversation.home());
+  // The bell changes hands under the ledger's lock, so that no waiter is turned away by one that
+  // has already decided to leave.
+  if (const Ledger ledger(call, database); !conversation.takeBell(parent.value_or(Process{}))) {
+    return false;
+  }
+
+  Claims claims(conversation.home());
+  InboxWatch watch(database, owner);
+  watch.watcher().watchInput(parentExit.get());
+  watch.watcher().watchFile(conversation.bellPath());
+  watch.watcher().watchReader();
+  try {
+    // The first step only looks whether the host has gone already.
+    for (Instant deadline = now(); !watch.step(deadline).input; deadline = kNever) {
+      if (!conversation.keepsBell()) return false;
+      Ledger ledger(call, database);
+      // Read before what is due: a task that ends in between is then in both, not in neither.
+      const bool worthWaiting = runningTaskCouldRing(database, owner);
+      const Due due =
+          ledger.ringIsUnderWay() ? Due::Nothing : whatIsDue(database, owner, ledger, claims);
+      if (due == Due::Claimed || (due == Due::Nothing && worthWaiting)) continue;
+      conversation.unlockBell();
+      if (due == Due::Nothing) return false;
+      writeAll(STDERR_FILENO, "A background task has ended.\n", "standard error");
+      ledger.noteRing();
+      return true;
+    }
+  } catch (const ReaderGone&) {
+    return false;
+  }
+  return false;
+}
+
+}  // namespace bg
