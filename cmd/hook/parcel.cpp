@@ -20,13 +20,17 @@ std::string xmlWithin(Task task, size_t limit) {
 
 Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit, const std::string& preface,
                   const TaskIds& except) {
-  Parcel parcel{.ids = {}, .text = preface};
+  Parcel parcel{.ids = {}, .text = preface, .textWithoutOutput = preface};
   while (const std::optional<Task> task = inbox.next()) {
     if (content == Parcel::Content::Waking && !task->trigger) continue;
     if (std::ranges::count(except, task->id) > 0) continue;
     const std::string addition = (parcel.text.empty() ? "" : "\n") + xmlWithin(*task, limit);
-    if (parcel.text.size() + addition.size() > limit) break;
-    parcel.text += addition;
+    std::string tail = failureTail(inbox.home(), *task);
+    if (!tail.empty()) tail.insert(0, 1, '\n');
+    if (preface.size() + addition.size() + tail.size() > limit) tail.clear();
+    if (parcel.text.size() + addition.size() + tail.size() > limit) break;
+    parcel.text += addition + tail;
+    parcel.textWithoutOutput += addition;
     parcel.ids.push_back(task->id);
   }
   return content == Parcel::Content::Waking && parcel.ids.empty() ? Parcel{} : parcel;

@@ -13,6 +13,9 @@ struct Parcel {
 
   TaskIds ids;
   std::string text;  ///< Empty if there is nothing to deliver.
+
+  /// Without the last lines of failed tasks, for a route that speaks as the user.
+  std::string textWithoutOutput;
 };
 
 /// Takes the oldest, up to `limit` bytes. One that is too long even alone has its name and its

@@ -23,7 +23,9 @@ HandOver asContext(const HookEvent& event) {
 }
 
 HandOver asBlock() {
-  return [](const Parcel& parcel) { printReply({{"decision", "block"}, {"reason", parcel.text}}); };
+  return [](const Parcel& parcel) {
+    printReply({{"decision", "block"}, {"reason", parcel.textWithoutOutput}});
+  };
 }
 
 bool deliver(const HookCall& call, Parcel::Content content, const HandOver& handOver) {

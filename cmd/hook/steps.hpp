@@ -22,7 +22,8 @@ using HandOver = std::function<void(const Parcel& parcel)>;
 /// Prints the reply that adds the parcel to the model's context.
 HandOver asContext(const HookEvent& event);
 
-/// Prints the reply to Stop that refuses to stop, with the parcel as its reason.
+/// Prints the reply to Stop that refuses to stop, with the parcel as its reason. Hosts make a
+/// prompt of that, so it quotes no output.
 HandOver asBlock();
 
 /// Claims a parcel, hands it over and acknowledges it. False if there was none.

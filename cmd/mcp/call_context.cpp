@@ -1,5 +1,6 @@
 #include "cmd/mcp/call_context.hpp"
 
+#include "cmd/hook/conversation.hpp"
 #include "cmd/mcp/protocol.hpp"
 #include "runtime/tasks/owner.hpp"
 #include "store/base/strings.hpp"
@@ -18,8 +19,10 @@ std::string ownerOfCall(const Json& added, const Json& meta, const ServerSetting
   if (settings.owner || !trimmed(environmentValue("BG_OWNER")).empty()) {
     return currentOwner(settings.owner);
   }
-  const std::optional<std::string> owner = textIn(memberOf(added, "owner"));
-  return currentOwner(owner ? owner : textIn(memberOf(meta, "threadId")));
+  std::optional<std::string> owner = textIn(memberOf(added, "owner"));
+  if (!owner) owner = textIn(memberOf(meta, "threadId"));
+  if (!owner) owner = conversationInHost(Home::locate(), settings.hostPid);
+  return currentOwner(owner);
 }
 
 /// For the hosts that cancel a call in spite of its progress.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <map>
 #include <optional>
 #include <string>
@@ -21,6 +23,7 @@ struct ServerSettings {
   std::optional<std::string> owner;
   bool brief = false;
   std::string directory;  ///< Where the server started.
+  int hostPid = getppid();
 };
 
 /// Whose call it is, and what that conversation's host can do.
