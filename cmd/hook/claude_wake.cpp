@@ -17,11 +17,17 @@ bool runningTaskCouldRing(Database& database, const std::string& owner) {
   });
 }
 
+int64_t lastPendingOrder(Database& database, const std::string& owner) {
+  int64_t order = 0;
+  while (const auto pending = nextPending(database, owner, order, true)) order = pending->endOrder;
+  return order;
+}
+
 enum class Due { Nothing, Claimed, Ring };
 
-Due whatIsDue(Database& database, const std::string& owner, const Ledger& ledger, Claims& claims) {
+Due whatIsDue(Database& database, const std::string& owner, const Ledger& ledger, Claims& claims,
+              int64_t position) {
   Due due = Due::Nothing;
-  int64_t position = 0;
   while (const auto pending = nextPending(database, owner, position, true)) {
     position = pending->endOrder;
     if (std::ranges::count(ledger.offered(), pending->id) > 0) continue;
@@ -56,6 +62,10 @@ bool ringWhenDue(HookCall& call) {
     return false;
   }
 
+  // What ended while the user was away waits for their first prompt. A turn that began at once
+  // would be cut short by a user who only looks in.
+  const int64_t passedOver =
+      call.event.text("source") == "resume" ? lastPendingOrder(database, owner) : 0;
   Claims claims(conversation.home());
   InboxWatch watch(database, owner);
   watch.watcher().watchInput(parentExit.get());
@@ -68,8 +78,9 @@ bool ringWhenDue(HookCall& call) {
       Ledger ledger(call, database);
       // Read before what is due: a task that ends in between is then in both, not in neither.
       const bool worthWaiting = runningTaskCouldRing(database, owner);
-      const Due due =
-          ledger.ringIsUnderWay() ? Due::Nothing : whatIsDue(database, owner, ledger, claims);
+      const Due due = ledger.ringIsUnderWay()
+                          ? Due::Nothing
+                          : whatIsDue(database, owner, ledger, claims, passedOver);
       if (due == Due::Claimed || (due == Due::Nothing && worthWaiting)) continue;
       conversation.unlockBell();
       if (due == Due::Nothing) return false;

@@ -1,12 +1,13 @@
 // The settings that release 0.1.0 printed, alone and beside the plugin.
 
+import { describe } from "node:test";
 import { eventually } from "../agents/support/sandbox.ts";
 import { claudeWithBoth, claudeWithSettings } from "./drivers/claude.ts";
 import { Hold } from "./support/model.ts";
 import { hostTest } from "./support/scene.ts";
 import { SITUATIONS, testSituations } from "./support/situations.ts";
 
-testSituations(claudeWithSettings, {
+describe("with the printed settings", () => { testSituations(claudeWithSettings, {
   // No hook of theirs runs between the launch and the next prompt.
   async "after Esc"(scene) {
     const session = await scene.start();
@@ -27,7 +28,7 @@ testSituations(claudeWithSettings, {
     scene.finish("a");
     await session.hears("a");
   },
-});
+}); });
 
 for (const name of ["idle", "mid-turn", "on resume", "print mode"] as const) {
   hostTest(claudeWithBoth, `beside the settings, ${name}`, SITUATIONS[name]);

@@ -79,7 +79,21 @@ hostTest(claude, "a prompt that another hook blocks loses nothing", async (scene
   await session.submit("forbidden");
   await session.terminal.shows("not-now");
   assert.equal(scene.task("a").notified, false);
+  // The host puts the prompt back.
+  await session.terminal.shows(/❯\sforbidden/);
+  session.terminal.press("C-u");
   await session.hears("a", false);
+});
+
+hostTest(claude, "a task that outlives the conversation wakes it once resumed", async (scene) => {
+  const first = await scene.start();
+  await first.turn(scene.launch("a", { persist: true }));
+  await first.exit();
+  const session = await scene.resume();
+  const waiter = "pgrep -f '[b]g-hook.*--rewake' | sed 's|.*|/proc/&/fd|' | xargs -r ls -l";
+  await eventually(() => scene.sandbox.sh(`${waiter}; :`).includes(`${scene.sandbox.root}/store/run/`));
+  scene.finish("a");
+  await session.hears("a");
 });
 
 hostTest(claude, "a task has the directory and the variables of the shell", async (scene) => {
@@ -106,7 +120,11 @@ hostTest(claude, "the plugin approves nothing for the user", async (scene) => {
   const plan = await session.begin(scene.launch("a", { command: "touch ran", waitSeconds: 60 }));
   await session.terminal.shows("Do you want to proceed?");
   assert.deepEqual(scene.sandbox.tasks(), []);
-  session.terminal.press("Enter");
+  // The host ignores a key that comes just after the question.
+  await eventually(() => {
+    session.terminal.press("Enter");
+    return scene.sandbox.tasks().length > 0;
+  });
   scene.awaited.add("a");
   await session.ended(plan);
   assert.ok(existsSync(join(scene.sandbox.work, "ran")));

@@ -55,7 +55,6 @@ export const claude: Driver = {
   shell: (command) => ({ tool: "Bash", input: { command } }),
   subagent: (prompt) => ({ tool: "Agent", input: { description: "help", prompt } }),
   wakes: true,
-  wakesOnResume: true,
 };
 
 /** Set up by hand, with `bg-hook --print-config claude` and a plain bg-mcp. */
@@ -64,6 +63,8 @@ export const claudeWithSettings: Driver = {
   setUp(scene) {
     prepare(scene);
     addReleasedHooks(scene);
+    // Otherwise the model would first have to find the tools with ToolSearch.
+    scene.sandbox.environment.ENABLE_TOOL_SEARCH = "false";
     scene.sandbox.sh("claude mcp add --scope user bg bg-mcp");
   },
 };
