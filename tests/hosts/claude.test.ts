@@ -15,20 +15,24 @@ function addHook(scene: Scene, event: string, command: string): void {
 
 testSituations(claude);
 
-hostTest(claude, "a failure is explained in 3 requests, or in 2 with waitSeconds", async (scene) => {
-  const session = await scene.start();
-  await session.turn(scene.launch("a", { command: `${scene.gate("a")}; ${FAILURE}` }));
-  scene.finish("a");
-  assert.match((await session.hears("a")).texts.join(), /expected-42/);
-  assert.equal(scene.model.requests.length, 3);
+hostTest(
+  claude,
+  "a failure is explained in 3 requests, or in 2 with waitSeconds",
+  async (scene) => {
+    const session = await scene.start();
+    await session.turn(scene.launch("a", { command: `${scene.gate("a")}; ${FAILURE}` }));
+    scene.finish("a");
+    assert.match((await session.hears("a")).texts.join(), /expected-42/);
+    assert.equal(scene.model.requests.length, 3);
 
-  scene.awaited.add("b");
-  const plan = await session.turn(scene.launch("b", { command: FAILURE, waitSeconds: 60 }));
-  assert.match(toolReplies(plan).at(-1) ?? "", /expected-42/);
-  await session.exit();
-  assert.equal(scene.model.requests.length, 3 + 2);
-  assert.ok(scene.task("b").notified);
-});
+    scene.awaited.add("b");
+    const plan = await session.turn(scene.launch("b", { command: FAILURE, waitSeconds: 60 }));
+    assert.match(toolReplies(plan).at(-1) ?? "", /expected-42/);
+    await session.exit();
+    assert.equal(scene.model.requests.length, 3 + 2);
+    assert.ok(scene.task("b").notified);
+  },
+);
 
 hostTest(claude, "a task of bg-run in Bash is heard of between two tool calls", async (scene) => {
   const session = await scene.start();
@@ -91,7 +95,9 @@ hostTest(claude, "a task that outlives the conversation wakes it once resumed", 
   await first.exit();
   const session = await scene.resume();
   const waiter = "pgrep -f '[b]g-hook.*--rewake' | sed 's|.*|/proc/&/fd|' | xargs -r ls -l";
-  await eventually(() => scene.sandbox.sh(`${waiter}; :`).includes(`${scene.sandbox.root}/store/run/`));
+  await eventually(() =>
+    scene.sandbox.sh(`${waiter}; :`).includes(`${scene.sandbox.root}/store/run/`),
+  );
   scene.finish("a");
   await session.hears("a");
 });

@@ -7,21 +7,21 @@ import type { Scene } from "../support/scene.ts";
 const KEY = "sk-ant-made-up-for-the-scripted-model";
 
 function prepare(scene: Scene): void {
-    Object.assign(scene.sandbox.environment, {
-      ANTHROPIC_BASE_URL: scene.model.url,
-      ANTHROPIC_API_KEY: KEY,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
-      DISABLE_AUTOUPDATER: "1",
-    });
-    scene.write(".claude.json", {
-      hasCompletedOnboarding: true,
-      hasSeenAutoDefaultNudge: true,
-      customApiKeyResponses: { approved: [KEY.slice(-20)] },
-      projects: { [scene.sandbox.work]: { hasTrustDialogAccepted: true } },
-    });
-    const allow = ["Bash", "mcp__bg", "mcp__plugin_bg_bg"];
-    scene.write(".claude/settings.json", { permissions: { allow, defaultMode: "default" } });
+  Object.assign(scene.sandbox.environment, {
+    ANTHROPIC_BASE_URL: scene.model.url,
+    ANTHROPIC_API_KEY: KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
+    DISABLE_AUTOUPDATER: "1",
+  });
+  scene.write(".claude.json", {
+    hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
+    customApiKeyResponses: { approved: [KEY.slice(-20)] },
+    projects: { [scene.sandbox.work]: { hasTrustDialogAccepted: true } },
+  });
+  const allow = ["Bash", "mcp__bg", "mcp__plugin_bg_bg"];
+  scene.write(".claude/settings.json", { permissions: { allow, defaultMode: "default" } });
 }
 
 /** Replaces these keys of the user's settings. */
