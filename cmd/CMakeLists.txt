@@ -27,7 +27,7 @@ function(bg_executable name)
 endfunction()
 
 # What scripts run most often has a file of its own, which loads sooner than a larger one.
-bg_executable(bg-supervisor runtime_supervisor)
+bg_executable(bg-supervisor runtime_batch)
 bg_executable(bg-run cmd_run)
 foreach(command status logs wait)
   bg_executable(bg-${command} cmd_views)
@@ -35,7 +35,7 @@ endforeach()
 
 # The other commands are links to one file, so that its libraries are installed once.
 bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell cmd_setup)
-foreach(command kill inbox report result queue clean top fusion hook mcp setup)
+foreach(command kill inbox report result queue resume clean top fusion hook mcp setup)
   target_sources(bg-tools PRIVATE bg-${command}.cpp)
   add_custom_command(TARGET bg-tools POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink bg-tools
                                                         ${PROJECT_BINARY_DIR}/bin/bg-${command})

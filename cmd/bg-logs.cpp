@@ -6,8 +6,10 @@
 #include "runtime/output/excerpt.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
+#include "runtime/wait/selected_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/items.hpp"
 
 namespace bg {
 namespace {
@@ -19,15 +21,32 @@ constexpr Manual kManual{
     .description =
         "Prints the output byte for byte. The output of several tasks comes in whole lines, each "
         "after its task's ID. When something is left out, stderr says so.\n"
-        "Offsets count from the task's first byte, also after old output has been dropped.",
+        "Offsets count from the task's first byte, also after old output has been dropped.\n"
+        "A batch's output comes an item at a time, in input order.",
     .examples = R"(bg-logs last
 bg-logs -f -n 20 b1a2
 # Only what is new since an earlier read, which gave this nextOffset.
 bg-logs --json --offset 4096 b1a2)"};
 
-void printExcerpt(const Home& home, const Task& task, const ExcerptRequest& request,
+void checkSelection(Database& database, const Task& task, const OutputSelection& selection) {
+  if (!task.itemsJson && (selection.item || selection.tagged)) {
+    throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
+  }
+  if (selection.stream && !task.itemsJson &&
+      !findRecipe(database, task.id).value_or(Recipe{}).split) {
+    throw Error(formatted(
+        "Task {} has stdout and stderr in one stream. Start it with --split to keep them apart",
+        task.id));
+  }
+  if (!selection.item) return;
+  const std::vector<Item> next = readItems(database, task.id, {.after = *selection.item - 1}, 1);
+  if (next.empty() || next.front().number != selection.item) {
+    throw Error(formatted("Batch {} has no item {}", task.id, *selection.item));
+  }
+}
+
+void printExcerpt(const OutputFile& output, const Task& task, const ExcerptRequest& request,
                   OutputSink& printer) {
-  const OutputFile output = OutputFile::require(home, task.id);
   const Excerpt excerpt = selectExcerpt(output, request);
   if (excerpt.missing > 0) printer.skipped(task.id, excerpt.missing);
   output.stream(excerpt.from, excerpt.to, [&](std::string_view bytes) {
@@ -57,6 +76,7 @@ void follow(Database& database, const TaskIds& ids, const ExcerptRequest& reques
 
 int logs(CommandLine& line) {
   ExcerptRequest request;
+  OutputSelection selection;
   bool following = false;
   bool json = false;
   std::optional<std::string> owner;
@@ -69,9 +89,17 @@ int logs(CommandLine& line) {
   line.flag("-f, --follow", "Go on printing until the tasks end.", following);
   line.flag("--plain", "As a terminal would have left each line: no redraws, no escape codes.",
             request.plain);
+  line.add("--stdout", "Only stdout, of a batch or a --split task.",
+           [&](const std::string&) { selection.stream = Stream::Out; });
+  line.add("--stderr", "Only stderr, likewise.",
+           [&](const std::string&) { selection.stream = Stream::Err; });
+  line.option("--item N", "Only this item of a batch.", selection.item,
+              [](std::string_view text) { return parseInteger(text, 1); });
+  line.flag("--tag", "Start each line of a batch with its item and a tab.", selection.tagged);
   line.flag("--json", "Print the text, 50 KiB by default, with the task and nextOffset.", json);
   line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
   const std::vector<std::string> texts = line.parse();
+  line.refuseTogether({"stdout", "stderr"});
   line.refuseTogether({"follow", "json"});
   line.refuseTogether({"follow", "head"});
   if (following && request.offset && request.maxBytes) {
@@ -84,18 +112,37 @@ int logs(CommandLine& line) {
   OutputPrinter exact(database.home(), ids.size() > 1);
   PlainFilter plain(exact);
   OutputSink& printer = request.plain ? static_cast<OutputSink&>(plain) : exact;
+  const bool whole = !request.lines && !request.maxBytes && !request.offset;
   if (following) {
-    follow(database, ids, request, printer);
+    const Task task = lookUp(database, ids.front());
+    const bool selects = selection.item || selection.stream || selection.tagged;
+    if (selects && (ids.size() > 1 || !whole)) {
+      throw UsageError(
+          "With --follow, a stream or an item is read from its start, and of one task");
+    }
+    checkSelection(database, task, selection);
+    if (ids.size() > 1 || !whole || !selection.rearranges(task)) {
+      follow(database, ids, request, printer);
+      return 0;
+    }
+    Wait wait(database, ids);
+    wait.watcher().watchReader();
+    followSelected(database, wait, task, selection, printer);
+    warnOfUnsavedOutput(wait.task(task.id));
     return 0;
   }
   int code = 0;
   for (const std::string& id : ids) {
     const Task task = lookUp(database, id);
     try {
+      checkSelection(database, task, selection);
       if (json) {
-        printLine(logsJsonText(database.home(), task, request));
+        printLine(logsJsonText(openSelected(database, task, selection), task, request));
+      } else if (whole && selection.rearranges(task)) {
+        SelectedOutput(database, task, selection).read(printer, true);
+        printer.ended(id);
       } else {
-        printExcerpt(database.home(), task, request, printer);
+        printExcerpt(openSelected(database, task, selection), task, request, printer);
       }
     } catch (const Error& error) {
       warn(error.what());  // As cat does, go on to the others.

@@ -1,18 +1,8 @@
-#include <unistd.h>
-
-#include <csignal>
-
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/run/launch_report.hpp"
 #include "cmd/run/run_options.hpp"
-#include "cmd/views/json.hpp"
-#include "cmd/views/output_printer.hpp"
-#include "cmd/views/wait_report.hpp"
 #include "runtime/tasks/exit_code.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/standstill.hpp"
-#include "store/base/error.hpp"
-#include "store/base/text.hpp"
 
 namespace bg {
 namespace {
@@ -20,7 +10,9 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-run",
     .summary = "start a command in the background and print its task ID",
-    .usage = "[options] [--] PROGRAM [ARG...]\n[options] -c 'SCRIPT'\n[options] --rerun ID",
+    .usage =
+        "[options] [--] PROGRAM [ARG...]\n[options] -c 'SCRIPT'\n[options] --each FILE PROGRAM "
+        "[ARG...]\n[options] --rerun ID",
     .description =
         "The task runs exactly these arguments, in your environment and directory, and outlives "
         "your terminal. Its stdout and stderr go to one file. The ID is printed once the task is "
@@ -30,8 +22,8 @@ constexpr Manual kManual{
 id=$(bg-run make -j8); bg-wait "$id"
 # Pipes, redirections and && need a shell.
 bg-run -n tests -t 10m -c 'make && make test'
-# Four at a time.
-for f in *.log; do bg-run -q zip -j 4 gzip "$f"; done)",
+# One task for many files, four at a time. Also {.} {/} {//} {/.} {#} {%}.
+ls *.log | bg-run --each - -j 4 gzip {})",
     .exitStatus =
         "0 once the task is recorded; 127 if the program is not found, 126 if it cannot be run; "
         "125 for bad usage or a failure of bg-run. With --wait, as bg-wait, and 130 after Ctrl-C.",
@@ -39,105 +31,15 @@ for f in *.log; do bg-run -q zip -j 4 gzip "$f"; done)",
     .failureCode = kOwnFailure,
     .usageCode = kOwnFailure};
 
-constexpr std::string_view kKeyNotice = "That task has the key and is running. Nothing was started";
-
-std::string completionText(const Task& task) {
-  if (!task.notify) return "no notification; bg-wait " + task.id + " waits for it";
-  if (!task.trigger) return "a notification waits in bg-inbox, and wakes nobody";
-  if (task.hasHook) return "the --on-complete script runs";
-  return "a notification goes to bg-inbox, and wakes bg-inbox --wait";
-}
-
-void showReceipt(Database& database, const Task& task) {
-  std::string receipt = formatted("  name:       {}\n", visible(task.name));
-  if (task.phase == Phase::Waiting) receipt += "  waiting:    " + waitingFor(database, task) + '\n';
-  if (task.owner != "default") receipt += "  owner:      " + visible(task.owner) + '\n';
-  remark(receipt + formatted("  output:     {}\n  at the end: {}\n", visible(task.outputPath),
-                             completionText(task)));
-}
-
-void hintAtRemedy(const Task& task, const LaunchRequest& request) {
-  const Recipe& recipe = request.recipe;
-  const std::string& program = recipe.argv.front();
-  const std::vector<std::string> arguments(recipe.argv.begin() + 1, recipe.argv.end());
-  if (!task.outcome) return;
-  if (task.outcome->reason == Reason::Dependency && request.rerun) {
-    warn("A rerun keeps its dependencies. Give it new ones with --after ID, or use --no-after");
-  } else if (task.outcome->reason == Reason::StartFailed && task.outcome->exitCode == 127 &&
-             program.find_first_of(" \t\n|&;<>=") != std::string::npos) {
-    const std::string script = arguments.empty() ? program : program + ' ' + shellQuoted(arguments);
-    warn("To run a shell command line, use: bg-run -c " + shellQuoted({script}));
-  }
-}
-
-int announce(Launch& launch, const LaunchRequest& request, bool json) {
-  const bool onTerminal = isatty(STDERR_FILENO) != 0;
-  std::optional<Task> task;
-  if (json || onTerminal || launch.endedAtOnce) task = lookUp(*launch.database, launch.id);
-  try {
-    printLine(json ? taskJsonText(*task) : launch.id);
-    flushOutput();
-  } catch (const SystemError& error) {
-    throw Error(formatted("{}. The task was started, as {}", error.what(), launch.id));
-  }
-  if (launch.endedAtOnce && task->outcome && task->outcome->error) {
-    warn(visible(*task->outcome->error));
-    hintAtRemedy(*task, request);
-    // A failed dependency is the task's outcome, whether it came before this launch or after.
-    return task->outcome->reason == Reason::Dependency ? 0 : exitCodeFor(*task->outcome);
-  }
-  if (onTerminal && launch.keyWasRunning) warn(kKeyNotice);
-  if (onTerminal) showReceipt(*launch.database, *task);
-  return 0;
-}
-
-void detachOnInterrupt(const std::string& id) {
-  static const std::string message = formatted(
-      "\nbg-run: Detached; {0} keeps running. Follow it with bg-logs -f {0}, or stop it with "
-      "bg-kill {0}\n",
-      id);
-  std::signal(SIGINT, [](int) {
-    writeFully(STDERR_FILENO, message);
-    _exit(128 + SIGINT);
-  });
-}
-
-int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
-  const Home& home = launch.database->home();
-  detachOnInterrupt(launch.id);
-  remark(launch.id + '\n');
-  if (launch.keyWasRunning) warn(kKeyNotice);
-  Wait wait(*launch.database, {launch.id}, request.owner, std::move(launch.claims));
-  wait.watcher().watchReader();
-  if (json) {
-    while (!wait.running().empty()) wait.step();
-  } else {
-    OutputPrinter printer(home, false);
-    followOutput(home, wait, {{launch.id, 0}}, printer, kNever,
-                 launch.keyWasRunning ? nullptr : &launch.supervisor);
-  }
-  const Task task = wait.task(launch.id);
-  if (json) printLine(taskJsonText(task));
-  warnOfUnsavedOutput(task);
-  const int code = reportWait(wait, {launch.id}, false);
-  hintAtRemedy(task, request);
-  return code;
-}
-
 int run(CommandLine& line) {
   RunOptions options(line);
-  bool wait = false;
-  bool json = false;
-  line.flag("-w, --wait", "Stream the output and exit with the task's code. Ctrl-C detaches.",
-            wait);
-  line.flag("--json", "Print the task as JSON. With --wait, at its end and in place of its output.",
-            json);
+  LaunchReport report(line);
   LaunchRequest request = options.parse();
-  request.awaited = wait;
+  request.awaited = report.waits();
 
   Launch launch = launchTask(Home::locate(), request);
   options.dropInputCopy();
-  exitAtOnce(wait ? stayToTheEnd(launch, request, json) : announce(launch, request, json));
+  exitAtOnce(report.give(launch, request));
 }
 
 }  // namespace

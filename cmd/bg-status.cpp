@@ -3,6 +3,7 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
+#include "cmd/views/item_list.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_table.hpp"
@@ -20,7 +21,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-status",
     .summary = "show background tasks",
-    .usage = "[options] [ID...]",
+    .usage = "[options] [ID...]\n--items ID [--status STATUS] [--limit N] [--json]",
     .description =
         "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
         "lists every match, newest first. One ID shows every fact about that task. It never waits, "
@@ -29,6 +30,7 @@ constexpr Manual kManual{
     .examples = R"(bg-status
 bg-status last
 bg-status --status failed --since yesterday
+bg-status --items last --status failed
 bg-status --field exitCode b1a2)"};
 
 struct Selection {
@@ -81,17 +83,34 @@ void printTable(Database& database, const Selection& selection) {
   }
 }
 
+void listItems(const std::string& batch, const std::vector<std::string>& statuses,
+               const Selection& selection, bool json) {
+  if (!selection.ids.empty()) throw UsageError("--items takes one batch");
+  ItemFilter filter;
+  for (const std::string& text : statuses) {
+    for (const std::string_view word : split(text, ',')) {
+      const bool waiting = lowerCase(trimmed(word)) == "waiting";
+      filter.statuses.emplace_back(waiting ? "waiting" : nameOf(parseStatuses(word).at(0)));
+    }
+  }
+  Database database(Home::locate());
+  const Task task =
+      lookUp(database, resolveId(database, batch, currentOwner(selection.filter.owner)));
+  printItems(database, task, filter, selection.limit.value_or(INT64_MAX), json);
+}
+
 int status(CommandLine& line) {
   Selection selection;
   TaskFilter& filter = selection.filter;
   const TaskColumn* field = nullptr;
+  std::vector<std::string> statuses;
+  std::optional<std::string> batch;
   bool json = false;
   bool complete = false;
   line.flag("-a, --all", "List every task.", selection.all);
   line.add("--status STATUS", "Only running, completed, failed or killed tasks. Repeatable.",
-           [&](const std::string& text) {
-             for (const Status status : parseStatuses(text)) filter.statuses.push_back(status);
-           });
+           [&](const std::string& text) { statuses.push_back(text); });
+  line.option("--items ID", "List a batch's items, whose status can also be waiting.", batch);
   line.option("--owner OWNER", "Only this owner's tasks.", filter.owner, parseName);
   line.option("--name TEXT", "Only names that contain TEXT, in any letter case.", selection.name);
   line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
@@ -108,6 +127,17 @@ int status(CommandLine& line) {
   line.flag("--complete", "Print IDs and names for shell completion.", complete);
   selection.ids = line.parse();
   line.refuseTogether({"json", "ids", "field", "complete"});
+  if (batch) {
+    for (const std::string_view name :
+         {"all", "name", "queue", "since", "recent", "ids", "field"}) {
+      line.refuseTogether({"items", name});
+    }
+    listItems(*batch, statuses, selection, json);
+    exitAtOnce(0);
+  }
+  for (const std::string& text : statuses) {
+    for (const Status status : parseStatuses(text)) filter.statuses.push_back(status);
+  }
   for (const std::string_view name : {"all", "status", "name", "queue", "since"}) {
     line.refuseTogether({name, "recent"});
     if (line.given(name) && !selection.ids.empty()) {

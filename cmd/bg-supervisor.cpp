@@ -3,6 +3,8 @@
 
 #include <csignal>
 
+#include "runtime/batch/runner.hpp"
+#include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/supervisor.hpp"
 
 namespace {
@@ -23,6 +25,8 @@ bg::Fd detach() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc == 3 && argv[1] == bg::kRunnerOption && bg::isTaskId(argv[2]))
+    return bg::runBatch(argv[2]);
   if (argc != 2 || !bg::isTaskId(argv[1])) {
     const std::string_view option = argc == 2 ? argv[1] : "";
     const bool asked = option == "--help" || option == "--version";

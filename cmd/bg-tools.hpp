@@ -19,6 +19,9 @@ int main(int argc, char** argv);
 namespace queue_command {
 int main(int argc, char** argv);
 }
+namespace resume_command {
+int main(int argc, char** argv);
+}
 namespace clean_command {
 int main(int argc, char** argv);
 }

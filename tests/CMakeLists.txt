@@ -27,7 +27,7 @@ foreach(suite unit cli faults slurm)
   add_executable(${suite}_tests EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support)
 endforeach()
-target_link_libraries(unit_tests PRIVATE cmd_top runtime_supervisor bg::sqlite)
+target_link_libraries(unit_tests PRIVATE cmd_top runtime_batch bg::sqlite)
 
 # runtime/wait is offered the headers of a layer below it, and not those of its sibling.
 file(CONFIGURE OUTPUT layers.cpp CONTENT

@@ -225,6 +225,31 @@ int parseSignal(std::string_view text) {
   return *number;
 }
 
+std::vector<std::string> parseSlots(std::string_view text) {
+  std::vector<std::string> slots;
+  for (const std::string_view part : split(trimmed(text), ',')) {
+    std::string slot(trimmed(part));
+    if (slot.empty() || std::ranges::count(slots, slot) > 0) {
+      throw UsageError(formatted("'{}' has a slot that is empty or named twice", visible(text)));
+    }
+    slots.push_back(std::move(slot));
+  }
+  if (slots.empty()) throw UsageError("the list is empty. Name slots as in 0,1,2,3");
+  return slots;
+}
+
+std::string parseVariableName(std::string_view text) {
+  const std::string_view name = trimmed(text);
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  };
+  if (name.empty() || !std::ranges::all_of(name, allowed)) {
+    throw UsageError(
+        formatted("'{}' is not a variable's name, such as CUDA_VISIBLE_DEVICES", visible(text)));
+  }
+  return std::string(name);
+}
+
 std::string parseName(std::string_view text) {
   constexpr size_t kLongest = 1024;
   const std::string_view name = trimmed(text);

@@ -33,6 +33,11 @@ std::vector<Status> parseStatuses(std::string_view text);
 
 int parseSignal(std::string_view text);
 
+/// The distinct names in "0,1, 2".
+std::vector<std::string> parseSlots(std::string_view text);
+
+std::string parseVariableName(std::string_view text);
+
 /// An owner's or a queue's name, without surrounding white space.
 std::string parseName(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
 #include "runtime/tasks/listing.hpp"
+#include "runtime/wait/selected_output.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
@@ -40,7 +41,7 @@ void logs(const ToolCall& call) {
   if (call.brief && !request.maxBytes) {
     request.maxBytes = kBriefBytes - kLastLineBytes - std::ssize(task.outputPath);
   }
-  const Json excerpt = logsJson(database.home(), task, request);
+  const Json excerpt = logsJson(openSelected(database, task, {}), task, request);
   call.reply(formatted("{}\n[{}; {} bytes{}; nextOffset {}]", excerpt["text"].get<std::string>(),
                        stateText(task), excerpt["bytesRead"].get<int64_t>(),
                        excerpt["truncated"] == true ? ", cut from " + task.outputPath : "",

@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "cmd/cli/values.hpp"
+#include "runtime/control/item_sources.hpp"
 #include "runtime/slurm/arguments.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
@@ -34,6 +35,8 @@ RunOptions::RunOptions(CommandLine& line) : line_(line) {
   declareLimitOptions();
   declareDeliveryOptions();
   declareWorkflowOptions();
+  batch_.emplace(line, request_);
+  declareSlotOptions();
   declareSlurmOptions();
 }
 
@@ -55,6 +58,8 @@ void RunOptions::declareCommandOptions() {
   line_.option("--stdin FILE", "Give the task this input. With -, ours is read to its end first.",
                input_);
   line_.flag("--pty", "Give it a terminal for output, so that it does not buffer.", recipe_.pty);
+  line_.flag("--split", "Keep stdout and stderr apart, for bg-logs --stdout and --stderr.",
+             recipe_.split);
   line_.option("--owner OWNER",
                "Who is notified. Default: $BG_OWNER, the agent's conversation, or 'default'.",
                recipe_.owner, parseName);
@@ -98,7 +103,9 @@ void RunOptions::declareDeliveryOptions() {
 
 void RunOptions::declareWorkflowOptions() {
   line_.option("-q, --queue QUEUE", "Take a turn in this queue.", recipe_.queue, parseName);
-  line_.option("-j, --jobs N", "Let the queue run N tasks at a time. A new queue runs 1.",
+  line_.option("-j, --jobs N",
+               "Let the queue run N tasks at a time; a new queue runs 1. With --each, N items; the "
+               "default is one for each CPU.",
                request_.jobs,
                [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
   line_.option("--priority N", "Go before tasks of lower priority in the queue. Default: 0.",
@@ -124,6 +131,15 @@ void RunOptions::declareWorkflowOptions() {
             [this](const std::string&) { recipe_.after.clear(); });
 }
 
+void RunOptions::declareSlotOptions() {
+  line_.option("--slots LIST", "Name the slots, as in 0,1,2,3. What runs has its own in $BG_SLOT.",
+               recipe_.slots, parseSlots);
+  line_.option("--slot-env VAR", "Put the slot in this variable too.", recipe_.slotVariable,
+               parseVariableName);
+  line_.option("--weight N", "Take N slots at once.", recipe_.weight,
+               [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
+}
+
 void RunOptions::declareSlurmOptions() {
   line_.flag("--slurm", "Run the command as a Slurm job, through srun.", recipe_.slurm);
   line_.add("--slurm-arg ARG", "Give srun this option, such as --partition=gpu. Repeatable.",
@@ -135,11 +151,13 @@ const LaunchRequest& RunOptions::parse() {
   const Home home = Home::locate();
   if (rerun_) startFromEarlierTask(home);
   request_.owner = currentOwner(recipe_.owner);
-  for (const std::string_view name : {"jobs", "priority"}) {
-    if (line_.given(name) && !recipe_.queue) {
+  batch_->apply(script_);
+  for (const std::string_view name : {"jobs", "priority", "slots", "slot-env", "weight"}) {
+    if (line_.given(name) && !recipe_.queue && (!recipe_.batch || name == "priority")) {
       throw UsageError(formatted("--{} needs a queue. Add --queue NAME", name));
     }
   }
+  if (recipe_.split && recipe_.slurm) throw UsageError("--split does not work with --slurm");
   checkSlurmRecipe(recipe_);
   takeDependencies(home);
   takeDirectory();
@@ -202,6 +220,9 @@ void RunOptions::takeDirectory() {
 
 void RunOptions::takeInput(const Home& home) {
   if (!input_) return;
+  if (*input_ == "-" && batch_->readsOurInput()) {
+    throw UsageError("--each - and --stdin - cannot both read standard input");
+  }
   if (*input_ == "-" || namesOwnDescriptor(*input_)) {
     const Fd file = *input_ == "-" ? Fd() : openFile(*input_, O_RDONLY);
     inputCopy_.emplace(home, file ? file.get() : STDIN_FILENO, file ? *input_ : "standard input");
@@ -226,6 +247,7 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
                         .rerun = true,
                         .storedInput = database.home().input(id)};
   request.owner = currentOwner(request.recipe.owner);
+  if (request.recipe.batch) request.items = itemsOfBatch(id);
   if (earlier.attempt > 0) {
     std::erase_if(request.recipe.after,
                   [&](const std::string& needed) { return !taskExists(database, needed); });

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cmd/cli/command_line.hpp"
+#include "cmd/run/batch_options.hpp"
 #include "runtime/control/launch.hpp"
 
 namespace bg {
@@ -24,6 +25,7 @@ class RunOptions {
   void declareLimitOptions();
   void declareDeliveryOptions();
   void declareWorkflowOptions();
+  void declareSlotOptions();
   void declareSlurmOptions();
   void takeCommand(std::vector<std::string> operands);
   void startFromEarlierTask(const Home& home);
@@ -42,6 +44,7 @@ class RunOptions {
   std::optional<std::string> rerun_;
   std::vector<std::string> after_;
   std::optional<InputCopy> inputCopy_;
+  std::optional<BatchOptions> batch_;
 };
 
 /// The recipe of an earlier task, for running it again. A dependency that it no longer needs to

@@ -110,10 +110,9 @@ std::string resultJsonText(const Home& home, const Task& task, const std::string
   return jsonText(resultJson(home, task, result, firstRetrieval, inlineLimit));
 }
 
-Json logsJson(const Home& home, const Task& task, ExcerptRequest request) {
+Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request) {
   if (!request.maxBytes) request.maxBytes = kDefaultJsonLogBytes;
-  const auto [excerpt, text] =
-      readExcerpt(OutputFile::require(home, task.id), request, task.running());
+  const auto [excerpt, text] = readExcerpt(output, request, task.running());
   return {{"task", snapshotOf(task)},
           {"path", task.outputPath},
           {"text", text},
@@ -123,8 +122,22 @@ Json logsJson(const Home& home, const Task& task, ExcerptRequest request) {
           {"nextOffset", excerpt.to}};
 }
 
-std::string logsJsonText(const Home& home, const Task& task, const ExcerptRequest& request) {
-  return jsonText(logsJson(home, task, request));
+std::string logsJsonText(const OutputFile& output, const Task& task,
+                         const ExcerptRequest& request) {
+  return jsonText(logsJson(output, task, request));
+}
+
+std::string itemJsonText(const Item& item) {
+  const auto orNull = [](const auto& value) { return value ? Json(*value) : Json(); };
+  return jsonText({{"n", item.number},
+                   {"value", item.value},
+                   {"status", item.statusName()},
+                   {"exitCode", orNull(item.exitCode)},
+                   {"error", orNull(item.error)},
+                   {"startTime", orNull(item.startTime)},
+                   {"endTime", orNull(item.endTime)},
+                   {"attempt", item.attempt},
+                   {"slot", orNull(item.slot)}});
 }
 
 void TaskListPrinter::add(const Task& task) {

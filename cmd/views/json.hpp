@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/output/excerpt.hpp"
+#include "store/model/item.hpp"
 #include "store/model/task.hpp"
 #include "store/tables/task_columns.hpp"
 
@@ -42,8 +43,11 @@ std::string resultJsonText(const Home& home, const Task& task, const std::string
 inline constexpr int64_t kDefaultJsonLogBytes = int64_t{50} * 1024;
 
 /// Reads part of a task's output: {task, path, text, bytesRead, truncated, tail, nextOffset}.
-Json logsJson(const Home& home, const Task& task, ExcerptRequest request);
-std::string logsJsonText(const Home& home, const Task& task, const ExcerptRequest& request);
+Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request);
+std::string logsJsonText(const OutputFile& output, const Task& task, const ExcerptRequest& request);
+
+/// {n, value, status, exitCode, error, startTime, endTime, attempt, slot}
+std::string itemJsonText(const Item& item);
 
 /// Prints {"tasks": [...]} one task at a time.
 class TaskListPrinter {

@@ -45,6 +45,10 @@ void OutputPrinter::ended(const std::string& id) {
   flushOutput();
 }
 
+void StreamPrinter::writeErrors(const std::string& /*id*/, std::string_view bytes) {
+  remark(bytes);
+}
+
 void PlainFilter::write(const std::string& id, std::string_view bytes) {
   next_.write(id, texts_[id].feed(bytes));
 }

@@ -24,6 +24,14 @@ class OutputPrinter : public OutputSink {
   std::map<std::string, std::string> unfinished_;
 };
 
+/// Prints each stream of a task on ours of the same name.
+class StreamPrinter : public OutputPrinter {
+ public:
+  explicit StreamPrinter(Home home) : OutputPrinter(std::move(home), false) {}
+
+  void writeErrors(const std::string& id, std::string_view bytes) override;
+};
+
 /// Passes output on as PlainText gives it.
 class PlainFilter : public OutputSink {
  public:

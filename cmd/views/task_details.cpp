@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cmd/views/item_list.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/tasks/standstill.hpp"
 #include "store/base/format.hpp"
@@ -60,6 +61,8 @@ std::string taskDetails(Database& database, const Task& task) {
     fact("exit code", numberText(task.outcome->exitCode));
     fact("signal", task.outcome->signal);
   }
+  fact("items", batchProgressText(task));
+  fact("jobs", numberText(task.jobs));
   fact("progress", progressText(task));
   fact("command", task.command);
   fact("directory", task.cwd);

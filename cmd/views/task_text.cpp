@@ -5,6 +5,7 @@
 #include <array>
 #include <ctime>
 
+#include "cmd/views/item_list.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/telemetry.hpp"
 #include "runtime/tasks/standstill.hpp"
@@ -72,10 +73,10 @@ std::string progressText(const Task& task) {
 }
 
 std::string detailText(Database& database, const Task& task) {
-  if (task.outcome) return visible(failureOf(task));
+  if (task.outcome) return task.outcome->error ? visible(failureOf(task)) : batchProgressText(task);
   if (task.phase == Phase::Waiting) return waitingFor(database, task);
   if (isPaused(task)) return "paused; bg-kill -s CONT resumes it";
-  std::string detail = progressText(task);
+  std::string detail = task.itemsJson ? batchProgressText(task) : progressText(task);
   if (detail.empty() && task.phase == Phase::Draining) return "a child holds its output";
   if (detail.empty() && task.attempt > 1) return formatted("attempt {}", task.attempt);
   return detail;

@@ -7,6 +7,7 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/deletion.hpp"
+#include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -75,6 +76,12 @@ void Cleaner::finish(bool sweep) {
 }
 
 void Cleaner::sweepOrphans() {
+  for (const std::string& id : unrecordedBatches(database())) {
+    // In this order: a launch holds its lifeline until its row is there.
+    if (isSupervised(home_, id) || taskExists(database(), id)) continue;
+    deletedAny_ = true;
+    fits([&] { deleteItems(database(), id); });
+  }
   for (const std::string& folder : {home_.outputs(), home_.lifelines()}) {
     for (const std::string& name : listDirectory(folder)) {
       const std::string id = name.substr(0, name.find('.'));

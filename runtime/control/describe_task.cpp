@@ -1,6 +1,8 @@
 #include "runtime/control/describe_task.hpp"
 
+#include <sched.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -39,6 +41,14 @@ std::optional<std::string_view> scriptOf(const std::vector<std::string>& argv) {
   return std::nullopt;
 }
 
+/// As many as the slots allow, or else as the CPUs that this process may use.
+int64_t defaultJobs(const Recipe& recipe) {
+  if (!recipe.slots.empty()) return std::ssize(recipe.slots) / recipe.weight;
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
+                                                       : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 }  // namespace
 
 Task describeTask(const Recipe& recipe, const std::string& owner) {
@@ -73,6 +83,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.queue = recipe.queue;
   task.priority = recipe.priority;
   task.key = recipe.key;
+  if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
   task.afterJson = jsonArray(recipe.after);
   if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
   return task;

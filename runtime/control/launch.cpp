@@ -36,8 +36,12 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   task.outputPath = home.output(task.id);
   if (request.awaited && !task.hasHook) launch.claims.take(task.id);
 
+  if (recipe.batch) {
+    task.itemsJson = ItemCounts{.total = insertItems(database, task.id, request.items)}.json();
+  }
+
   std::optional<Task> keyHolder;
-  {
+  do {
     Transaction transaction(database, Transaction::Durability::Synced);
     transaction.hurry();
     if (task.key) keyHolder = findRunningTaskWithKey(database, *task.key);
@@ -48,8 +52,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
       commitAndWake(transaction, standing.wake);
       launch.supervisor = supervisor.handOver(standing);
     }
-  }
-  if (keyHolder && recordLosses(database, {keyHolder->id})) return false;
+  } while (keyHolder && recordLosses(database, {keyHolder->id}));
   launch.id = keyHolder ? keyHolder->id : task.id;
   launch.keyWasRunning = keyHolder.has_value();
   launch.endedAtOnce = !keyHolder && !launch.supervisor.awaitRing();

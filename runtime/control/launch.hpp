@@ -9,6 +9,7 @@
 #include "store/model/recipe.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/tables/items.hpp"
 
 namespace bg {
 
@@ -19,6 +20,7 @@ struct LaunchRequest {
   bool rerun = false;           ///< The recipe is an earlier task's.
   bool awaited = false;     ///< The launcher will wait for the end, so it claims the notification.
   std::string storedInput;  ///< For the input "-": the file in the store that holds it.
+  ItemSource items;         ///< For a batch. It is read once.
 };
 
 struct Launch {

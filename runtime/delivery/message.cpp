@@ -8,6 +8,7 @@
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/model/item.hpp"
 
 namespace bg {
 
@@ -27,6 +28,9 @@ std::string summaryOf(const Task& task) {
     summary += (outcome.error ? " after " : " in ") + durationText(Millis(*runTime));
   }
   if (task.attempt > 1) summary += formatted(", at attempt {}", task.attempt);
+  if (task.itemsJson && !outcome.error) {
+    summary += formatted(" ({})", counted(ItemCounts::fromJson(*task.itemsJson).total, "item"));
+  }
   if (outcome.error) summary += formatted(" ({})", failureOf(task));
   return summary;
 }

@@ -30,7 +30,7 @@
 namespace bg {
 
 /// Raised whenever an earlier supervisor would misread an assignment.
-inline constexpr int kProtocol = 1;
+inline constexpr int kProtocol = 2;
 
 struct Assignment {
   std::string id;

@@ -21,7 +21,12 @@
 namespace bg {
 
 struct Request {
-  enum class Kind : int32_t { Review, Stop, Shutdown };
+  enum class Kind : int32_t {
+    Review,
+    Stop,
+    Shutdown,
+    CapPassed  ///< From a batch's runner, which writes the output itself.
+  };
 
   Kind kind = Kind::Review;
   int32_t unused = 0;

@@ -84,9 +84,4 @@ void OutputChannel::widen() {
     fcntl(pipe->get(), F_SETPIPE_SZ, kWidePipeBytes);
 }
 
-void OutputChannel::finish(OutputWriter& writer) {
-  relayTo(writer);
-  ourEnd_.close();
-}
-
 }  // namespace bg

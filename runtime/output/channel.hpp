@@ -29,8 +29,7 @@ class OutputChannel {
   /// call empties a channel whose writers have all gone.
   void relayTo(OutputWriter& writer);
 
-  /// Relays what has arrived and closes, even if some process still holds the other end.
-  void finish(OutputWriter& writer);
+  void close() { ourEnd_.close(); }
 
  private:
   ssize_t relayPiece(OutputWriter& writer);

@@ -62,6 +62,14 @@ OutputFile OutputFile::require(const Home& home, std::string_view id) {
   return std::move(*output);
 }
 
+OutputFile OutputFile::adopt(Fd file, int64_t size) {
+  OutputFile output;
+  output.path_ = "the selected output";
+  output.file_ = std::move(file);
+  output.end_ = size;
+  return output;
+}
+
 std::string OutputFile::read(int64_t from, int64_t to) const {
   std::string bytes(static_cast<size_t>(to - from), '\0');
   for (size_t filled = 0; filled < bytes.size();) {

@@ -21,14 +21,27 @@ int64_t inodeOf(const Fd& file) {
 
 }  // namespace
 
-OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recipe)
+OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file)
     : home_(home),
       id_(std::move(id)),
       cap_(recipe.limitOutput ? recipe.maxOutput : std::numeric_limits<int64_t>::max()),
       rotates_(recipe.rotate),
-      file_(openFile(home.output(id_), O_RDWR | O_CREAT | O_EXCL)) {}
+      file_(openFile(home.output(id_), file == File::New ? O_RDWR | O_CREAT | O_EXCL : O_RDWR)) {
+  if (recipe.split || recipe.batch) labels_.emplace(home, id_);
+}
+
+void OutputWriter::touch() const {
+  futimens(file_.get(), nullptr);
+}
+
+bool OutputWriter::markLabel() {
+  if (!labels_ || labels_->mark(counts_.written, label_)) return true;
+  noteFailure();
+  return false;
+}
 
 void OutputWriter::append(std::string_view bytes) {
+  if (!markLabel()) return counts_.addUnsaved(std::ssize(bytes));
   noticeTruncation();
   // What would be rotated away at once is not written at all, which keeps a tiny cap quick.
   if (const int64_t excess = std::ssize(bytes) - cap_; rotates_ && excess > 0) {
@@ -58,6 +71,7 @@ void OutputWriter::append(std::string_view bytes) {
 }
 
 size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
+  if (!markLabel()) return count;
   noticeTruncation();
   const ssize_t saved =
       splice(pipe, nullptr, file_.get(), nullptr, std::min(count, static_cast<size_t>(room())), 0);
@@ -99,6 +113,8 @@ bool OutputWriter::replaceWithNewest(int64_t keep) {
     return false;
   }
   file_ = std::move(next);
+  // One generation late, for readers of the file that was just replaced.
+  if (labels_) labels_->forgetBefore(counts_.rotated());
   counts_.setRotated(start);
   return true;
 }

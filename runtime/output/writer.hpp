@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/output/labels.hpp"
 #include "store/base/file.hpp"
 #include "store/model/home.hpp"
 #include "store/model/recipe.hpp"
@@ -14,8 +15,19 @@ namespace bg {
 /// never an error: the task goes on.
 class OutputWriter {
  public:
-  /// Throws SystemError, with EEXIST if the id is taken.
-  OutputWriter(const Home& home, std::string id, const Recipe& recipe);
+  enum class File {
+    New,   ///< EEXIST if the id is taken.
+    Empty  ///< The one that a batch's supervisor has made and leaves to the runner.
+  };
+
+  /// Throws SystemError.
+  OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file = File::New);
+
+  /// Says whose the next bytes are, if the recipe keeps that apart.
+  void label(Label label) { label_ = label; }
+
+  /// Wakes those who follow the output, though it has not grown.
+  void touch() const;
 
   void append(std::string_view bytes);
 
@@ -29,6 +41,7 @@ class OutputWriter {
 
  private:
   [[nodiscard]] int64_t room() const { return cap_ - (counts_.written - counts_.rotated()); }
+  bool markLabel();
   void noticeTruncation();
   void rotate();
   bool replaceWithNewest(int64_t keep);
@@ -39,6 +52,8 @@ class OutputWriter {
   int64_t cap_;
   bool rotates_;
   Fd file_;
+  std::optional<LabelWriter> labels_;
+  Label label_;
   OutputCounts counts_;
   bool capPassed_ = false;
   bool failureLogged_ = false;

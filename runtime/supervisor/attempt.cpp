@@ -2,19 +2,26 @@
 
 #include <unistd.h>
 
+#include "runtime/execution/local.hpp"
+#include "runtime/process/tree.hpp"
 #include "runtime/tasks/backend.hpp"
 
 namespace bg {
 
 Attempt::Attempt(const Assignment& assignment)
-    : resultPath_(Home(assignment.home).result(assignment.id)), channel_(assignment.recipe.pty) {
+    : resultPath_(Home(assignment.home).result(assignment.id)),
+      channel_(assignment.recipe.pty),
+      runsBatch_(assignment.recipe.batch) {
   const Recipe& recipe = assignment.recipe;
+  if (recipe.split && !runsBatch_) errors_.emplace(recipe.pty);
   ChildPlan command{.argv = recipe.argv,
                     .cwd = recipe.cwd,
                     .umask = static_cast<mode_t>(assignment.umask),
                     .output = channel_.commandEnd(),
-                    .errors = channel_.commandEnd()};
-  if (recipe.input) {
+                    .errors = (errors_ ? *errors_ : channel_).commandEnd()};
+  if (runsBatch_) {
+    command.argv = {siblingExecutable(kSupervisorName), std::string(kRunnerOption), assignment.id};
+  } else if (recipe.input) {
     command.inputPath =
         *recipe.input == "-" ? Home(assignment.home).input(assignment.id) : *recipe.input;
   }
@@ -22,8 +29,37 @@ Attempt::Attempt(const Assignment& assignment)
   command.environment.set("BG_TASK_ID", assignment.id)
       .set("BG_HOME", assignment.home)
       .set("BG_RESULT_FILE", resultPath_);
-  execution_ = prepareExecution(recipe, assignment.id, command);
+  execution_ = runsBatch_ ? std::make_unique<LocalExecution>(assignment.id, command)
+                          : prepareExecution(recipe, assignment.id, command);
   channel_.closeCommandEnd();
+  if (errors_) errors_->closeCommandEnd();
+}
+
+int Attempt::outputDescriptor(Stream stream) const {
+  if (stream == Stream::Out) return channel_.descriptor();
+  return errors_ ? errors_->descriptor() : -1;
+}
+
+bool Attempt::outputEnded() const {
+  return channel_.ended() && (!errors_ || errors_->ended());
+}
+
+void Attempt::relayOutput(OutputWriter& writer) {
+  writer.label({.stream = Stream::Out});
+  channel_.relayTo(writer);
+  writer.label({.stream = Stream::Err});
+  if (errors_) errors_->relayTo(writer);
+}
+
+void Attempt::finishOutput(OutputWriter& writer) {
+  relayOutput(writer);
+  channel_.close();
+  if (errors_) errors_->close();
+}
+
+void Attempt::passOnReview() const {
+  const std::optional<int> runner = execution_->state().placement.pid;
+  if (runsBatch_ && runner && !reaped_) kill(*runner, kRunnerReviewSignal);
 }
 
 void Attempt::begin() {

@@ -3,13 +3,20 @@
 #include <memory>
 #include <optional>
 
+#include <csignal>
 #include "runtime/execution/execution.hpp"
 #include "runtime/ipc/handoff.hpp"
 #include "runtime/output/channel.hpp"
 
 namespace bg {
 
-/// One run of a task's command: its execution and the channel that carries its output. Nothing runs
+/// A batch's command is `bg-supervisor --batch ID`, its runner.
+inline constexpr std::string_view kRunnerOption = "--batch";
+
+/// It is ignored by default, so it may come before the runner is ready for it.
+inline constexpr int kRunnerReviewSignal = SIGURG;
+
+/// One run of a task's command: its execution and the channels that carry its output. Nothing runs
 /// before begin(), and until then it can be dropped without trace.
 class Attempt {
  public:
@@ -25,11 +32,23 @@ class Attempt {
 
   [[nodiscard]] Placement placement() const;
   [[nodiscard]] Execution& execution() const { return *execution_; }
-  OutputChannel& channel() { return channel_; }
+
+  /// Readable when there is output to relay; -1 for a stream that has ended or is not kept apart.
+  [[nodiscard]] int outputDescriptor(Stream stream) const;
+  [[nodiscard]] bool outputEnded() const;
+  void relayOutput(OutputWriter& writer);
+
+  /// Relays what has arrived and closes, even if some process still holds the other end.
+  void finishOutput(OutputWriter& writer);
+
+  /// Tells a batch's runner that its row may have changed.
+  void passOnReview() const;
 
  private:
   std::string resultPath_;
   OutputChannel channel_;
+  std::optional<OutputChannel> errors_;
+  bool runsBatch_;
   std::unique_ptr<Execution> execution_;
   bool reaped_ = false;
   bool endTaken_ = false;

@@ -16,8 +16,10 @@
 #include "runtime/supervisor/store_watch.hpp"
 #include "runtime/supervisor/task_row.hpp"
 #include "runtime/supervisor/witness.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/base/quantities.hpp"
+#include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -29,6 +31,11 @@ constexpr Millis kLossReportInterval = 1s;
 /// Those that it takes through its queue.
 sigset_t supervisorSignals() {
   return signalSet({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGIO});
+}
+
+/// A batch's timeout and retries are those of each item.
+Recipe rulesOfWhole(const Recipe& recipe) {
+  return recipe.batch ? Recipe{.grace = recipe.grace, .delay = recipe.delay} : recipe;
 }
 
 /// Feeds events to a task's Lifecycle and carries out its actions, in one poll loop.
@@ -44,7 +51,7 @@ class Supervisor {
         row_(home_, assignment.id),
         witness_(home_, assignment.id),
         storeWatch_(home_),
-        life_(assignment.recipe, kKillPatience, now()) {}
+        life_(rulesOfWhole(assignment.recipe), kKillPatience, now()) {}
 
   /// The supervisor's half of the handoff. Nothing if the launch was aborted.
   std::optional<Standing> awaitStanding() {
@@ -162,31 +169,33 @@ class Supervisor {
     std::vector<pollfd> sources{
         {signals_.descriptor(), POLLIN, 0},
         {lifeline_->descriptor(), POLLIN, 0},
-        {attempt_ ? attempt_->channel().descriptor() : -1, POLLIN, 0},
+        {attempt_ ? attempt_->outputDescriptor(Stream::Out) : -1, POLLIN, 0},
+        {attempt_ ? attempt_->outputDescriptor(Stream::Err) : -1, POLLIN, 0},
         {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0}};
     witness_.addSources(sources);
     if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
         0) {
       return;
     }
-    if (sources[3].revents != 0) attempt_->execution().readNews();
-    if (sources[2].revents != 0) relayOutput();
+    if (sources[4].revents != 0) attempt_->execution().readNews();
+    if (sources[2].revents != 0 || sources[3].revents != 0) relayOutput();
     if (sources[1].revents != 0) takeRequests();
     if (sources[0].revents != 0) takeSignals();
     takeNews();
-    if (witness_.takeEvents(std::span(sources).subspan(4))) reviewDue_ = true;
+    if (witness_.takeEvents(std::span(sources).subspan(5))) reviewDue_ = true;
   }
 
   void relayOutput() {
     const int64_t before = output_.counts().written;
-    attempt_->channel().relayTo(output_);
+    attempt_->relayOutput(output_);
     if (confirmed_ && output_.counts().written != before) launcher_.ring();
-    if (output_.capPassed()) {
-      life_.stop(
-          {Reason::OutputCap, "Output passed the limit of " +
-                                  sizeText(assignment_.recipe.maxOutput) + " set by --max-output"},
-          now());
-    }
+    if (output_.capPassed()) stopAtCap();
+  }
+
+  void stopAtCap() {
+    life_.stop({Reason::OutputCap, formatted("Output passed the limit of {} set by --max-output",
+                                             sizeText(assignment_.recipe.maxOutput))},
+               now());
   }
 
   void takeRequests() {
@@ -197,8 +206,11 @@ class Supervisor {
         life_.stop({Reason::User, "Killed on request"}, now(), grace);
       } else if (request->kind == Request::Kind::Shutdown) {
         life_.stop({Reason::Shutdown, "Killed at its owner's shutdown"}, now(), grace);
+      } else if (request->kind == Request::Kind::CapPassed) {
+        stopAtCap();
       } else {
         reviewDue_ = true;
+        if (attempt_) attempt_->passOnReview();
       }
     }
   }
@@ -234,8 +246,15 @@ class Supervisor {
       if (!startTime_) startTime_ = unixMillis();
     }
     if (state.leftSurvivors) life_.ruleOutRetries();
-    if (const std::optional<Outcome> end = attempt_->takeEnd()) life_.commandEnded(*end);
-    if (attempt_->channel().ended()) life_.outputEnded();
+    if (const std::optional<Outcome> end = attempt_->takeEnd()) {
+      life_.commandEnded(*end);
+      // Only with 0 or 1 does a runner say that no item is left running.
+      if (assignment_.recipe.batch && end->reason != Reason::StartFailed &&
+          end->exitCode.value_or(2) > 1) {
+        life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
+      }
+    }
+    if (attempt_->outputEnded()) life_.outputEnded();
   }
 
   void checkRemains() {
@@ -244,7 +263,7 @@ class Supervisor {
   }
 
   void endStop(std::string survivors) {
-    attempt_->channel().finish(output_);
+    attempt_->finishOutput(output_);
     life_.processesGone(std::move(survivors));
   }
 
@@ -255,12 +274,13 @@ class Supervisor {
   void finish() {
     const Outcome& outcome = life_.outcome();
     Task ended{.id = assignment_.id,
-               .outcome = outcome,
                .startTime = startTime_,
                .endTime = unixMillis(),
                .placement = progress().placement,
                .output = output_.counts(),
                .usage = attempt_ ? attempt_->execution().usage() : std::nullopt};
+    if (assignment_.recipe.batch) measureOutput(home_, ended);
+    ended.outcome = outcome;
     if (outcome.reason == Reason::StartFailed) {
       ended.placement.pid.reset();
     } else if (attempt_ && attempt_->execution().state().accepted) {
@@ -303,6 +323,7 @@ void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
   try {
     Database database(home, Database::Access::Supervisor);
     if (taskExists(database, id)) return;
+    deleteItems(database, id);
   } catch (const Error&) {
     // The launcher has met the same fault and reported it.
   }

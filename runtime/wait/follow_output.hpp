@@ -19,6 +19,9 @@ class OutputSink {
 
   virtual void write(const std::string& id, std::string_view bytes) = 0;
 
+  /// Bytes that are known to be stderr's.
+  virtual void writeErrors(const std::string& id, std::string_view bytes) { write(id, bytes); }
+
   /// All that the task has printed so far has been written.
   virtual void caughtUp(const std::string& /*id*/) {}
 

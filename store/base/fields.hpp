@@ -25,6 +25,10 @@ class FieldWriter {
     bytes_.append(key).append(1, '=').append(value).append(1, '\0');
   }
   void operator()(std::string_view key, int64_t value) { (*this)(key, std::to_string(value)); }
+  template <typename Enum, typename = std::enable_if_t<std::is_enum_v<Enum>>>
+  void operator()(std::string_view key, Enum value) {
+    (*this)(key, static_cast<int64_t>(value));
+  }
   void operator()(std::string_view key, Millis value) { (*this)(key, value.count()); }
   void operator()(std::string_view key, const std::vector<std::string>& values) {
     for (const std::string& value : values) (*this)(key, value);

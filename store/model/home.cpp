@@ -114,7 +114,8 @@ void Home::removeRunFiles(std::string_view id) const {
 }
 
 void Home::removeTaskFiles(std::string_view id) const {
-  for (const std::string& path : {output(id), outputStart(id), input(id)}) unlink(path.c_str());
+  for (const std::string& path : {output(id), outputStart(id), labels(id), input(id)})
+    unlink(path.c_str());
   removeRunFiles(id);
 }
 

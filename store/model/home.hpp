@@ -47,6 +47,7 @@ class Home {
   [[nodiscard]] std::string outputs() const { return root_ + "/output"; }
   [[nodiscard]] std::string output(std::string_view id) const { return file(id, ".output"); }
   [[nodiscard]] std::string outputStart(std::string_view id) const { return file(id, ".start"); }
+  [[nodiscard]] std::string labels(std::string_view id) const { return file(id, ".labels"); }
   [[nodiscard]] std::string scratch(std::string_view id) const { return file(id, ".next"); }
   [[nodiscard]] std::string input(std::string_view id) const { return file(id, ".stdin"); }
   [[nodiscard]] std::string result(std::string_view id) const { return file(id, ".result"); }

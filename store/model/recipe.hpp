@@ -41,6 +41,15 @@ struct Recipe {
   bool pty = false;
   bool slurm = false;
   std::vector<std::string> slurmArguments;
+  bool split = false;  ///< The output says which of its bytes are stderr's.
+
+  bool batch = false;            ///< `argv` is a pattern, run once for each item.
+  bool itemIsParameter = false;  ///< `argv` is a shell and its script, whose $1 is the item.
+  bool failFast = false;
+  std::optional<int64_t> jobs;     ///< Of a batch, if it was given.
+  std::vector<std::string> slots;  ///< Of a batch's items; numbers if there are none.
+  std::optional<std::string> slotVariable;
+  int64_t weight = 1;  ///< How many slots the task takes, or each item of a batch.
 
   static void fields(auto& self, auto& field) {
     field("arg", self.argv);
@@ -70,6 +79,14 @@ struct Recipe {
     field("pty", self.pty);
     field("slurm", self.slurm);
     field("slurm-arg", self.slurmArguments);
+    field("split", self.split);
+    field("batch", self.batch);
+    field("parameter", self.itemIsParameter);
+    field("fail-fast", self.failFast);
+    field("jobs", self.jobs);
+    field("slot", self.slots);
+    field("slot-env", self.slotVariable);
+    field("weight", self.weight);
   }
 };
 

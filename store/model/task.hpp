@@ -105,6 +105,8 @@ struct Task {
   int64_t priority = 0;
   std::optional<std::string> key;
   std::string afterJson = "[]";
+  std::optional<std::string> itemsJson;  ///< Set for a batch: its ItemCounts.
+  std::optional<int64_t> jobs;           ///< How many items a batch runs at a time.
   SupervisorIdentity supervisor;
 
   std::optional<Phase> phase;      ///< Set until the task ends.

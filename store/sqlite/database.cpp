@@ -17,6 +17,7 @@ namespace {
 // With no daemon to keep the store open, most connections start by reading the whole log.
 constexpr int kLogFrameLimit = 48;
 constexpr int kHurriedLogFrameLimit = 128;
+constexpr int kBulkLogFrameLimit = 1024;
 
 uint64_t inodeOf(const std::string& path) {
   struct stat facts {};
@@ -152,6 +153,14 @@ void Database::writeNothing() {
       formatted("PRAGMA synchronous = NORMAL; PRAGMA user_version = {}", schemaVersion(*this)));
 }
 
+void Database::syncLog() {
+  // SQLite keeps no lock on the log, so closing a second descriptor of it is safe.
+  const Fd log = tryOpen(home_.database() + "-wal", O_RDONLY);
+  if (!log || fdatasync(log.get()) != 0) {
+    throw StoreError(StoreError::Cause::Other, SystemError("sync", home_.database()).what());
+  }
+}
+
 void Database::truncateLog() {
   const WriterLock lock(home_, now() + patience_);
   writeDeadline_ = now();
@@ -195,12 +204,13 @@ void Database::fail(int code, const char* message) const {
 }
 
 Transaction::Transaction(Database& database, Durability durability, Millis patience)
-    : database_(database) {
+    : database_(database),
+      logFrameLimit_(durability == Durability::Bulk ? kBulkLogFrameLimit : kLogFrameLimit) {
   const Instant deadline = now() + patience;
   // This also loads the schema, before the lock is taken.
   database.executeScript(durability == Durability::Synced ? "PRAGMA synchronous = FULL"
                                                           : "PRAGMA synchronous = NORMAL");
-  if (database.exists()) lock_.emplace(database.home(), deadline);
+  if (database.exists()) lock_.emplace(database.home(), deadline, durability == Durability::Bulk);
   database.writeDeadline_ = deadline;
   try {
     database.execute("BEGIN IMMEDIATE");
@@ -208,6 +218,10 @@ Transaction::Transaction(Database& database, Durability durability, Millis patie
     database.writeDeadline_.reset();
     throw;
   }
+}
+
+void Transaction::hurry() {
+  logFrameLimit_ = kHurriedLogFrameLimit;
 }
 
 void Transaction::commit() {
@@ -223,7 +237,7 @@ Transaction::~Transaction() {
       // If only the sync failed, the frames are whole, and the next connection would take them for
       // a commit that the caller was told had not happened. Any write puts its own in their place.
       database_.writeNothing();
-    } else if (database_.logFrames_ > (hurried_ ? kHurriedLogFrameLimit : kLogFrameLimit)) {
+    } else if (database_.logFrames_ > logFrameLimit_) {
       database_.restartLog();
     }
   } catch (const StoreError&) {

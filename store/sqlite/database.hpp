@@ -82,6 +82,9 @@ class Database {
   /// Compiles a statement ahead of its use, which keeps that work out of the writer lock.
   void prepare(std::string_view sql) { query(sql); }
 
+  /// Puts every commit so far on disk, without holding up any writer.
+  void syncLog();
+
   /// Empties the write-ahead log and gives its disk space back, unless a reader is in the way.
   void truncateLog();
 
@@ -111,8 +114,9 @@ class Database {
 class Transaction {
  public:
   enum class Durability {
-    Synced,   ///< On disk when commit returns.
-    Unsynced  ///< Survives any process's crash, but a power cut may undo it.
+    Synced,    ///< On disk when commit returns.
+    Unsynced,  ///< Survives any process's crash, but a power cut may undo it.
+    Bulk  ///< Unsynced, and one of a long run: it wakes no watcher, and lets the log grow longer.
   };
 
   Transaction(Database& database, Durability durability)
@@ -126,7 +130,7 @@ class Transaction {
   Database* operator->() const { return &database_; }
 
   /// Leaves the upkeep of the log to a later writer that nobody is waiting for, within limits.
-  void hurry() { hurried_ = true; }
+  void hurry();
 
   /// The commit is visible on return. The lock is kept until destruction, which may checkpoint.
   void commit();
@@ -135,7 +139,7 @@ class Transaction {
   Database& database_;
   std::optional<WriterLock> lock_;
   enum class State { Open, CommitFailed, Committed } state_ = State::Open;
-  bool hurried_ = false;
+  int logFrameLimit_;
 };
 
 }  // namespace bg

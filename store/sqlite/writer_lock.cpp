@@ -50,8 +50,9 @@ class Interrupter {
 
 }  // namespace
 
-WriterLock::WriterLock(const Home& home, Instant deadline)
-    : file_(tryOpen(home.writerLock(), O_RDWR | O_CREAT)) {
+WriterLock::WriterLock(const Home& home, Instant deadline, bool quiet)
+    // Watchers hear only the close of a file that was open for writing.
+    : file_(tryOpen(home.writerLock(), (quiet ? O_RDONLY : O_RDWR) | O_CREAT)) {
   if (!file_) failToLock(home);
   if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
   const Interrupter interrupter(deadline);

@@ -14,8 +14,8 @@ namespace bg {
 /// changed, even when the writer crashed.
 class WriterLock {
  public:
-  /// Throws StoreError if the lock is still held at `deadline`.
-  WriterLock(const Home& home, Instant deadline);
+  /// Throws StoreError if the lock is still held at `deadline`. A `quiet` hold tells no watcher.
+  WriterLock(const Home& home, Instant deadline, bool quiet = false);
 
  private:
   Fd file_;

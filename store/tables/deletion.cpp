@@ -1,17 +1,23 @@
 #include "store/tables/deletion.hpp"
+#include "store/tables/items.hpp"
 
 namespace bg {
 
 void deleteFinishedTasks(Database& database, const TaskIds& ids) {
   // Some builds zero every freed page, which would need as much log space as is being freed.
   database.executeScript("PRAGMA secure_delete = FAST");
-  Transaction transaction(database, Transaction::Durability::Synced);
-  for (const std::string& id : ids) {
-    if (database.execute("DELETE FROM tasks WHERE id = ? AND status <> 'running'", id) > 0) {
-      database.execute("DELETE FROM results WHERE id = ?", id);
+  TaskIds deleted;
+  {
+    Transaction transaction(database, Transaction::Durability::Synced);
+    for (const std::string& id : ids) {
+      if (database.execute("DELETE FROM tasks WHERE id = ? AND status <> 'running'", id) > 0) {
+        database.execute("DELETE FROM results WHERE id = ?", id);
+        deleted.push_back(id);
+      }
     }
+    transaction.commit();
   }
-  transaction.commit();
+  for (const std::string& id : deleted) deleteItems(database, id);
 }
 
 void shrinkDatabase(Database& database) {

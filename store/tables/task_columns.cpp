@@ -116,6 +116,8 @@ constexpr auto kColumns = std::to_array<TaskColumn>({
     member<&Task::priority>("priority", Public | AtLaunch),
     member<&Task::placement, &Placement::slurmJobId>("slurm_job_id", Public | AtEnd),
     member<&Task::placement, &Placement::slurmNode>("slurm_node", Public | AtEnd),
+    member<&Task::itemsJson>("items", Public | HoldsJson | AtLaunch),
+    member<&Task::jobs>("jobs", Public | AtLaunch),
 
     member<&Task::seq>("seq", 0),
     member<&Task::endOrder>("end_order", AtEnd),

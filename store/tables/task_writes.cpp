@@ -3,6 +3,7 @@
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 #include "store/tables/dependencies.hpp"
+#include "store/tables/items.hpp"
 #include "store/tables/queues.hpp"
 #include "store/tables/task_columns.hpp"
 
@@ -21,7 +22,7 @@ const std::string& insertStatement() {
 constexpr std::string_view kSelectForFinish =
     "SELECT queue, notify_on_completion AND stop_reason IS NOT 'shutdown',"
     " (SELECT max(end_order) FROM tasks WHERE end_order NOTNULL),"
-    " EXISTS (SELECT 1 FROM dependencies WHERE needs = ?1 OR task = ?1)"
+    " EXISTS (SELECT 1 FROM dependencies WHERE needs = ?1 OR task = ?1), items NOTNULL"
     " FROM tasks WHERE id = ?1 AND status = 'running'";
 
 const std::string& finishStatement() {
@@ -60,7 +61,8 @@ void recordProgress(Transaction& transaction, std::string_view id, const Progres
   transaction->execute(
       "UPDATE tasks SET phase = CASE WHEN stop_reason ISNULL THEN ?1 ELSE 'stopping' END,"
       " attempt = ?2, start_time = ?3, pid = ?4, output_pipe = ?5, slurm_job_id = ?6,"
-      " slurm_node = ?7, bytes_unsaved = ?8, bytes_dropped = ?8"
+      " slurm_node = ?7, bytes_unsaved = max(bytes_unsaved, ?8),"
+      " bytes_dropped = max(bytes_unsaved, ?8)"
       " WHERE id = ?9 AND status = 'running'",
       nameOf(progress.phase), progress.attempt, progress.startTime, placement.pid,
       placement.outputPipe, placement.slurmJobId, placement.slurmNode, progress.bytesUnsaved, id);
@@ -84,11 +86,13 @@ Finished finishTask(Transaction& transaction, Task task) {
   bool notifies = false;
   int64_t lastEndOrder = 0;
   bool hasDependencyRows = false;
+  bool isBatch = false;
   {
     Query row = transaction->query(kSelectForFinish, id);
     if (!row.next()) return {};
-    row.into(queue, notifies, lastEndOrder, hasDependencyRows);
+    row.into(queue, notifies, lastEndOrder, hasDependencyRows, isBatch);
   }
+  if (isBatch) settleItems(transaction, task);
   task.phase.reset();
   task.endOrder = lastEndOrder + 1;
   task.pending = notifies && task.outcome.value().reason != Reason::Shutdown;

@@ -48,18 +48,20 @@ Sandbox::Sandbox() {
   const std::string source = folder("BG_TEST_SOURCE", BG_SOURCE_DIR);
   const std::string bin = folder("BG_TEST_BIN", BG_BIN_DIR);
   const std::string sanitizerLog = "log_path=" + root_ + "/sanitizer";
-  variables_ = {{"SANDBOX", root_},
-                {"SOURCE", source},
-                {"BIN", bin},
-                {"HOME", root_},
-                {"BG_HOME", home()},
-                {"PATH", bin + ':' + source + "/tests/support/bin:/usr/bin:/bin:/usr/sbin:/sbin"},
-                {"BASH_ENV", source + "/tests/support/prelude.sh"},
-                {"LANG", "C.UTF-8"},
-                {"TERM", "xterm"},
-                {"TZ", "UTC"},
-                {"ASAN_OPTIONS", "detect_leaks=1:" + sanitizerLog},
-                {"UBSAN_OPTIONS", sanitizerLog}};
+  variables_ = {
+      {"SANDBOX", root_},
+      {"SOURCE", source},
+      {"BIN", bin},
+      {"HOME", root_},
+      {"BG_HOME", home()},
+      {"PATH", bin + ':' + source + "/tests/support/bin:/usr/bin:/bin:/usr/sbin:/sbin"},
+      {"BASH_ENV", source + "/tests/support/prelude.sh"},
+      {"LANG", "C.UTF-8"},
+      {"TERM", "xterm"},
+      {"TZ", "UTC"},
+      {"ASAN_OPTIONS", "detect_leaks=1:" + sanitizerLog},
+      {"LSAN_OPTIONS", "print_suppressions=0:suppressions=" + source + "/tests/support/leaks.supp"},
+      {"UBSAN_OPTIONS", sanitizerLog}};
 }
 
 Sandbox::~Sandbox() {

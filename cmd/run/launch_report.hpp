@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cmd/cli/command_line.hpp"
+#include "runtime/control/launch.hpp"
+
+namespace bg {
+
+/// What a command does once it has launched a task, with the options --wait and --json.
+class LaunchReport {
+ public:
+  explicit LaunchReport(CommandLine& line);
+
+  [[nodiscard]] bool waits() const { return wait_; }
+
+  /// Prints the ID and a receipt, or stays to the end. Returns the exit code.
+  int give(Launch& launch, const LaunchRequest& request) const;
+
+ private:
+  bool wait_ = false;
+  bool json_ = false;
+};
+
+}  // namespace bg

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/batch/lane.hpp"
+#include "runtime/process/child.hpp"
+#include "runtime/process/signals.hpp"
+
+namespace bg {
+
+/// Runs one item to its end, by the rules of a task's life, and sends its output over `link`.
+/// `signals` gives SIGCHLD, and SIGTERM when the whole batch is being stopped.
+ItemReport runItem(const Batch& batch, ChildPlan& command, SignalQueue& signals,
+                   const LaneLink& link);
+
+}  // namespace bg

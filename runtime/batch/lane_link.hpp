@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "store/base/file.hpp"
+#include "store/model/task.hpp"
+
+// What a batch's runner and one of its lanes say to each other, one packet a message. An item's
+// output comes before its report on the same socket, so it is saved before the end is recorded.
+
+namespace bg {
+
+enum class Packet : char { Order = 'i', Out = 'o', Err = 'e', Report = 'r' };
+
+struct ItemOrder {
+  int64_t number = 0;
+  std::string value;
+
+  static void fields(auto& self, auto& field) {
+    field("n", self.number);
+    field("value", self.value);
+  }
+};
+
+struct ItemReport {
+  Outcome outcome;
+  int attempt = 0;
+  bool laneRetires = false;
+
+  static void fields(auto& self, auto& field) {
+    field("reason", self.outcome.reason);
+    field("error", self.outcome.error);
+    field("code", self.outcome.exitCode);
+    field("attempt", self.attempt);
+    field("retires", self.laneRetires);
+  }
+};
+
+/// One end of the socket.
+class LaneLink {
+ public:
+  struct Message {
+    Packet kind;
+    std::string_view bytes;  ///< Valid until this process next receives one.
+  };
+
+  static std::pair<LaneLink, LaneLink> makePair();
+
+  [[nodiscard]] int descriptor() const { return socket_.get(); }
+
+  /// Without `wait`, false if the socket is full. Throws SystemError if the peer has gone.
+  bool send(Packet kind, std::string_view bytes, bool wait = true) const;
+
+  /// Waits for the next message. Nothing if the peer has gone.
+  [[nodiscard]] std::optional<Message> receive() const;
+
+ private:
+  explicit LaneLink(int socket) : socket_(socket) {}
+
+  Fd socket_;
+};
+
+}  // namespace bg

@@ -1,0 +1,252 @@
+#include "runtime/batch/runner.hpp"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <deque>
+
+#include "runtime/batch/item_command.hpp"
+#include "runtime/batch/lane.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/output/warning_log.hpp"
+#include "runtime/output/writer.hpp"
+#include "runtime/process/signals.hpp"
+#include "runtime/supervisor/attempt.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/items.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+/// A power cut repeats no item that ended longer ago than this.
+constexpr Millis kSyncInterval = 1s;
+
+// While a write waits, no output is saved.
+constexpr Millis kWritePatience = 100ms;
+constexpr Millis kWriteBackOff = 250ms;
+
+constexpr int kRunnerFailed = 2;
+
+class Runner {
+ public:
+  Runner(const Batch& batch, Database& database, const Task& task)
+      : batch_(batch),
+        database_(database),
+        output_(batch.home, batch.id, batch.recipe, OutputWriter::File::Empty),
+        counts_(ItemCounts::fromJson(task.itemsJson.value_or(""))) {}
+
+  /// Says whether every item completed.
+  bool run() {
+    while (true) {
+      if (now() >= writeDue_) tryToAdvance();
+      if (writeDue_ == kNever && counts_.running == 0) break;
+      if (now() >= syncDue_) sync();
+      awaitEvents();
+    }
+    return counts_.completed == counts_.total;
+  }
+
+ private:
+  /// A lane's number is its place here, from 1.
+  struct Place {
+    std::optional<Lane> lane;
+    std::optional<Item> item;
+  };
+
+  void tryToAdvance() {
+    try {
+      advance();
+      writeDue_ = kNever;
+    } catch (const StoreError& error) {
+      if (access(batch_.home.database().c_str(), F_OK) != 0) throw;
+      if (error.cause() != StoreError::Cause::Busy) complain(error);
+      writeDue_ = now() + kWriteBackOff;
+    }
+  }
+
+  /// Changes nothing here until its commit has succeeded, so that it can be tried again.
+  void advance() {
+    std::vector<Place*> starting;
+    {
+      Transaction transaction(database_, Transaction::Durability::Bulk, kWritePatience);
+      const std::optional<int64_t> jobs = batchJobs(database_, batch_.id);
+      if (!jobs) throw Error("its row is no longer running");
+      ItemCounts counts = counts_;
+      for (const Item& item : ended_) {
+        updateItem(transaction, batch_.id, item);
+        --counts.running;
+        ++(item.status == Status::Completed ? counts.completed : counts.failed);
+      }
+      if (!stopping_ && !(batch_.recipe.failFast && counts.failed > 0)) {
+        starting = claimItems(transaction, *jobs, counts.running);
+      }
+      counts.running += std::ssize(starting);
+      recordBatchProgress(transaction, batch_.id, counts, output_.counts().unsaved);
+      transaction.commit();
+      counts_ = counts;
+      // Here, since the end of the transaction may spend a while on a checkpoint.
+      for (Place* place : starting) {
+        place->item = std::move(waiting_.front());
+        waiting_.pop_front();
+        place->lane->link().send(Packet::Order,
+                                 encodeFields(ItemOrder{place->item->number, place->item->value}));
+      }
+    }
+    if (ended_.empty()) return;
+    output_.touch();  // A follower may be waiting for one of these to end.
+    syncDue_ = std::min(syncDue_, now() + kSyncInterval);
+    ended_.clear();
+  }
+
+  /// Marks the first of `waiting_` as running, one for each place that is returned.
+  std::vector<Place*> claimItems(Transaction& transaction, int64_t jobs, int64_t running) {
+    const Recipe& recipe = batch_.recipe;
+    if (!recipe.slots.empty()) jobs = std::min(jobs, std::ssize(recipe.slots) / recipe.weight);
+    std::vector<Place*> starting;
+    for (int64_t number = 1; running + std::ssize(starting) < jobs; ++number) {
+      if (std::ssize(places_) < number) places_.emplace_back();
+      Place& place = places_[static_cast<size_t>(number - 1)];
+      if (place.item) continue;
+      if (waiting_.size() == starting.size() && !readAhead()) break;
+      if (!place.lane && !openLane(place, number, running + std::ssize(starting))) break;
+      Item& item = waiting_[starting.size()];
+      item.status = Status::Running;
+      item.startTime = unixMillis();
+      item.attempt = 1;
+      item.slot = slotsOfLane(recipe, number);
+      item.outputFrom = output_.counts().written;
+      updateItem(transaction, batch_.id, item);
+      starting.push_back(&place);
+    }
+    return starting;
+  }
+
+  bool readAhead() {
+    constexpr int64_t kAhead = 64;
+    std::vector<Item> page = readItems(database_, batch_.id, {{"waiting"}, lastRead_}, kAhead);
+    if (page.empty()) return false;
+    lastRead_ = page.back().number;
+    std::ranges::move(page, std::back_inserter(waiting_));
+    return true;
+  }
+
+  /// For want of processes or descriptors the batch goes on with fewer lanes, if it has any.
+  bool openLane(Place& place, int64_t number, int64_t busyLanes) {
+    try {
+      place.lane.emplace(batch_, number);
+      return true;
+    } catch (const SystemError& error) {
+      if (busyLanes == 0) throw;
+      complain(error);
+      return false;
+    }
+  }
+
+  void awaitEvents() {
+    std::vector<pollfd> sources{{signals_.descriptor(), POLLIN, 0}};
+    for (const Place& place : places_) {
+      sources.push_back({place.lane ? place.lane->link().descriptor() : -1, POLLIN, 0});
+    }
+    if (poll(sources.data(), sources.size(), pollTimeout(std::min(writeDue_, syncDue_))) <= 0)
+      return;
+    while (const auto number = sources[0].revents != 0 ? signals_.take() : std::nullopt) {
+      stopping_ |= *number == SIGTERM;
+      writeDue_ = now();
+    }
+    for (size_t index = 0; index < places_.size(); ++index) {
+      if (sources[index + 1].revents != 0) takeMessage(places_[index]);
+    }
+  }
+
+  void takeMessage(Place& place) {
+    const std::optional<LaneLink::Message> message = place.lane.value().link().receive();
+    if (!message && place.item) throw Error("the process that ran an item has died");
+    if (!message) return place.lane.reset();
+    if (message->kind == Packet::Report)
+      return takeReport(place, decodeFields<ItemReport>(message->bytes));
+    output_.label({static_cast<int32_t>(place.item.value().number),
+                   message->kind == Packet::Err ? Stream::Err : Stream::Out});
+    output_.append(message->bytes);
+    if (output_.capPassed() && !std::exchange(stopping_, true)) {
+      sendRequest(batch_.home, batch_.id, {.kind = Request::Kind::CapPassed});
+    }
+  }
+
+  void takeReport(Place& place, const ItemReport& report) {
+    Item& item = ended_.emplace_back(std::exchange(place.item, std::nullopt).value());
+    item.status = report.outcome.status();
+    item.exitCode = report.outcome.exitCode;
+    if (report.outcome.error) item.error = validUtf8(*report.outcome.error);
+    item.endTime = unixMillis();
+    item.attempt = report.attempt;
+    item.outputTo = output_.counts().written;
+    if (report.laneRetires) place.lane.reset();
+    writeDue_ = std::min(writeDue_, now());
+  }
+
+  void sync() {
+    syncDue_ = kNever;
+    try {
+      database_.syncLog();
+    } catch (const StoreError& error) {
+      complain(error);
+    }
+  }
+
+  void complain(const Error& error) {
+    if (std::exchange(lastComplaint_, error.what()) == error.what()) return;
+    logWarning(batch_.home, batch_.id, lastComplaint_);
+  }
+
+  const Batch& batch_;
+  Database& database_;
+  OutputWriter output_;
+  SignalQueue signals_{signalSet({SIGTERM, kRunnerReviewSignal})};
+  ItemCounts counts_;  ///< As the row has them.
+  std::deque<Place> places_;
+  std::deque<Item> waiting_;  ///< The next few.
+  int64_t lastRead_ = 0;
+  std::vector<Item> ended_;  ///< Their ends are not recorded yet.
+  Instant writeDue_ = now();
+  Instant syncDue_ = kNever;
+  bool stopping_ = false;
+  std::string lastComplaint_;
+};
+
+/// The supervisor's channel would lead into the output file, which is ours to write.
+void silenceStreams() {
+  const Fd nothing = openFile("/dev/null", O_WRONLY);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nothing.get(), stream);
+}
+
+}  // namespace
+
+int runBatch(const std::string& id) {
+  // Under the supervisor's name it would be spared as another task's.
+  prctl(PR_SET_NAME, "bg-batch");
+  // What bg-kill --signal sends to the task is meant for the items.
+  const AllSignalsBlocked blocked;
+  const Home home = Home::locate();
+  std::optional<Batch> batch;
+  std::optional<Database> database;
+  std::optional<Runner> runner;
+  try {
+    silenceStreams();
+    database.emplace(home, Database::Access::Supervisor);
+    const std::optional<Task> task = findTask(*database, id);
+    if (!task || task->supervisor.pid != getppid()) throw Error("only its supervisor starts it");
+    batch = {home, id, findRecipe(*database, id).value()};
+    const bool completed = runner.emplace(*batch, *database, *task).run();
+    runner.reset();
+    _exit(completed ? 0 : 1);  // With the signals still blocked.
+  } catch (const std::exception& error) {
+    logWarning(home, id, std::string("The batch's runner failed: ") + error.what());
+    _exit(kRunnerFailed);  // Without waiting for busy lanes, which die with this process.
+  }
+}
+
+}  // namespace bg

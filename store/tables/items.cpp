@@ -1,0 +1,167 @@
+#include "store/tables/items.hpp"
+
+#include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+constexpr std::string_view kOpenItems =
+    "items INDEXED BY open_items WHERE start_time NOTNULL AND status <> 'completed' AND";
+
+Item readItem(Query& row) {
+  Item item;
+  row.into(item.number, item.value);
+  item.status = statusNamed(row.take<std::string>());
+  row.into(item.exitCode, item.error, item.startTime, item.endTime, item.attempt, item.slot,
+           item.outputFrom, item.outputTo);
+  return item;
+}
+
+/// "2 of 90 items failed: #3 a.wav (Exited with code 1), …"
+std::string describeFailures(Database& database, std::string_view id, const ItemCounts& counts) {
+  constexpr int kMostNamed = 3;
+  constexpr size_t kLongestQuote = 60;
+  std::vector<std::string> names;
+  for (const Item& item : readItems(database, id, {.statuses = {"failed"}}, kMostNamed)) {
+    names.push_back(formatted("#{} {} ({})", item.number,
+                              validUtf8(abbreviated(item.value, kLongestQuote)),
+                              abbreviated(item.error.value_or(""), kLongestQuote)));
+  }
+  if (!names.empty() && counts.failed > std::ssize(names)) names.emplace_back("…");
+  std::string text = formatted("{} of {} failed", counts.failed, counted(counts.total, "item"));
+  if (counts.waiting() > 0) text += formatted(" and {} never started", counts.waiting());
+  return names.empty() ? text : text + ": " + joined(names, ", ");
+}
+
+}  // namespace
+
+int64_t insertItems(Database& database, std::string_view id, const ItemSource& source) {
+  int64_t total = 0;
+  for (std::vector<Item> page; !(page = source(database)).empty(); total += std::ssize(page)) {
+    Transaction transaction(database, Transaction::Durability::Bulk);
+    for (const Item& item : page) {
+      Query insert =
+          database.query("INSERT INTO items (task_id, n, value) VALUES (?, ?, ?)", id, item.number);
+      // Many SQL clients fail on text that is not UTF-8.
+      if (validUtf8(item.value) == item.value) {
+        insert.bind(item.value);
+      } else {
+        insert.bind(Blob{item.value});
+      }
+      insert.execute();
+    }
+    transaction.commit();
+  }
+  return total;
+}
+
+std::vector<Item> readItems(Database& database, std::string_view id, const ItemFilter& filter,
+                            int64_t most) {
+  constexpr size_t kPageBytes = size_t{1} << 20;
+  const std::vector<std::string>& statuses = filter.statuses;
+  const bool indexed =
+      statuses.size() == 1 && statuses[0] != "waiting" && statuses[0] != "completed";
+  const std::string condition = statuses.empty() ? ""
+                                : indexed        ? "AND status = ?4"
+                                                 : "AND instr(?4, status)";
+  Query row = database.query(
+      formatted("SELECT n, value, status, exit_code, error, start_time, end_time, attempt, slot,"
+                " output_from, output_to FROM {} task_id = ?1 AND n > ?2 {} ORDER BY n LIMIT ?3",
+                indexed ? kOpenItems : "items WHERE", condition),
+      id, filter.after, most);
+  if (!statuses.empty()) row.bind(joined(statuses, " "));
+  std::vector<Item> page;
+  for (size_t bytes = 0; bytes < kPageBytes && row.next(); bytes += page.back().value.size()) {
+    page.push_back(readItem(row));
+  }
+  return page;
+}
+
+void forEachItem(Database& database, std::string_view id, ItemFilter filter,
+                 const std::function<bool(const Item&)>& visit) {
+  // A small page first, since a follower often wants only one item.
+  int64_t most = 8;
+  for (std::vector<Item> page; !(page = readItems(database, id, filter, most)).empty();
+       most = std::min<int64_t>(most * 8, 4096)) {
+    if (!std::ranges::all_of(page, visit)) return;
+    filter.after = page.back().number;
+  }
+}
+
+void updateItem(Transaction& transaction, std::string_view id, const Item& item) {
+  transaction->execute(
+      "UPDATE items SET status = ?, exit_code = ?, error = ?, start_time = ?, end_time = ?,"
+      " attempt = ?, slot = ?, output_from = ?, output_to = ? WHERE task_id = ? AND n = ?",
+      item.statusName(), item.exitCode, item.error, item.startTime, item.endTime, item.attempt,
+      item.slot, item.outputFrom, item.outputTo, id, item.number);
+}
+
+std::optional<int64_t> batchJobs(Database& database, std::string_view id) {
+  return database.value<int64_t>(
+      "SELECT jobs * (stop_reason ISNULL) FROM tasks WHERE id = ? AND status = 'running'", id);
+}
+
+void setBatchJobs(Transaction& transaction, std::string_view id, int64_t jobs) {
+  transaction->execute("UPDATE tasks SET jobs = ? WHERE id = ? AND status = 'running'", jobs, id);
+}
+
+void recordBatchProgress(Transaction& transaction, std::string_view id, const ItemCounts& counts,
+                         int64_t bytesUnsaved) {
+  transaction->execute("UPDATE tasks SET items = ? WHERE id = ?", counts.json(), id);
+  if (bytesUnsaved == 0) return;
+  transaction->execute("UPDATE tasks SET bytes_unsaved = ?1, bytes_dropped = ?1 WHERE id = ?2",
+                       bytesUnsaved, id);
+}
+
+void settleItems(Transaction& transaction, Task& batch) {
+  ItemCounts counts;
+  {
+    Query row = transaction->query("SELECT items, bytes_unsaved FROM tasks WHERE id = ?", batch.id);
+    row.next();
+    counts = ItemCounts::fromJson(row.take<std::string>());
+    batch.output.addUnsaved(row.take<int64_t>() - batch.output.unsaved);
+  }
+  Outcome& outcome = batch.outcome.value();
+  transaction->execute(
+      formatted("UPDATE items SET status = ?2, error = ?3, end_time = ?4 WHERE task_id = ?1 AND"
+                " n IN (SELECT n FROM {} task_id = ?1 AND status = 'running')",
+                kOpenItems),
+      batch.id, nameOf(outcome.status() == Status::Killed ? Status::Killed : Status::Failed),
+      outcome.error, batch.endTime);
+  counts.failed += std::exchange(counts.running, 0);
+  recordBatchProgress(transaction, batch.id, counts, 0);
+
+  if (outcome.reason == Reason::Exited && outcome.error) {
+    outcome.error = describeFailures(transaction.database(), batch.id, counts);
+  } else if (outcome.error && batch.startTime) {
+    *outcome.error +=
+        formatted("; {} of {} completed", counts.completed, counted(counts.total, "item"));
+  }
+}
+
+void deleteItems(Database& database, std::string_view id) {
+  constexpr int kPerTransaction = 4096;
+  // Finding each page's end outside the lock also gives a waiting writer time to take it.
+  while (const auto last = database.value<int64_t>(
+             "SELECT max(n) FROM (SELECT n FROM items WHERE task_id = ? ORDER BY n LIMIT ?)", id,
+             kPerTransaction)) {
+    Transaction transaction(database, Transaction::Durability::Bulk);
+    database.execute("DELETE FROM items WHERE task_id = ? AND n <= ?", id, last);
+    transaction.commit();
+  }
+}
+
+TaskIds unrecordedBatches(Database& database) {
+  TaskIds ids;
+  for (std::optional<std::string> id = "";
+       (id =
+            database.value<std::string>("SELECT min(task_id) FROM items WHERE task_id > ?", id));) {
+    if (!database.value<bool>("SELECT 1 FROM tasks WHERE id = ?", id)) ids.push_back(*id);
+  }
+  return ids;
+}
+
+}  // namespace bg

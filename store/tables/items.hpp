@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/model/item.hpp"
+#include "store/sqlite/database.hpp"
+
+// The items of batches. There may be millions, so they are read and written a page at a time, and
+// other writers get the lock in between.
+
+namespace bg {
+
+/// Gives the next page of a new batch's items; an empty one at the end.
+using ItemSource = std::function<std::vector<Item>(Database& database)>;
+
+/// Stores the items of a batch whose row does not exist yet, and returns their number. They are on
+/// disk once that row is.
+int64_t insertItems(Database& database, std::string_view id, const ItemSource& source);
+
+/// Which items to read: those with one of `statuses`, as `items.status` spells them, or all.
+struct ItemFilter {
+  std::vector<std::string> statuses;
+  int64_t after = 0;  ///< Only those with a higher number.
+};
+
+/// A page of a batch's items, in order: at most `most`, and about a megabyte.
+std::vector<Item> readItems(Database& database, std::string_view id, const ItemFilter& filter,
+                            int64_t most = 4096);
+
+/// Visits them all in order, until `visit` returns false. No read is open during a visit.
+void forEachItem(Database& database, std::string_view id, ItemFilter filter,
+                 const std::function<bool(const Item&)>& visit);
+
+/// Writes what an item's start or end has changed.
+void updateItem(Transaction& transaction, std::string_view id, const Item& item);
+
+/// How many items the batch may run at a time: 0 once it is stopping, nothing once it has ended.
+std::optional<int64_t> batchJobs(Database& database, std::string_view id);
+void setBatchJobs(Transaction& transaction, std::string_view id, int64_t jobs);
+
+void recordBatchProgress(Transaction& transaction, std::string_view id, const ItemCounts& counts,
+                         int64_t bytesUnsaved);
+
+/// Part of finishTask: ends the items that still run, and completes `batch` from what the items
+/// say.
+void settleItems(Transaction& transaction, Task& batch);
+
+/// Deletes the items of a batch that has no row.
+void deleteItems(Database& database, std::string_view id);
+
+/// The batches that have items but no row: a launch under way, or the litter of a crash.
+TaskIds unrecordedBatches(Database& database);
+
+}  // namespace bg
