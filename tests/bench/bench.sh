@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # ./dev bench, which sources this file and so lends it `root`, `build`, `need` and `compile`.
 
-need task-spooler nq sqlite3
+need task-spooler nq parallel sqlite3
 compile release all bg-bench
 
 peers=$root/build/peers

@@ -12,7 +12,7 @@ struct Row {
   void (*measure)(const Arena&);
 };
 
-constexpr std::array<Row, 12> kRows{{{"launch", launch},
+constexpr std::array<Row, 14> kRows{{{"launch", launch},
                                      {"wait", launchAndWait},
                                      {"status", status},
                                      {"submitters", submitters},
@@ -22,6 +22,8 @@ constexpr std::array<Row, 12> kRows{{{"launch", launch},
                                      {"history", history},
                                      {"tail", tail},
                                      {"queue", queue},
+                                     {"batch", batch},
+                                     {"big-batch", bigBatch},
                                      {"turn", handOver},
                                      {"crowd", crowd}}};
 

@@ -14,6 +14,7 @@ void submitters(const Arena& arena);
 void output(const Arena& arena);
 void memory(const Arena& arena);
 void queue(const Arena& arena);
+void batch(const Arena& arena);
 
 // Beside bg itself, at another size.
 void wake(const Arena& arena);
@@ -21,5 +22,6 @@ void history(const Arena& arena);
 void tail(const Arena& arena);
 void handOver(const Arena& arena);
 void crowd(const Arena& arena);
+void bigBatch(const Arena& arena);
 
 }  // namespace bg::bench

@@ -34,8 +34,14 @@ TEST_CASE_METHOD(Docs, "docs: the README's tour") {
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {
   CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) +
             " >/dev/null; ls *.gz | wc -l") == "10");
-  CHECK_THAT(err(2, "mkdir folder.log; " + example("docs/workflows.md", 1)),
-             contains("gzip folder.log"));
+  CHECK_THAT(err(1, "mkdir folder.log; " + example("docs/workflows.md", 1)),
+             contains("#1 folder.log"));
+}
+
+TEST_CASE_METHOD(Docs, "docs: a batch and its resumption") {
+  CHECK_THAT(err(1, "touch a.log; mkdir b.log; " + example("docs/batches.md", 1)),
+             contains("1 of 2 items failed") && contains("1 of 1 item failed"));
+  CHECK(out("ls *.txt") == "a.txt");
 }
 
 TEST_CASE_METHOD(Docs, "docs: build, test, deploy") {

@@ -9,10 +9,11 @@ class Crashes : public Faulty {
   /// `least` guards against a run that passes because nothing was injected.
   void everywhere(const std::string& scenario, int least) {
     SKIP_UNLESS(canTrace(), "strace cannot trace here");
-    const std::string report =
-        out("traced_supervisors; case " + scenario +
-                " in *supervisor) ;; *) PATH=$BIN:$PATH ;; esac; crash_everywhere " + scenario,
-            9min);
+    const std::string report = out("traced_supervisors; case " + scenario +
+                                       " in *supervisor) ;; *runner) traced_runners ;; *) "
+                                       "PATH=$BIN:$PATH ;; esac; crash_everywhere " +
+                                       scenario,
+                                   9min);
     INFO(report);
     CHECK(toInteger(report) >= least);
   }
@@ -43,6 +44,16 @@ TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of bg-kill") {
 
 TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a reader") {
   everywhere("reader", 20);
+}
+
+TEST_CASE_METHOD(Crashes,
+                 "the promises hold for each item at every crash point of a batch's launch") {
+  everywhere("batch_launcher", 15);
+}
+
+TEST_CASE_METHOD(Crashes,
+                 "the promises hold for each item at every crash point of a batch's runner") {
+  everywhere("batch_runner", 30);
 }
 
 TEST_CASE_METHOD(Faulty, "the checker catches each broken promise") {

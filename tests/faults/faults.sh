@@ -88,6 +88,54 @@ reader() {
   victim "$@" bg-inbox >>delivered
 }
 
+# traced_runners: from now on, the runners of batches start under `strace $RUNNER_FAULT`. A supervisor
+# looks for the runner beside itself, so the real one is copied there under a longer name.
+traced_runners() {
+  traced_supervisors
+  cp "$BIN/bg-supervisor" "$SANDBOX/traced/bg-supervisor-real"
+  cat >"$SANDBOX/traced/bg-supervisor" <<'END'
+#!/bin/bash
+[[ $1 == --batch ]] || exec "$0-real" "$1"
+exec strace -D -qq -o "$SANDBOX/trace" $RUNNER_FAULT "$0-real" "$@" 2>/dev/null
+END
+}
+
+# shellcheck disable=SC2016
+ITEM='echo $1 >>items-ran; '$STARTS'; kill $!; wait; echo $1; echo $1 >>items-done; echo whole
+  echo $BG_TASK_ID >>finished'
+
+# After a crash and bg-resume, every item has completed, and only those in flight have run twice.
+check_resumed() {
+  local id n
+  touch items-ran items-done
+  id=$(bg-status --all --ids)
+  [[ -n $id ]] || { [[ ! -s items-ran ]] || echo "1: items ran without a batch" >>broken; return; }
+  ended "$id"
+  for n in $(sql "SELECT n FROM items WHERE status = 'completed'"); do
+    grep -qx "$n" items-done && [[ $(bg-logs --item "$n" "$id") == *"$n"$'\n'whole ]] ||
+      echo "2: item $n is completed, without its end or its output" >>broken
+  done
+  sql "SELECT n FROM items WHERE status = 'failed'" >in-flight
+  (($(wc -l <in-flight) <= 2)) || echo "2: more items were in flight than may run" >>broken
+  sql "SELECT '1: item ' || n || ' ran while it read as waiting' FROM items
+    WHERE status = 'waiting' AND n IN ($(paste -sd, items-ran))" >>broken
+  "$BIN/bg-resume" "$id" >>printed
+  bg-wait --owner onlooker "$(tail -1 printed)"
+  [[ $(sort -u items-done) == "$(seq 3)" ]] || echo "an item was skipped" >>broken
+  sort items-ran | uniq -d | { grep -vxFf in-flight || true; } | sed 's/^/ran twice: /' >>broken
+}
+
+batch_launcher() {
+  bg-queue makes-the-store --jobs 1
+  victim "$@" bg-run --each <(seq 3) -j 2 -c "$ITEM" >>printed
+  check_resumed
+}
+
+batch_runner() {
+  RUNNER_FAULT="$*" bg-run --each <(seq 3) -j 2 -c "$ITEM" >>printed
+  check_resumed
+}
+
 processes_of_store() {
   local -
   # Only the last grep decides: the others also fail when any process ends under their eyes.
