@@ -22,7 +22,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   const Recipe& recipe = batch.recipe;
   SignalQueue signals(signalSet({SIGCHLD, SIGTERM}));
   const std::string slots = slotsOfLane(recipe, lane);
-  ChildPlan command{.cwd = recipe.cwd};
+  ChildPlan command{.cwd = recipe.cwd, .gated = recipe.input || recipe.slurm};
   if (recipe.input)
     command.inputPath = *recipe.input == "-" ? batch.home.input(batch.id) : *recipe.input;
   command.environment.set("BG_SLOT", slots);

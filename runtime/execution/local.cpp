@@ -40,13 +40,14 @@ void LocalExecution::begin() {
 }
 
 void LocalExecution::readNews() {
+  heard_ = true;
   state_.ended = child_.startFailure();
   state_.accepted = state_.accepted || !state_.ended;
 }
 
 void LocalExecution::childExited(int waitStatus) {
   reaped_ = true;
-  if (child_.startDescriptor() >= 0) readNews();
+  if (!heard_) readNews();
   if (!state_.ended) state_.ended = outcomeOfWaitStatus(waitStatus);
 }
 

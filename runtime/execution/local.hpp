@@ -27,6 +27,7 @@ class LocalExecution : public Execution {
   std::string id_;
   Child child_;
   bool waitsForInput_;
+  bool heard_ = false;  ///< Whether it started or failed to is known.
   bool reaped_ = false;
 };
 

@@ -18,18 +18,14 @@
 namespace bg {
 namespace {
 
-enum class Step { Descriptors, Directory, Input, Exec };
-
-struct StartReport {
-  Step step;
-  int number;
-};
+using Step = StartFault::Step;
 
 constexpr int kGate = 3;
 
 [[noreturn]] void reportAndExit(int gate, Step step) {
-  const StartReport report{step, errno};
-  send(gate, &report, sizeof report, MSG_NOSIGNAL);
+  const StartFault fault{step, errno};
+  // Not send(), which a sandbox without network refuses. Failing that, the exit code tells.
+  writeFully(gate, {reinterpret_cast<const char*>(&fault), sizeof fault});
   _exit(127);
 }
 
@@ -40,37 +36,51 @@ void resetSignals() {
   for (int number = 1; number < NSIG; ++number) {
     syscall(SYS_rt_sigaction, number, byDefault.data(), nullptr, NSIG / 8);
   }
+}
+
+void unblockSignals() {
   const sigset_t none = signalSet({});
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-/// Runs between fork and exec: no allocation, no logging, and out by _exit.
-[[noreturn]] void becomeProgram(const ChildPlan& plan, char** argv, char** environment, int gate,
-                                int parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+// These run between fork and exec: no allocation, no logging, and out by _exit.
+
+bool setUpProcess(const ChildPlan& plan, int parent) {
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) return false;
   if (getppid() != parent) _exit(127);
-  if (plan.ownGroup) setpgid(0, 0);
-  if ((plan.input >= 0 && dup2(plan.input, STDIN_FILENO) < 0) ||
-      dup2(plan.output, STDOUT_FILENO) < 0 || dup2(plan.errors, STDERR_FILENO) < 0 ||
-      (gate != kGate && dup3(gate, kGate, O_CLOEXEC) < 0)) {
-    reportAndExit(gate, Step::Descriptors);
-  }
-  closefrom(kGate + 1);
-  resetSignals();
   umask(plan.umask);
+  return (!plan.ownGroup || setpgid(0, 0) == 0) &&
+         (plan.input < 0 || dup2(plan.input, STDIN_FILENO) >= 0) &&
+         dup2(plan.output, STDOUT_FILENO) >= 0 && dup2(plan.errors, STDERR_FILENO) >= 0;
+}
 
-  char released = 0;
-  if (read(kGate, &released, 1) != 1) _exit(127);
-
-  if (chdir(plan.cwd.c_str()) != 0) reportAndExit(kGate, Step::Directory);
+/// Returns only if it fails.
+Step execute(const ChildPlan& plan, char** argv, char** environment) {
+  if (chdir(plan.cwd.c_str()) != 0) return Step::Directory;
   if (plan.input < 0) {
     close(STDIN_FILENO);
-    if (open(plan.inputPath.c_str(), O_RDONLY | O_NOCTTY) < 0) reportAndExit(kGate, Step::Input);
+    if (open(plan.inputPath.c_str(), O_RDONLY | O_NOCTTY) < 0) return Step::Input;
   }
   // execvp searches the PATH of `environ`, which must be the task's own, as with env(1).
   environ = environment;
   execvp(argv[0], argv);
-  reportAndExit(kGate, Step::Exec);
+  return Step::Exec;
+}
+
+[[noreturn]] void becomeProgram(const ChildPlan& plan, char** argv, char** environment, int gate,
+                                int parent) {
+  if (!setUpProcess(plan, parent) || (gate != kGate && dup3(gate, kGate, O_CLOEXEC) < 0)) {
+    reportAndExit(gate, Step::Process);
+  }
+  closefrom(kGate + 1);
+  resetSignals();
+  unblockSignals();
+
+  char released = 0;
+  const ssize_t count = read(kGate, &released, 1);
+  if (count < 0) reportAndExit(kGate, Step::Process);
+  if (count == 0) _exit(127);
+  reportAndExit(kGate, execute(plan, argv, environment));
 }
 
 /// exec says the same of a missing program and of one whose interpreter is missing.
@@ -94,16 +104,37 @@ std::string whatIsMissing(const std::string& program, const std::string& cwd) {
 
 Child::Child(const ChildPlan& plan)
     : program_(plan.argv.at(0)), cwd_(plan.cwd), inputPath_(plan.inputPath) {
-  Fd childEnd;
-  std::tie(gate_, childEnd) = makeSocketPair(visible(program_));
   std::vector<char*> argv = execArray(plan.argv);
   std::vector<char*> environment = execArray(plan.environment.entries());
+  if (!plan.gated) {
+    startAtOnce(plan, argv.data(), environment.data());
+    return;
+  }
+  Fd childEnd;
+  std::tie(gate_, childEnd) = makeSocketPair(visible(program_));
   const int parent = getpid();
 
   const AllSignalsBlocked blocked;  // No handler of ours may run in the child.
   pid_ = fork();
   if (pid_ == 0) becomeProgram(plan, argv.data(), environment.data(), childEnd.get(), parent);
   if (pid_ < 0) throw SystemError("create a process for", visible(program_));
+}
+
+void Child::startAtOnce(const ChildPlan& plan, char** argv, char** environment) {
+  const int parent = getpid();
+  char** const ours = environ;
+  // Not posix_spawn, which can neither set the parent's death signal nor say which step failed.
+  const pid_t pid = vfork();
+  if (pid == 0) {
+    unblockSignals();
+    fault_.step = setUpProcess(plan, parent) ? execute(plan, argv, environment) : Step::Process;
+    fault_.number = errno;
+    _exit(127);
+  }
+  environ = ours;
+  if (pid < 0) throw SystemError("create a process for", visible(program_));
+  pid_ = pid;
+  released_ = true;
 }
 
 Child::~Child() {
@@ -113,19 +144,26 @@ Child::~Child() {
 }
 
 void Child::release() {
-  released_ = true;
-  send(gate_.get(), "!", 1, MSG_NOSIGNAL);
+  if (std::exchange(released_, true)) return;
+  // With EPIPE it has already ended, and has said why.
+  if (TEMP_FAILURE_RETRY(send(gate_.get(), "!", 1, MSG_NOSIGNAL)) == 1 || errno == EPIPE) return;
+  fault_.number = errno;
+  kill(pid_, SIGKILL);
 }
 
 std::optional<Outcome> Child::startFailure() {
   const Fd gate = std::move(gate_);
-  StartReport report{};
-  if (recv(gate.get(), &report, sizeof report, MSG_WAITALL) != sizeof report) return std::nullopt;
+  StartFault report = fault_;
+  if (report.number == 0 &&
+      (!gate || TEMP_FAILURE_RETRY(read(gate.get(), &report, sizeof report)) != sizeof report)) {
+    return std::nullopt;
+  }
 
   const auto failure = [&](std::string_view action, const std::string& object) {
     return Outcome{Reason::StartFailed, SystemError(action, visible(object), report.number).what(),
                    report.step == Step::Exec && report.number == ENOENT ? 127 : 126};
   };
+  if (report.step == Step::Process) return failure("set up a process for", program_);
   if (report.step == Step::Directory) return failure("enter the directory", cwd_);
   if (report.step == Step::Input) return failure("open the input", inputPath_);
   Outcome outcome = failure("run", program_);

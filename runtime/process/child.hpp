@@ -24,6 +24,19 @@ struct ChildPlan {
   int output = -1;
   int errors = -1;
   bool ownGroup = true;  ///< It stays in our session, by which it can be found if we die.
+
+  /// Without the gate the program starts on construction, in a process that is not a copy of ours,
+  /// which is far cheaper. Only for a caller that ignores no signal, whose descriptors all close on
+  /// exec, and whose input cannot block in open().
+  bool gated = true;
+};
+
+/// Where the start of a program failed, and the errno.
+struct StartFault {
+  enum class Step { Process, Directory, Input, Exec };
+
+  Step step = Step::Process;
+  int number = 0;
 };
 
 /// A forked process, held at a gate until release() lets it become the planned program.
@@ -40,21 +53,26 @@ class Child {
 
   [[nodiscard]] int pid() const { return pid_; }
 
+  /// If the gate cannot be opened, the process is killed and startFailure() says why.
   void release();
 
-  /// Becomes readable when the program has started or failed to; -1 after startFailure().
+  /// Becomes readable when the program has started or failed to; -1 after startFailure(), and
+  /// without a gate.
   [[nodiscard]] int startDescriptor() const { return gate_.get(); }
 
   /// Waits for the start, and says why it failed if it did.
   std::optional<Outcome> startFailure();
 
  private:
+  void startAtOnce(const ChildPlan& plan, char** argv, char** environment);
+
   std::string program_;
   std::string cwd_;
   std::string inputPath_;
   Fd gate_;
   int pid_ = -1;
   bool released_ = false;
+  StartFault fault_;  ///< One that did not come through the gate.
 };
 
 /// What a wait status says about a command that ended by itself.
