@@ -121,6 +121,7 @@ check_resumed() {
     WHERE status = 'waiting' AND n IN ($(paste -sd, items-ran))" >>broken
   "$BIN/bg-resume" "$id" >>printed
   bg-wait --owner onlooker "$(tail -1 printed)"
+  tail -1 printed >>finished # It may have had no item to say so.
   [[ $(sort -u items-done) == "$(seq 3)" ]] || echo "an item was skipped" >>broken
   sort items-ran | uniq -d | { grep -vxFf in-flight || true; } | sed 's/^/ran twice: /' >>broken
 }
