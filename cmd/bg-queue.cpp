@@ -8,6 +8,7 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/queue_control.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/queues.hpp"
 #include "store/tables/task_queries.hpp"
@@ -19,14 +20,20 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-queue",
     .summary = "list queues, or change one",
-    .usage = "[options] [QUEUE]\nQUEUE [--jobs N] [--pause | --resume]\nQUEUE --delete",
+    .usage =
+        "[options] [QUEUE]\nQUEUE [--jobs N] [--slots LIST] [--slot-env VAR] [--pause | "
+        "--resume]\nQUEUE --delete",
     .description =
         "A queue runs a limited number of its tasks at a time: higher priority first, then the "
         "oldest. It is made by its first use, here or with bg-run --queue. A change takes effect "
-        "at once, and never disturbs a task that has started.",
+        "at once, and never disturbs a task that has started.\n"
+        "A task holds a slot of its own while it runs, named in $BG_SLOT. Slots are 1 to N unless "
+        "--slots names them.",
     .examples = R"(bg-queue
 bg-queue builds --jobs 4
-bg-queue builds --pause)",
+bg-queue builds --pause
+# One task on each GPU.
+bg-queue gpu --slots 0,1,2,3 --slot-env CUDA_VISIBLE_DEVICES)",
     .operand = "QUEUE"};
 
 void printJson(const std::vector<Queue>& queues) {
@@ -37,8 +44,18 @@ void printJson(const std::vector<Queue>& queues) {
                     {"paused", queue.paused},
                     {"active", queue.active},
                     {"waiting", queue.waiting}});
+    if (!queue.slots.empty()) list.back()["slots"] = queue.slots;
+    if (queue.slotVariable) list.back()["slotEnv"] = *queue.slotVariable;
   }
   printLine(jsonText({{"queues", list}}));
+}
+
+std::string slotsText(const Queue& queue) {
+  if (queue.slots.empty() && !queue.slotVariable) return "";
+  return formatted(
+      ", slots {}{}",
+      queue.slots.empty() ? formatted("1 to {}", queue.jobs) : visible(joined(queue.slots, ",")),
+      queue.slotVariable ? " in " + *queue.slotVariable : "");
 }
 
 void printTable(const std::vector<Queue>& queues) {
@@ -51,36 +68,47 @@ void printTable(const std::vector<Queue>& queues) {
   }
   printLine(painted(padded("QUEUE", width) + "   JOBS  ACTIVE  WAITING  STATE", Colour::Bold));
   for (const Queue& queue : queues) {
-    printLine(formatted("{}  {:5}  {:6}  {:7}  {}", padded(visible(queue.name), width), queue.jobs,
-                        queue.active, queue.waiting, queue.paused ? "paused" : "open"));
+    printLine(formatted("{}  {:5}  {:6}  {:7}  {}{}", padded(visible(queue.name), width),
+                        queue.jobs, queue.active, queue.waiting, queue.paused ? "paused" : "open",
+                        slotsText(queue)));
   }
 }
 
 int queue(CommandLine& line) {
-  std::optional<int64_t> jobs;
-  std::optional<bool> paused;
+  QueueChange change;
   bool remove = false;
   bool json = false;
   bool names = false;
-  line.option("-j, --jobs N", "Run N tasks at a time.", jobs,
+  line.option("-j, --jobs N", "Run N tasks at a time.", change.jobs,
               [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
-  line.add("--pause", "Start no more tasks.", [&](const std::string&) { paused = true; });
-  line.add("--resume", "Start tasks again.", [&](const std::string&) { paused = false; });
+  line.option("--slots LIST", "Name the slots, as in 0,1,2,3. Without --jobs, all are used.",
+              change.slots, parseSlots);
+  line.option("--slot-env VAR", "Put a task's slot in this variable too.", change.slotVariable,
+              parseVariableName);
+  line.add("--no-slots", "Go back to numbered slots, and no variable.", [&](const std::string&) {
+    change.slots.emplace();
+    change.slotVariable.emplace();
+  });
+  line.add("--pause", "Start no more tasks.", [&](const std::string&) { change.paused = true; });
+  line.add("--resume", "Start tasks again.", [&](const std::string&) { change.paused = false; });
   line.flag("--delete", "Forget a queue that has no task running or waiting.", remove);
   line.flag("--json", "Print {\"queues\": [...]}.", json);
   line.flag("--names", "Print one name a line.", names);
   const std::vector<std::string> operands = line.parse();
   line.refuseTogether({"pause", "resume", "delete"});
   line.refuseTogether({"jobs", "delete"});
+  line.refuseTogether({"slots", "no-slots", "delete"});
+  line.refuseTogether({"slot-env", "no-slots", "delete"});
   line.refuseTogether({"json", "names", "delete"});
-  const bool changes = jobs || paused;
+  const bool changes = change.any();
   if (operands.size() > 1 || ((changes || remove) && operands.empty())) {
     throw UsageError("Give one queue name");
   }
   const auto name = operands.empty() ? std::nullopt : std::optional(parseName(operands[0]));
 
   // To resume a mistyped name must not seem to work while the real queue stays paused.
-  const bool makes = jobs || paused == true;
+  const bool makes =
+      change.jobs || change.paused == true || line.given("slots") || line.given("slot-env");
   Database database(Home::locate(), makes ? Database::Access::Create : Database::Access::Existing);
   if (name && !makes && !queueExists(database, *name)) {
     throw Error(formatted("Unknown queue: {}. bg-queue lists them, and --jobs N makes one",
@@ -91,7 +119,7 @@ int queue(CommandLine& line) {
     return 0;
   }
   if (changes) {
-    changeQueue(database, *name, jobs, paused);
+    changeQueue(database, *name, change);
     if (!json && isatty(STDOUT_FILENO) == 0) return 0;
   }
   settleLosses(database, runningTaskIds(database, std::nullopt, name));

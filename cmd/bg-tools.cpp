@@ -21,6 +21,8 @@ constexpr auto kLinkedCommands = std::to_array<LinkedCommand>({
     {"bg-report", report_command::main},
     {"bg-result", result_command::main},
     {"bg-queue", queue_command::main},
+    {"bg-edit", edit_command::main},
+    {"bg-restart", restart_command::main},
     {"bg-resume", resume_command::main},
     {"bg-clean", clean_command::main},
     {"bg-top", top_command::main},

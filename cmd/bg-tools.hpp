@@ -19,6 +19,12 @@ int main(int argc, char** argv);
 namespace queue_command {
 int main(int argc, char** argv);
 }
+namespace edit_command {
+int main(int argc, char** argv);
+}
+namespace restart_command {
+int main(int argc, char** argv);
+}
 namespace resume_command {
 int main(int argc, char** argv);
 }

@@ -72,6 +72,7 @@ class CommandLine {
   }
 
   [[nodiscard]] bool given(std::string_view name) const;
+  [[nodiscard]] size_t optionCount() const { return uses_.size(); }
 
   /// Throws UsageError if more than one of these options was given.
   void refuseTogether(std::initializer_list<std::string_view> names) const;

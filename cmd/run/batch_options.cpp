@@ -19,12 +19,16 @@ void checkBatchSlots(const Recipe& recipe) {
 
 }  // namespace
 
-BatchOptions::BatchOptions(CommandLine& line, LaunchRequest& request) : request_(request) {
-  line.option("--each FILE",
-              "Run the command once for each line, as one task; - is our input. {} stands for the "
-              "line, and so does $1 with -c.",
-              list_);
-  line.flag("-0, --null", "With --each, items end in NUL and not in a newline.", nulEnded_);
+BatchOptions::BatchOptions(CommandLine& line, LaunchRequest& request, bool takesList)
+    : request_(request) {
+  if (takesList) {
+    line.option(
+        "--each FILE",
+        "Run the command once for each line, as one task; - is our input. {} stands for the "
+        "line, and so does $1 with -c.",
+        list_);
+    line.flag("-0, --null", "With --each, items end in NUL and not in a newline.", nulEnded_);
+  }
   line.flag("--fail-fast", "With --each, start no more items after a failure.",
             request.recipe.failFast);
 }

@@ -11,7 +11,7 @@ namespace bg {
 /// The options of bg-run that make a batch.
 class BatchOptions {
  public:
-  BatchOptions(CommandLine& line, LaunchRequest& request);
+  BatchOptions(CommandLine& line, LaunchRequest& request, bool takesList);
 
   /// After the other options: opens the list, and takes --jobs for the items if it is a batch.
   /// `script` is that of -c.

@@ -30,12 +30,12 @@ bool namesOwnDescriptor(std::string_view path) {
 
 }  // namespace
 
-RunOptions::RunOptions(CommandLine& line) : line_(line) {
+RunOptions::RunOptions(CommandLine& line, Use use) : line_(line), use_(use) {
   declareCommandOptions();
   declareLimitOptions();
   declareDeliveryOptions();
   declareWorkflowOptions();
-  batch_.emplace(line, request_);
+  batch_.emplace(line, request_, use == Use::Launch);
   declareSlotOptions();
   declareSlurmOptions();
 }
@@ -47,14 +47,16 @@ void RunOptions::declareCommandOptions() {
                recipe_.name);
   line_.option("--description TEXT", "Describe the task.", recipe_.description);
   line_.option("-C, --cwd DIR", "Run in this directory.", directory_);
-  line_.add("-e, --env KEY=VALUE",
-            "Set a variable. Unlike the rest of the environment, it is stored.",
-            [this](const std::string& entry) {
-              if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
-                throw UsageError(formatted("'{}' is not KEY=VALUE", visible(entry)));
-              }
-              recipe_.env.push_back(entry);
-            });
+  line_.add(
+      "-e, --env KEY=VALUE", "Set a variable. Unlike the rest of the environment, it is stored.",
+      [this](const std::string& entry) {
+        if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
+          throw UsageError(formatted("'{}' is not KEY=VALUE", visible(entry)));
+        }
+        const std::string key = entry.substr(0, entry.find('=') + 1);
+        std::erase_if(recipe_.env, [&](const std::string& old) { return old.starts_with(key); });
+        recipe_.env.push_back(entry);
+      });
   line_.option("--stdin FILE", "Give the task this input. With -, ours is read to its end first.",
                input_);
   line_.flag("--pty", "Give it a terminal for output, so that it does not buffer.", recipe_.pty);
@@ -79,15 +81,16 @@ void RunOptions::declareLimitOptions() {
             [this](const std::string& text) {
               recipe_.limitOutput = !meansNoLimit(text);
               if (!recipe_.limitOutput) return;
-              // Rotation is the default only with the default size. A rerun keeps it if it was
-              // asked for.
-              recipe_.rotate = line_.given("rotate") ||
+              // Rotation is the default only with the default size. The first release's recipes
+              // show only by another size that it was asked for.
+              recipe_.rotate = recipe_.rotateAsked ||
                                (recipe_.rotate && recipe_.maxOutput != Recipe::kDefaultMaxOutput);
               recipe_.maxOutput = parseSize(text);
               if (recipe_.maxOutput == 0)
                 throw UsageError("0 leaves no room. For no limit, use none");
             });
-  line_.flag("--rotate", "At the limit, drop the oldest output and go on.", recipe_.rotate);
+  line_.add("--rotate", "At the limit, drop the oldest output and go on.",
+            [this](const std::string&) { recipe_.rotate = recipe_.rotateAsked = true; });
 }
 
 void RunOptions::declareDeliveryOptions() {
@@ -113,6 +116,9 @@ void RunOptions::declareWorkflowOptions() {
                [](std::string_view text) { return parseInteger(text, INT32_MIN); });
   line_.add("--after ID", "Start only when this task has completed. Repeatable.",
             [this](const std::string& text) { after_.push_back(text); });
+  line_.add("--after-end ID", "Start only when this task has ended, however. Repeatable.",
+            [this](const std::string& text) { afterEnd_.push_back(text); });
+  line_.flag("--hold", "Wait until bg-edit --release, and hold up nobody.", request_.held);
   line_.option("--delay DUR", "Start no sooner than this.", recipe_.delay, parseDuration);
   line_.option(
       "--retries N", "Try again up to N times after a failure or a timeout.", recipe_.retries,
@@ -123,16 +129,26 @@ void RunOptions::declareWorkflowOptions() {
               if (trimmed(key).empty()) throw UsageError("the key is empty");
               recipe_.key = trimmed(key);
             });
-  line_.option("--rerun ID",
-               "Run that task's command again, with its directory and options. Options given here "
-               "replace its own.",
-               rerun_);
-  line_.add("--no-after", "With --rerun, drop that task's dependencies.",
-            [this](const std::string&) { recipe_.after.clear(); });
+  if (use_ == Use::Launch) {
+    line_.option(
+        "--rerun ID",
+        "Run that task's command again, with its directory and options. Options given here "
+        "replace its own.",
+        rerun_);
+  }
+  line_.add("--no-after",
+            use_ == Use::Edit ? "Drop the task's dependencies."
+                              : "With --rerun, drop that task's dependencies.",
+            [this](const std::string&) {
+              recipe_.after.clear();
+              recipe_.afterEnd.clear();
+            });
 }
 
 void RunOptions::declareSlotOptions() {
-  line_.option("--slots LIST", "Name the slots, as in 0,1,2,3. What runs has its own in $BG_SLOT.",
+  line_.option("--slots LIST",
+               "Name the queue's slots, or with --each the items', as in 0,1,2,3. What runs has "
+               "its own in $BG_SLOT.",
                recipe_.slots, parseSlots);
   line_.option("--slot-env VAR", "Put the slot in this variable too.", recipe_.slotVariable,
                parseVariableName);
@@ -147,25 +163,63 @@ void RunOptions::declareSlurmOptions() {
 }
 
 const LaunchRequest& RunOptions::parse() {
-  takeCommand(line_.parse());
+  recipe_.argv = commandOf(line_.parse());
+  if (recipe_.argv.empty() && !rerun_) throw UsageError("Background command is empty");
   const Home home = Home::locate();
-  if (rerun_) startFromEarlierTask(home);
+  if (rerun_) {
+    startFromEarlierTask(home);
+  } else if (!directory_) {
+    recipe_.cwd = currentDirectory();
+  }
   request_.owner = currentOwner(recipe_.owner);
+  completeRequest(home, request_.owner);
+  return request_;
+}
+
+TaskEdit RunOptions::edit(Database& database, const std::string& id,
+                          const std::vector<std::string>& program) {
+  // The revision is read before the recipe, so that an edit in between is noticed.
+  const Task task = lookUp(database, id);
+  const Recipe stored = findRecipe(database, id).value_or(Recipe{});
+  applyOver({.recipe = stored, .held = task.held});
+  const bool namesOwner = line_.given("owner");
+  request_.owner = namesOwner ? recipe_.owner.value() : task.owner;
+  if (request_.owner == task.owner) recipe_.owner = stored.owner;
+  if (script_ || !program.empty()) {
+    recipe_.argv = commandOf(program);
+    recipe_.itemIsParameter = false;
+  } else if (shell_) {
+    throw UsageError("--shell needs a script. Add -c SCRIPT");
+  }
+  completeRequest(database.home(), namesOwner ? request_.owner : currentOwner(std::nullopt));
+  return {.id = id,
+          .request = request_,
+          .revision = task.revision,
+          .restartsDelay = line_.given("delay"),
+          .setsPriority = line_.given("priority")};
+}
+
+/// `caller` is the owner whose newest task "last" is.
+void RunOptions::completeRequest(const Home& home, const std::string& caller) {
   batch_->apply(script_);
   for (const std::string_view name : {"jobs", "priority", "slots", "slot-env", "weight"}) {
     if (line_.given(name) && !recipe_.queue && (!recipe_.batch || name == "priority")) {
       throw UsageError(formatted("--{} needs a queue. Add --queue NAME", name));
     }
   }
+  if (!recipe_.batch) {
+    // They are the queue's, like --jobs, and so no rerun sets them again.
+    if (!recipe_.slots.empty()) request_.slots = std::exchange(recipe_.slots, {});
+    request_.slotVariable = std::exchange(recipe_.slotVariable, std::nullopt);
+  }
   if (recipe_.split && recipe_.slurm) throw UsageError("--split does not work with --slurm");
   checkSlurmRecipe(recipe_);
-  takeDependencies(home);
+  takeDependencies(home, caller);
   takeDirectory();
   takeInput(home);
-  return request_;
 }
 
-void RunOptions::takeCommand(std::vector<std::string> operands) {
+std::vector<std::string> RunOptions::commandOf(std::vector<std::string> operands) const {
   line_.refuseTogether({"command", "rerun"});
   if ((script_ || rerun_) && !operands.empty()) {
     throw UsageError(
@@ -173,46 +227,38 @@ void RunOptions::takeCommand(std::vector<std::string> operands) {
                   script_ ? "-c SCRIPT. Put the whole script in quotes" : "--rerun ID"));
   }
   if (shell_ && !script_) throw UsageError("--shell needs a script. Add -c SCRIPT");
-  if (script_ && !trimmed(*script_).empty())
-    operands = {shell_.value_or("/bin/sh"), "-c", *script_};
-  if (operands.empty() && !rerun_) throw UsageError("Background command is empty");
-  recipe_.argv = std::move(operands);
+  if (script_ && !trimmed(*script_).empty()) return {shell_.value_or("/bin/sh"), "-c", *script_};
+  return operands;
+}
+
+void RunOptions::applyOver(LaunchRequest request) {
+  request_ = std::move(request);
+  after_.clear();
+  afterEnd_.clear();
+  line_.applyOptions();
 }
 
 void RunOptions::startFromEarlierTask(const Home& home) {
   Database database(home);
-  request_ = rerunRequest(database, resolveId(database, *rerun_, currentOwner(recipe_.owner)));
-  after_.clear();
-  line_.applyOptions();
-  for (const std::string& needed : after_.empty() ? recipe_.after : TaskIds{}) {
-    if (taskExists(database, needed)) continue;
-    throw Error(formatted(
-        "Cannot rerun the task: it never started, and its dependency {} has been cleaned away. "
-        "Give it new ones with --after ID, or use --no-after",
-        needed));
-  }
+  const std::string id = resolveId(database, *rerun_, currentOwner(recipe_.owner));
+  applyOver(rerunRequest(database, id));
+  if (after_.empty()) checkRerunDependencies(database, id, recipe_.after);
 }
 
-void RunOptions::takeDependencies(const Home& home) {
-  if (after_.empty()) return;
+void RunOptions::takeDependencies(const Home& home, const std::string& caller) {
+  if (after_.empty() && afterEnd_.empty()) return;
   Database database(home);
-  recipe_.after = resolveIds(database, after_, request_.owner);
-}
-
-bool RunOptions::mayWaitForOthers() const {
-  return !recipe_.after.empty() || recipe_.queue || recipe_.delay > 0ms;
+  if (!after_.empty()) recipe_.after = resolveIds(database, after_, caller);
+  if (!afterEnd_.empty()) recipe_.afterEnd = resolveIds(database, afterEnd_, caller);
 }
 
 void RunOptions::takeDirectory() {
-  if (!directory_) {
-    if (!rerun_) recipe_.cwd = currentDirectory();
-    return;
-  }
+  if (!directory_) return;
   if (directory_->empty()) throw UsageError("--cwd: the directory is empty");
   const std::unique_ptr<char, void (*)(void*)> real(realpath((*directory_ + '/').c_str(), nullptr),
                                                     free);
   // An earlier task may be the one that makes it.
-  if (!real && !(errno == ENOENT && mayWaitForOthers())) {
+  if (!real && !(errno == ENOENT && request_.mayWait())) {
     throw SystemError("enter the directory", visible(*directory_));
   }
   recipe_.cwd = real ? real.get() : absolutePath(*directory_);
@@ -224,15 +270,17 @@ void RunOptions::takeInput(const Home& home) {
     throw UsageError("--each - and --stdin - cannot both read standard input");
   }
   if (*input_ == "-" || namesOwnDescriptor(*input_)) {
-    const Fd file = *input_ == "-" ? Fd() : openFile(*input_, O_RDONLY);
-    inputCopy_.emplace(home, file ? file.get() : STDIN_FILENO, file ? *input_ : "standard input");
+    if (!inputCopy_) {
+      const Fd file = *input_ == "-" ? Fd() : openFile(*input_, O_RDONLY);
+      inputCopy_.emplace(home, file ? file.get() : STDIN_FILENO, file ? *input_ : "standard input");
+    }
     request_.storedInput = inputCopy_->path();
     recipe_.input = "-";
     return;
   }
   if (input_->empty()) throw UsageError("--stdin: the file name is empty");
   struct stat facts {};
-  if (access(input_->c_str(), R_OK) != 0 && !(errno == ENOENT && mayWaitForOthers())) {
+  if (access(input_->c_str(), R_OK) != 0 && !(errno == ENOENT && request_.mayWait())) {
     throw SystemError("open the input", visible(*input_));
   }
   if (stat(input_->c_str(), &facts) == 0 && S_ISDIR(facts.st_mode)) {
@@ -248,11 +296,20 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
                         .storedInput = database.home().input(id)};
   request.owner = currentOwner(request.recipe.owner);
   if (request.recipe.batch) request.items = itemsOfBatch(id);
-  if (earlier.attempt > 0) {
-    std::erase_if(request.recipe.after,
-                  [&](const std::string& needed) { return !taskExists(database, needed); });
-  }
+  const auto isCleaned = [&](const std::string& needed) { return !taskExists(database, needed); };
+  if (earlier.attempt > 0) std::erase_if(request.recipe.after, isCleaned);
+  std::erase_if(request.recipe.afterEnd, isCleaned);
   return request;
+}
+
+void checkRerunDependencies(Database& database, const std::string& id, const TaskIds& after) {
+  for (const std::string& needed : after) {
+    if (taskExists(database, needed)) continue;
+    throw Error(formatted(
+        "Cannot rerun {0}: it never started, and its dependency {1} has been cleaned away. Give "
+        "bg-run --rerun {0} new ones with --after ID, or use --no-after",
+        id, needed));
+  }
 }
 
 }  // namespace bg

@@ -5,17 +5,26 @@
 
 #include "cmd/cli/command_line.hpp"
 #include "cmd/run/batch_options.hpp"
-#include "runtime/control/launch.hpp"
+#include "runtime/control/edit.hpp"
 
 namespace bg {
 
-/// The options of bg-run that say what to launch.
+/// The options of bg-run that say what to launch, for a new task or over a waiting one.
 class RunOptions {
  public:
-  explicit RunOptions(CommandLine& line);
+  enum class Use { Launch, Edit };
+
+  explicit RunOptions(CommandLine& line, Use use = Use::Launch);
 
   /// Parses the command line, and reads what it refers to: other tasks, and the input.
   const LaunchRequest& parse();
+
+  /// For Use::Edit, once the line is parsed: the task with the options applied, and with `program`
+  /// as its command unless that is empty.
+  TaskEdit edit(Database& database, const std::string& id, const std::vector<std::string>& program);
+
+  /// That of --owner, once the line is parsed and before any edit().
+  [[nodiscard]] const std::optional<std::string>& givenOwner() const { return recipe_.owner; }
 
   /// Once the task has its own link to the input.
   void dropInputCopy() { inputCopy_.reset(); }
@@ -27,14 +36,16 @@ class RunOptions {
   void declareWorkflowOptions();
   void declareSlotOptions();
   void declareSlurmOptions();
-  void takeCommand(std::vector<std::string> operands);
+  [[nodiscard]] std::vector<std::string> commandOf(std::vector<std::string> operands) const;
+  void applyOver(LaunchRequest request);
+  void completeRequest(const Home& home, const std::string& caller);
   void startFromEarlierTask(const Home& home);
-  void takeDependencies(const Home& home);
+  void takeDependencies(const Home& home, const std::string& caller);
   void takeDirectory();
   void takeInput(const Home& home);
-  [[nodiscard]] bool mayWaitForOthers() const;
 
   CommandLine& line_;
+  Use use_;
   LaunchRequest request_;
   Recipe& recipe_ = request_.recipe;
   std::optional<std::string> script_;
@@ -43,6 +54,7 @@ class RunOptions {
   std::optional<std::string> input_;
   std::optional<std::string> rerun_;
   std::vector<std::string> after_;
+  std::vector<std::string> afterEnd_;
   std::optional<InputCopy> inputCopy_;
   std::optional<BatchOptions> batch_;
 };
@@ -50,5 +62,8 @@ class RunOptions {
 /// The recipe of an earlier task, for running it again. A dependency that it no longer needs to
 /// wait for, because it was met and has since been cleaned away, is left out.
 LaunchRequest rerunRequest(Database& database, const std::string& id);
+
+/// Throws if a rerun still needs a task that has been cleaned away.
+void checkRerunDependencies(Database& database, const std::string& id, const TaskIds& after);
 
 }  // namespace bg

@@ -8,6 +8,7 @@
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -66,12 +67,18 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("progress", progressText(task));
   fact("command", task.command);
   fact("directory", task.cwd);
+  for (const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
+       const std::string& entry : recipe.env)
+    fact("env", entry);
   fact("owner", task.owner);
   fact("agent", task.isAgent ? "yes" : "");
   fact("persist", task.persist ? "yes" : "");
   fact("queue", task.queue);
+  fact("slot", task.slot);
+  fact("weight", task.weight > 1 ? std::to_string(task.weight) : "");
   fact("priority", task.priority != 0 ? std::to_string(task.priority) : "");
   fact("after", afterText(task.afterJson));
+  fact("after end", afterText(task.afterEndJson));
   fact("key", task.key);
   fact("attempt", task.attempt > 1 ? std::to_string(task.attempt) : "");
   fact("created", time(task.createTime));

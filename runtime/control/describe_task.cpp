@@ -85,6 +85,8 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.key = recipe.key;
   if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
   task.afterJson = jsonArray(recipe.after);
+  task.afterEndJson = jsonArray(recipe.afterEnd);
+  if (!recipe.batch) task.weight = recipe.weight;
   if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
   return task;
 }

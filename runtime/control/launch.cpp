@@ -18,8 +18,8 @@ namespace {
 bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string& hook, Task& task,
                Launch& launch) {
   const Recipe& recipe = request.recipe;
-  NewSupervisor supervisor({task.id, home.root(), usePrivateUmask(),
-                            recipe.notify && recipe.trigger ? hook : "", recipe, kProtocol});
+  NewSupervisor supervisor(
+      {task.id, home.root(), usePrivateUmask(), hook, recipe, kProtocol, request.mayWait()});
   // While the supervisor starts.
   if (!launch.database)
     launch.database = std::make_unique<Database>(home, Database::Access::Create);
@@ -40,15 +40,22 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
     task.itemsJson = ItemCounts{.total = insertItems(database, task.id, request.items)}.json();
   }
 
+  const auto prepare = [&](const Lease& lease) -> std::optional<Progress> {
+    const std::optional<Readiness> forked =
+        request.mayWait() ? supervisor.offerTurn(lease) : readiness;
+    if (!forked) return std::nullopt;
+    return Progress{.phase = forked->startsAtOnce ? Phase::Active : Phase::Waiting,
+                    .attempt = 1,
+                    .placement = forked->placement};
+  };
   std::optional<Task> keyHolder;
   do {
     Transaction transaction(database, Transaction::Durability::Synced);
     transaction.hurry();
     if (task.key) keyHolder = findRunningTaskWithKey(database, *task.key);
     if (!keyHolder) {
-      Progress start{.attempt = 1, .placement = readiness.placement};
-      if (readiness.startsAtOnce) start.phase = Phase::Active;
-      const Standing standing = admitTask(transaction, task, recipe, request.jobs, start);
+      const Standing standing =
+          admitTask(transaction, task, recipe, request.queueChange(), prepare);
       commitAndWake(transaction, standing.wake);
       launch.supervisor = supervisor.handOver(standing);
     }
@@ -65,6 +72,8 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
   Task task = describeTask(request.recipe, request.owner);
   const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));
   task.hasHook = !hook.empty();
+  task.held = request.held;
+  task.protocol = kProtocol;
   home.create();
   Launch launch{Claims(home)};
   do {

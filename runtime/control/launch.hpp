@@ -16,11 +16,24 @@ namespace bg {
 struct LaunchRequest {
   Recipe recipe;
   std::string owner;
-  std::optional<int64_t> jobs;  ///< A new limit for the recipe's queue.
-  bool rerun = false;           ///< The recipe is an earlier task's.
+  std::optional<int64_t> jobs;                    ///< A new limit for the recipe's queue.
+  std::optional<std::vector<std::string>> slots;  ///< New slots for it.
+  std::optional<std::string> slotVariable;
+  bool held = false;
+  bool rerun = false;       ///< The recipe is an earlier task's.
   bool awaited = false;     ///< The launcher will wait for the end, so it claims the notification.
   std::string storedInput;  ///< For the input "-": the file in the store that holds it.
   ItemSource items;         ///< For a batch. It is read once.
+
+  [[nodiscard]] QueueChange queueChange() const {
+    return {.jobs = jobs, .slots = slots, .slotVariable = slotVariable};
+  }
+
+  /// Whether anything could keep the task from starting at once.
+  [[nodiscard]] bool mayWait() const {
+    return held || recipe.queue || !recipe.after.empty() || !recipe.afterEnd.empty() ||
+           recipe.delay > 0ms;
+  }
 };
 
 struct Launch {

@@ -34,7 +34,7 @@ int startInOwnSession(const std::string& path, char** argv, char** environment, 
 int spawn(const Assignment& assignment, Fd socket) {
   // A supervisor that carried an enclosing task's id would be killed among that task's remains.
   Environment environment;
-  environment.unset("BG_TASK_ID").unset("BG_RESULT_FILE").unset("BG_ON_COMPLETE");
+  environment.unset("BG_TASK_ID").unset("BG_RESULT_FILE").unset("BG_ON_COMPLETE").unset("BG_SLOT");
   const std::unique_ptr<char, void (*)(void*)> here(getcwd(nullptr, 0), free);
   if (!here || assignment.recipe.cwd != here.get()) environment.set("PWD", assignment.recipe.cwd);
 
@@ -64,6 +64,12 @@ Readiness NewSupervisor::awaitReadiness() {
   if (!readiness) throw Error("Cannot start the task: its supervisor died while starting");
   if (readiness->error && !readiness->idTaken) throw Error(*readiness->error);
   return std::move(*readiness);
+}
+
+std::optional<Readiness> NewSupervisor::offerTurn(const Lease& lease) {
+  handoff_.send(LaunchOrder{.forks = true, .lease = lease});
+  Readiness readiness = awaitReadiness();
+  return readiness.placement.pid ? std::optional(std::move(readiness)) : std::nullopt;
 }
 
 Handoff NewSupervisor::handOver(const Standing& standing) {

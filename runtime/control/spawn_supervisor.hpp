@@ -20,6 +20,9 @@ class NewSupervisor {
   /// Throws if the supervisor cannot take the task, for any reason but a taken id.
   Readiness awaitReadiness();
 
+  /// Has the command of a task that might have waited forked. Nothing if that failed for now.
+  std::optional<Readiness> offerTurn(const Lease& lease);
+
   Handoff handOver(const Standing& standing);
 
  private:

@@ -7,6 +7,7 @@
 #include "store/base/file.hpp"
 #include "store/model/recipe.hpp"
 #include "store/model/task.hpp"
+#include "store/tables/schedule.hpp"
 
 // How a launcher hands a task to a new supervisor, over a socket that is the supervisor's stdin:
 //
@@ -17,6 +18,9 @@
 //   commits and syncs the row
 //   Standing    ------------------------>  opens the gate, or begins to wait
 //               <------------------------  one byte, once the command has started
+//
+// A task that may have to wait is not forked at first. If it turns out to have its turn, the
+// launcher asks for the fork from inside its transaction, and gets a second Readiness.
 //
 // So the row is on disk before the command runs, and the lifeline is held before the row is seen.
 // End of file in place of the standing aborts the launch. End of file in place of the byte means
@@ -30,21 +34,23 @@
 namespace bg {
 
 /// Raised whenever an earlier supervisor would misread an assignment.
-inline constexpr int kProtocol = 2;
+inline constexpr int kProtocol = 3;
 
 struct Assignment {
   std::string id;
   std::string home;
   int64_t umask = 0;
-  std::string hook;  ///< The completion script to run, if any. It may come from the environment.
+  std::string hook;  ///< The completion script, unless the recipe has one.
   Recipe recipe;
   int protocol = 1;  ///< The first release sends none.
+  bool mayWait = false;
 
   static void fields(auto& self, auto& field) {
     field("protocol", self.protocol);
     field("task", self.id);
     field("home", self.home);
     field("umask", self.umask);
+    field("may-wait", self.mayWait);
     field("script", self.hook);
     Recipe::fields(self.recipe, field);
   }
@@ -62,6 +68,20 @@ struct Readiness {
     field("pid", self.placement.pid);
     field("pipe", self.placement.outputPipe);
     field("starts", self.startsAtOnce);
+  }
+};
+
+/// The launcher's answer to a Readiness.
+struct LaunchOrder {
+  bool forks = false;  ///< It asks for an attempt with `lease`, and the standing is still to come.
+  Lease lease;
+  Standing standing;
+
+  static void fields(auto& self, auto& field) {
+    field("fork", self.forks);
+    field("slot", self.lease.slot);
+    field("slot-env", self.lease.variable);
+    Standing::fields(self.standing, field);
   }
 };
 

@@ -24,10 +24,14 @@ int64_t inodeOf(const Fd& file) {
 OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file)
     : home_(home),
       id_(std::move(id)),
-      cap_(recipe.limitOutput ? recipe.maxOutput : std::numeric_limits<int64_t>::max()),
-      rotates_(recipe.rotate),
       file_(openFile(home.output(id_), file == File::New ? O_RDWR | O_CREAT | O_EXCL : O_RDWR)) {
-  if (recipe.split || recipe.batch) labels_.emplace(home, id_);
+  configure(recipe);
+}
+
+void OutputWriter::configure(const Recipe& recipe) {
+  cap_ = recipe.limitOutput ? recipe.maxOutput : std::numeric_limits<int64_t>::max();
+  rotates_ = recipe.rotate;
+  if ((recipe.split || recipe.batch) && !labels_) labels_.emplace(home_, id_);
 }
 
 void OutputWriter::touch() const {

@@ -23,6 +23,9 @@ class OutputWriter {
   /// Throws SystemError.
   OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file = File::New);
 
+  /// Takes the cap and the keeping apart of streams from `recipe`. Only before the first byte.
+  void configure(const Recipe& recipe);
+
   /// Says whose the next bytes are, if the recipe keeps that apart.
   void label(Label label) { label_ = label; }
 
@@ -49,8 +52,8 @@ class OutputWriter {
 
   const Home& home_;
   std::string id_;
-  int64_t cap_;
-  bool rotates_;
+  int64_t cap_ = 0;
+  bool rotates_ = false;
   Fd file_;
   std::optional<LabelWriter> labels_;
   Label label_;

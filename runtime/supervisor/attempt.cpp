@@ -8,7 +8,7 @@
 
 namespace bg {
 
-Attempt::Attempt(const Assignment& assignment)
+Attempt::Attempt(const Assignment& assignment, const Lease& lease)
     : resultPath_(Home(assignment.home).result(assignment.id)),
       channel_(assignment.recipe.pty),
       runsBatch_(assignment.recipe.batch) {
@@ -26,6 +26,8 @@ Attempt::Attempt(const Assignment& assignment)
         *recipe.input == "-" ? Home(assignment.home).input(assignment.id) : *recipe.input;
   }
   for (const std::string& entry : recipe.env) command.environment.put(entry);
+  if (lease.slot) command.environment.set("BG_SLOT", *lease.slot);
+  if (lease.slot && lease.variable) command.environment.set(*lease.variable, *lease.slot);
   command.environment.set("BG_TASK_ID", assignment.id)
       .set("BG_HOME", assignment.home)
       .set("BG_RESULT_FILE", resultPath_);

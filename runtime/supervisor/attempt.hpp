@@ -20,7 +20,7 @@ inline constexpr int kRunnerReviewSignal = SIGURG;
 /// before begin(), and until then it can be dropped without trace.
 class Attempt {
  public:
-  explicit Attempt(const Assignment& assignment);
+  Attempt(const Assignment& assignment, const Lease& lease);
 
   void begin();
 

@@ -18,6 +18,12 @@ namespace {
 constexpr Millis kHookTimeout = 30s;
 constexpr std::array<Millis, 3> kPauseBeforeTry{0ms, 500ms, 1500ms};
 
+/// Empty if none is to run.
+std::string scriptFor(const Assignment& assignment) {
+  const Recipe& recipe = assignment.recipe;
+  return recipe.notify && recipe.trigger ? recipe.onComplete.value_or(assignment.hook) : "";
+}
+
 /// Why the script failed, if it did.
 std::optional<std::string> runScript(const Assignment& assignment, const Task& task,
                                      std::optional<BriefRun>& run) {
@@ -26,7 +32,7 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
   try {
     // A file rather than a pipe, so that a script need not read it.
     const Fd payload = memoryFile(notificationXml(task) + '\n');
-    ChildPlan plan{.argv = {"/bin/sh", "-c", assignment.hook},
+    ChildPlan plan{.argv = {"/bin/sh", "-c", scriptFor(assignment)},
                    .cwd = access(cwd.c_str(), X_OK) == 0 ? cwd : "/",
                    .umask = static_cast<mode_t>(assignment.umask),
                    .input = payload.get()};
@@ -48,7 +54,7 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
 CompletionHook::CompletionHook(const Assignment& assignment, TaskRow& row)
     : assignment_(assignment), row_(row), home_(assignment.home), claims_(home_) {
   try {
-    if (!assignment.hook.empty()) claims_.take(assignment.id);
+    if (!scriptFor(assignment).empty()) claims_.take(assignment.id);
   } catch (const Error& error) {
     // Unclaimed, the notification may be delivered twice, which is better than not at all.
     logWarning(home_, assignment.id, error.what());
@@ -56,7 +62,7 @@ CompletionHook::CompletionHook(const Assignment& assignment, TaskRow& row)
 }
 
 void CompletionHook::deliver() {
-  if (assignment_.hook.empty()) return;
+  if (scriptFor(assignment_).empty()) return;
   const std::string& id = assignment_.id;
   for (size_t tries = 0; tries < kPauseBeforeTry.size(); ++tries) {
     poll(nullptr, 0, pollTimeout(now() + kPauseBeforeTry.at(tries)));

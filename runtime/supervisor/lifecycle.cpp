@@ -29,6 +29,13 @@ Lifecycle::Lifecycle(const Recipe& recipe, Millis killPatience, Instant created)
       stage_(recipe.delay > 0ms ? Stage::Delayed : Stage::Ready),
       due_(created + recipe.delay) {}
 
+void Lifecycle::revise(const Recipe& recipe, Instant due) {
+  if (!awaitsAttempt()) return;
+  *this = Lifecycle(recipe, killPatience_, due);
+  stage_ = Stage::Delayed;
+  due_ = due;
+}
+
 void Lifecycle::attemptBegan() {
   ++attempt_;
   stage_ = Stage::Running;

@@ -25,6 +25,9 @@ class Lifecycle {
   /// `killPatience` is the time from Kill to Abandon.
   Lifecycle(const Recipe& recipe, Millis killPatience, Instant created);
 
+  /// Before the first attempt: the task has been edited, and its delay now ends at `due`. A stop
+  /// that was asked for stands.
+  void revise(const Recipe& recipe, Instant due);
   /// Only while wantsAttempt().
   void attemptBegan();
   /// The command is running, and the timeout with it.

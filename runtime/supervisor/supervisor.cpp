@@ -13,6 +13,7 @@
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
+#include "runtime/supervisor/starter.hpp"
 #include "runtime/supervisor/store_watch.hpp"
 #include "runtime/supervisor/task_row.hpp"
 #include "runtime/supervisor/witness.hpp"
@@ -42,7 +43,7 @@ Recipe rulesOfWhole(const Recipe& recipe) {
 class Supervisor {
  public:
   Supervisor(const Assignment& assignment, Handoff& launcher)
-      : assignment_(assignment),
+      : starter_(assignment),
         launcher_(launcher),
         home_(assignment.home),
         signals_(supervisorSignals()),
@@ -53,17 +54,11 @@ class Supervisor {
         storeWatch_(home_),
         life_(rulesOfWhole(assignment.recipe), kKillPatience, now()) {}
 
-  /// The supervisor's half of the handoff. Nothing if the launch was aborted.
-  std::optional<Standing> awaitStanding() {
-    attempt_ = std::make_unique<Attempt>(assignment_);
-    launcher_.send(Readiness{.placement = attempt_->placement(),
-                             .startsAtOnce = attempt_->execution().state().started});
-    return launcher_.receive<Standing>();
-  }
+  std::optional<Standing> awaitStanding() { return starter_.awaitStanding(launcher_); }
 
   void run(const Standing& standing) {
-    follow(standing, std::exchange(attempt_, nullptr));
-    if (!standing.starts && !standing.dependencyFailure) confirmLaunch();
+    follow(standing);
+    if (life_.awaitsAttempt() && !standing.starts) confirmLaunch();
     while (true) {
       switch (life_.next(now())) {
         case Lifecycle::Action::Wait:
@@ -95,8 +90,11 @@ class Supervisor {
   }
 
  private:
-  /// Acts on where the task stands. `prepared` is begun or dropped.
-  void follow(const Standing& standing, std::unique_ptr<Attempt> prepared) {
+  /// Acts on where the task stands. An attempt that was prepared is begun or dropped.
+  void follow(const Standing& standing) {
+    std::unique_ptr<Attempt> prepared = starter_.take();
+    if (standing.revised) return adopt(*standing.revised);
+    if (const std::optional<Outcome>& failure = starter_.failure()) life_.stop(*failure, now());
     if (standing.rowEnded) life_.stop({Reason::Lost, "Its row is no longer running"}, now());
     if (standing.dependencyFailure) {
       life_.stop({Reason::Dependency, standing.dependencyFailure}, now());
@@ -111,26 +109,31 @@ class Supervisor {
       recorded_ = progress();
     }
     witness_.watchOnly(standing.watch);
-    reviewDue_ = !witness_.released().empty();
+    reviewDue_ = !witness_.released().empty() || starter_.retryAt();
+  }
+
+  /// The review stays due.
+  void adopt(const Revision& revision) {
+    starter_.adopt(revision);
+    output_.configure(revision.recipe);
+    const Millis left(revision.notBefore ? *revision.notBefore - unixMillis() : 0);
+    life_.revise(rulesOfWhole(revision.recipe), now() + left);
   }
 
   void review() {
-    std::unique_ptr<Attempt> prepared;
-    std::optional<Progress> start;
-    if (life_.wantsAttempt()) {
-      try {
-        // Forked before the review, so that one commit takes the turn and records the pid.
-        prepared = std::make_unique<Attempt>(assignment_);
-      } catch (const Error& error) {
-        return life_.stop({Reason::StartFailed, error.what(), 126}, now());
-      }
-      const bool started = prepared->execution().state().started;
-      start = {started ? Phase::Active : Phase::Waiting, life_.attempt() + 1, startTime_,
-               prepared->placement(), output_.counts().unsaved};
-    }
-    if (const std::optional<Standing> standing = row_.review(witness_.released(), start)) {
-      follow(*standing, std::move(prepared));
-    }
+    // Forked inside the review, so that one commit takes the turn and records the pid.
+    const PrepareAttempt prepare = [this](const Lease& lease) -> std::optional<Progress> {
+      const Attempt* prepared = starter_.prepare(lease);
+      if (prepared == nullptr) return std::nullopt;
+      return Progress{prepared->execution().state().started ? Phase::Active : Phase::Waiting,
+                      life_.attempt() + 1, startTime_, prepared->placement(),
+                      output_.counts().unsaved};
+    };
+    starter_.forgetRetry();
+    const std::optional<Standing> standing = row_.review(witness_.released(), starter_.revision(),
+                                                         life_.wantsAttempt() ? prepare : nullptr);
+    if (standing) return follow(*standing);
+    starter_.take();
   }
 
   [[nodiscard]] Progress progress() const {
@@ -144,7 +147,8 @@ class Supervisor {
     Progress current = progress();
     const bool moreIsLost =
         std::exchange(current.bytesUnsaved, recorded_.bytesUnsaved) != recorded_.bytesUnsaved;
-    if (reviewDue_ || current != recorded_) return row_.retryAt();
+    if (current != recorded_) return row_.retryAt();
+    if (reviewDue_) return std::max(row_.retryAt(), starter_.retryAt().value_or(Instant()));
     return moreIsLost ? std::max(row_.retryAt(), nextLossReport_) : kNever;
   }
 
@@ -272,6 +276,13 @@ class Supervisor {
   }
 
   void finish() {
+    // Stopped before it heard of an edit, which may have changed how its end is delivered.
+    if (life_.attempt() == 0 && reviewDue_) {
+      row_.insist([this](Database& database) {
+        const auto revision = revisionAfter(database, assignment_.id, starter_.revision());
+        if (revision) starter_.adopt(*revision);
+      });
+    }
     const Outcome& outcome = life_.outcome();
     Task ended{.id = assignment_.id,
                .startTime = startTime_,
@@ -299,7 +310,8 @@ class Supervisor {
     if (recorded) hook.deliver();
   }
 
-  const Assignment& assignment_;
+  Starter starter_;
+  const Assignment& assignment_ = starter_.assignment();
   Handoff& launcher_;
   Home home_;
   SignalQueue signals_;

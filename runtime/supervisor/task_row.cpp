@@ -45,15 +45,15 @@ void TaskRow::insist(const std::function<void(Database&)>& work) {
   while (!attempt(kToolPatience, work) && !gone_) poll(nullptr, 0, pollTimeout(retryAt_));
 }
 
-std::optional<Standing> TaskRow::review(const TaskIds& released,
-                                        const std::optional<Progress>& start) {
+std::optional<Standing> TaskRow::review(const TaskIds& released, int64_t revision,
+                                        const PrepareAttempt& prepare) {
   Standing standing;
   const bool reviewed = attempt(kBriefPatience, [&](Database& database) {
     recordLosses(database, released);
     // A start is synced: after a power cut, a row must not deny that its command ran.
     Transaction transaction(
-        database, start ? Transaction::Durability::Synced : Transaction::Durability::Unsynced);
-    standing = reviewTask(transaction, id_, start);
+        database, prepare ? Transaction::Durability::Synced : Transaction::Durability::Unsynced);
+    standing = reviewTask(transaction, id_, revision, prepare);
     commitAndWake(transaction, standing.wake);
   });
   malloc_trim(0);  // A supervisor may now idle for days.

@@ -18,7 +18,8 @@ class TaskRow {
   TaskRow(const Home& home, std::string id) : home_(home), id_(std::move(id)) {}
 
   /// Records the loss of any of `released`, and then reviews the task. Nothing if that failed.
-  std::optional<Standing> review(const TaskIds& released, const std::optional<Progress>& start);
+  std::optional<Standing> review(const TaskIds& released, int64_t revision,
+                                 const PrepareAttempt& prepare);
 
   bool recordProgress(const Progress& progress);
 

@@ -23,6 +23,7 @@ std::string waitingFor(Database& database, const Task& task) {
     return formatted("retry after attempt {}", task.attempt);
   }
   std::vector<std::string> causes;
+  if (task.held) causes.emplace_back("held");
   if (TaskIds needed = openDependencies(database, task.id, kMostNamed + 1); !needed.empty()) {
     if (needed.size() > kMostNamed) needed.back() = "…";
     causes.push_back("after " + joined(needed, " "));
@@ -31,7 +32,8 @@ std::string waitingFor(Database& database, const Task& task) {
     causes.push_back(formatted("delay, {} left", durationText(Millis(left))));
   }
   if (task.queue) {
-    causes.push_back(formatted("queue {}{}", visible(*task.queue),
+    causes.push_back(formatted("queue {}{}{}", visible(*task.queue),
+                               task.weight > 1 ? formatted(" for {} slots", task.weight) : "",
                                isPaused(database, *task.queue) ? " (paused)" : ""));
   }
   return causes.empty() ? "about to start" : joined(causes, ", ");

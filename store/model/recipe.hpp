@@ -26,6 +26,7 @@ struct Recipe {
   bool limitOutput = true;
   int64_t maxOutput = kDefaultMaxOutput;
   bool rotate = true;
+  bool rotateAsked = false;  ///< Rotation is no mere default, and so outlasts a new size.
   bool persist = false;
   bool notify = true;
   bool trigger = true;
@@ -33,6 +34,7 @@ struct Recipe {
   std::optional<std::string> queue;
   int64_t priority = 0;
   std::vector<std::string> after;
+  std::vector<std::string> afterEnd;  ///< These need only end, however.
   Millis delay = 0ms;
   int retries = 0;
   Millis retryDelay = 0ms;
@@ -64,6 +66,7 @@ struct Recipe {
     field("limit", self.limitOutput);
     field("max", self.maxOutput);
     field("rotate", self.rotate);
+    field("rotate-asked", self.rotateAsked);
     field("persist", self.persist);
     field("notify", self.notify);
     field("trigger", self.trigger);
@@ -71,6 +74,7 @@ struct Recipe {
     field("queue", self.queue);
     field("priority", self.priority);
     field("after", self.after);
+    field("after-end", self.afterEnd);
     field("delay", self.delay);
     field("retries", self.retries);
     field("pause", self.retryDelay);

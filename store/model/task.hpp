@@ -105,6 +105,10 @@ struct Task {
   int64_t priority = 0;
   std::optional<std::string> key;
   std::string afterJson = "[]";
+  std::string afterEndJson = "[]";
+  int64_t weight = 1;           ///< How many of its queue's slots it takes.
+  std::optional<int> protocol;  ///< Of its launch; nothing if the first release launched it.
+  int64_t revision = 0;         ///< How often its recipe has been edited.
   std::optional<std::string> itemsJson;  ///< Set for a batch: its ItemCounts.
   std::optional<int64_t> jobs;           ///< How many items a batch runs at a time.
   SupervisorIdentity supervisor;
@@ -112,7 +116,9 @@ struct Task {
   std::optional<Phase> phase;      ///< Set until the task ends.
   std::optional<Outcome> outcome;  ///< Set from then on.
   int attempt = 0;
-  int blockers = 0;  ///< The dependencies and the delay that it still waits for.
+  int blockers = 0;  ///< The dependencies, the delay and the hold that it still waits for.
+  bool held = false;
+  std::optional<std::string> slot;  ///< Those of its queue that it took, joined by commas.
   std::optional<int64_t> notBefore;
   std::optional<int64_t> startTime;
   std::optional<int64_t> endTime;

@@ -22,7 +22,8 @@ namespace bg {
 /// How long a tool waits for a locked store.
 inline constexpr Millis kToolPatience = 30s;
 
-/// A connection to a store. Every failure is a StoreError. No connection may cross a fork.
+/// A connection to a store. Every failure is a StoreError. A forked process must never use
+/// SQLite if a connection was open at the fork.
 class Database {
  public:
   enum class Access {

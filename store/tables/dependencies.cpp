@@ -1,22 +1,61 @@
 #include "store/tables/dependencies.hpp"
 
 #include "store/base/error.hpp"
+#include "store/tables/old_tasks.hpp"
 
 namespace bg {
+namespace {
 
-int addDependencies(Transaction& transaction, std::string_view id, const TaskIds& after) {
-  int blockers = 0;
-  for (const std::string& needed : after) {
-    const auto status =
-        transaction->value<std::string>("SELECT status FROM tasks WHERE id = ?", needed);
-    if (!status) throw Error(unknownIdText(needed));
-    if (*status == nameOf(Status::Completed)) continue;
-    blockers += transaction->execute(
-        "INSERT OR IGNORE INTO dependencies (task, needs, ended_as)"
-        " VALUES (?, ?, nullif(?, 'running'))",
-        id, needed, status);
+/// Says whether a need was added.
+bool addDependency(Transaction& transaction, std::string_view id, const std::string& needed,
+                   bool anyEnd) {
+  std::string status;
+  bool isOld = false;
+  {
+    Query row =
+        transaction->query("SELECT status, protocol ISNULL FROM tasks WHERE id = ?", needed);
+    if (!row.next()) throw Error(unknownIdText(needed));
+    row.into(status, isOld);
   }
-  return blockers;
+  if (anyEnd ? status != nameOf(Status::Running) : status == nameOf(Status::Completed))
+    return false;
+  if (anyEnd && isOld) refuseForOldTask("--after-end", needed);
+  return transaction->execute(
+             "INSERT OR IGNORE INTO dependencies (task, needs, ended_as, any_end)"
+             " VALUES (?, ?, nullif(?, 'running'), ?)",
+             id, needed, status, anyEnd) > 0;
+}
+
+}  // namespace
+
+int addDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe) {
+  int unmet = 0;
+  // The stricter first, since the first need for a task is the one that is kept.
+  for (const std::string& needed : recipe.after) {
+    if (addDependency(transaction, id, needed, false)) ++unmet;
+  }
+  for (const std::string& needed : recipe.afterEnd) {
+    if (addDependency(transaction, id, needed, true)) ++unmet;
+  }
+  return unmet;
+}
+
+int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe) {
+  transaction->execute("DELETE FROM dependencies WHERE task = ?", id);
+  const int unmet = addDependencies(transaction, id, recipe);
+  const auto closing = transaction->value<std::string>(
+      "WITH RECURSIVE behind (id) AS (SELECT ?1"
+      " UNION SELECT task FROM dependencies JOIN behind ON needs = id)"
+      " SELECT needs FROM dependencies WHERE task = ?1 AND needs IN behind",
+      id);
+  if (!closing) return unmet;
+  throw Error(formatted("Cannot make {} wait for {}: that would be a cycle", id,
+                        *closing == id ? "itself" : *closing + ", which waits for it"));
+}
+
+int dropEndedDependencies(Transaction& transaction, std::string_view id) {
+  return transaction->execute(
+      "DELETE FROM dependencies WHERE task = ? AND any_end AND ended_as NOTNULL", id);
 }
 
 TaskIds openDependencies(Database& database, std::string_view id, int limit) {
@@ -26,7 +65,9 @@ TaskIds openDependencies(Database& database, std::string_view id, int limit) {
 
 std::optional<std::string> dependencyFailure(Database& database, std::string_view id) {
   Query row = database.query(
-      "SELECT needs, ended_as FROM dependencies WHERE task = ? AND ended_as NOTNULL", id);
+      "SELECT needs, ended_as FROM dependencies"
+      " WHERE task = ? AND ended_as NOTNULL AND any_end IS NOT 1",
+      id);
   if (!row.next()) return std::nullopt;
   const auto needed = row.take<std::string>();
   const bool killed = row.take<std::string>() == nameOf(Status::Killed);
@@ -36,20 +77,22 @@ std::optional<std::string> dependencyFailure(Database& database, std::string_vie
 TaskIds settleDependencies(Transaction& transaction, std::string_view id, Status status) {
   transaction->execute("DELETE FROM dependencies WHERE task = ?", id);
   if (status != Status::Completed) {
-    transaction->execute("UPDATE dependencies SET ended_as = ? WHERE needs = ?", nameOf(status),
-                         id);
-    return transaction->column("SELECT task FROM dependencies WHERE needs = ?", id);
+    transaction->execute(
+        "UPDATE dependencies SET ended_as = ? WHERE needs = ? AND any_end IS NOT 1", nameOf(status),
+        id);
   }
   // All become ready in this one transaction, so that a queue takes them in its order and not in
   // the order in which their supervisors happen to wake.
   transaction->execute(
       "UPDATE tasks SET blockers = blockers - 1"
-      " WHERE id IN (SELECT task FROM dependencies WHERE needs = ?)",
+      " WHERE id IN (SELECT task FROM dependencies WHERE needs = ? AND ended_as ISNULL)",
       id);
-  TaskIds ready = transaction->column(
-      "SELECT id FROM dependencies JOIN tasks ON id = task WHERE needs = ? AND blockers = 0", id);
-  transaction->execute("DELETE FROM dependencies WHERE needs = ?", id);
-  return ready;
+  TaskIds decided = transaction->column(
+      "SELECT id FROM dependencies JOIN tasks ON id = task"
+      " WHERE needs = ? AND (blockers = 0 OR ended_as NOTNULL)",
+      id);
+  transaction->execute("DELETE FROM dependencies WHERE needs = ? AND ended_as ISNULL", id);
+  return decided;
 }
 
 }  // namespace bg

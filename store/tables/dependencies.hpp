@@ -3,14 +3,22 @@
 #include <optional>
 #include <string>
 
+#include "store/model/recipe.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
 
 namespace bg {
 
-/// Notes that the new task `id` needs each of `after`, and returns how many of them have not
-/// completed. Throws if one does not exist.
-int addDependencies(Transaction& transaction, std::string_view id, const TaskIds& after);
+/// Notes what the new task `id` needs by its recipe, and returns how many of those needs are not
+/// met. Throws if one of the tasks does not exist.
+int addDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe);
+
+/// Likewise for a waiting task, in place of what it needed. Throws if it would wait for itself.
+int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe);
+
+/// Drops the needs for a mere end that the first release has marked as failed, as it does when it
+/// records a loss. Returns their number.
+int dropEndedDependencies(Transaction& transaction, std::string_view id);
 
 /// The dependencies that are still running: all, or up to `limit`.
 TaskIds openDependencies(Database& database, std::string_view id, int limit = -1);

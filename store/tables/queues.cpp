@@ -1,6 +1,11 @@
 #include "store/tables/queues.hpp"
 
+#include <set>
+
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/old_tasks.hpp"
 
 namespace bg {
 namespace {
@@ -14,18 +19,74 @@ std::string members(std::string_view columns, std::string_view index, std::strin
       .append(rest);
 }
 
-bool hasFreeSlot(Database& database, std::string_view queue) {
-  const auto jobs =
-      database.value<int64_t>("SELECT jobs FROM queues WHERE name = ? AND NOT paused", queue);
-  return jobs && database.value<int64_t>(members("count(*)", "queue_order", "AND attempt > 0"),
-                                         queue) < jobs;
+void readSettings(Query& row, Queue& queue) {
+  row.into(queue.jobs, queue.paused, queue.slotVariable);
+  const auto names = row.take<std::string>();
+  for (const std::string_view name : split(names, ',')) queue.slots.emplace_back(name);
 }
 
-Query firstReady(Database& database, std::string_view queue) {
-  return database.query(members("id, priority", "queue_order",
-                                "AND attempt = 0 AND blockers = 0 AND stop_reason ISNULL"
-                                " ORDER BY priority DESC, seq LIMIT 1"),
-                        queue);
+/// Without its counts.
+std::optional<Queue> findQueue(Database& database, std::string_view name) {
+  Query row =
+      database.query("SELECT jobs, paused, slot_env, slots FROM queues WHERE name = ?", name);
+  if (!row.next()) return std::nullopt;
+  Queue queue{.name = std::string(name)};
+  readSettings(row, queue);
+  return queue;
+}
+
+struct SlotsInUse {
+  int64_t count = 0;  ///< It includes those that the queue has since lost or renamed.
+  std::string names;
+};
+
+SlotsInUse slotsInUse(Database& database, std::string_view queue) {
+  Query row = database.query(
+      members("sum(weight), group_concat(slot)", "queue_order", "AND attempt > 0"), queue);
+  SlotsInUse used;
+  if (row.next()) row.into(used.count, used.names);
+  return used;
+}
+
+/// How much weight may start now.
+int64_t roomIn(Database& database, std::string_view name) {
+  const std::optional<Queue> queue = findQueue(database, name);
+  return queue && !queue->paused ? queue->jobs - slotsInUse(database, name).count : 0;
+}
+
+struct ReadyMember {
+  std::string id;
+  int64_t priority = 0;
+  int64_t weight = 1;
+};
+
+std::optional<ReadyMember> firstReady(Database& database, std::string_view queue) {
+  Query row = database.query(members("id, priority, weight", "queue_order",
+                                     "AND attempt = 0 AND blockers = 0 AND stop_reason ISNULL"
+                                     " ORDER BY priority DESC, seq LIMIT 1"),
+                             queue);
+  if (!row.next()) return std::nullopt;
+  ReadyMember first;
+  row.into(first.id, first.priority, first.weight);
+  return first;
+}
+
+std::optional<std::string> oldestMember(Database& database, std::string_view queue,
+                                        int64_t afterSeq = 0) {
+  return database.value<std::string>(members("id", "running", "AND seq > ?2 ORDER BY seq LIMIT 1"),
+                                     queue, afterSeq);
+}
+
+void checkShrinking(Database& database, const Queue& queue) {
+  Query heavy = database.query(members("id, weight", "queue_order",
+                                       "AND attempt = 0 AND weight > ?2 AND stop_reason ISNULL"),
+                               queue.name, queue.jobs);
+  if (!heavy.next()) return;
+  const auto id = heavy.take<std::string>();
+  throw Error(formatted(
+      "Cannot shrink the queue {} to {}: task {} waits for {} slots. Lower its --weight with "
+      "bg-edit, or stop it",
+      visible(queue.name), queue.jobs, id, heavy.take<int64_t>()));
 }
 
 }  // namespace
@@ -33,12 +94,14 @@ Query firstReady(Database& database, std::string_view queue) {
 std::vector<Queue> listQueues(Database& database) {
   std::vector<Queue> queues;
   Query row = database.query(
-      "SELECT queues.name, jobs, paused, total(attempt > 0), total(attempt = 0) FROM queues"
+      "SELECT queues.name, total(attempt > 0), total(attempt = 0),"
+      " queues.jobs, paused, slot_env, slots FROM queues"
       " LEFT JOIN tasks ON queue = queues.name AND status = 'running'"
       " GROUP BY queues.name ORDER BY queues.name");
   while (row.next()) {
     Queue& queue = queues.emplace_back();
-    row.into(queue.name, queue.jobs, queue.paused, queue.active, queue.waiting);
+    row.into(queue.name, queue.active, queue.waiting);
+    readSettings(row, queue);
   }
   return queues;
 }
@@ -51,13 +114,54 @@ bool isPaused(Database& database, std::string_view queue) {
   return database.value<bool>("SELECT paused FROM queues WHERE name = ?", queue).value_or(false);
 }
 
-void configureQueue(Transaction& transaction, std::string_view queue, std::optional<int64_t> jobs,
-                    std::optional<bool> paused) {
-  transaction->execute(
-      "INSERT INTO queues (name, jobs, paused) VALUES (?1, coalesce(?2, 1), coalesce(?3, 0))"
-      " ON CONFLICT (name) DO UPDATE SET jobs = coalesce(?2, jobs), paused = coalesce(?3, paused)"
-      " WHERE jobs <> ?2 OR paused <> ?3",
-      queue, jobs, paused);
+void configureQueue(Transaction& transaction, std::string_view queue, const QueueChange& change) {
+  Database& database = transaction.database();
+  if (change.slots) refuseInOldQueue(database, "--slots", queue);
+  if (change.slotVariable) refuseInOldQueue(database, "--slot-env", queue);
+  const std::optional<Queue> before = findQueue(database, queue);
+  Queue after = before.value_or(Queue{.name = std::string(queue)});
+  if (change.slots) after.slots = *change.slots;
+  if (change.slots && !after.slots.empty()) after.jobs = std::ssize(after.slots);
+  if (change.slotVariable) after.slotVariable = change.slotVariable;
+  after.jobs = change.jobs.value_or(after.jobs);
+  after.paused = change.paused.value_or(after.paused);
+  if (after == before) return;
+  if (!after.slots.empty() && after.jobs > std::ssize(after.slots)) {
+    throw Error(formatted(
+        "Cannot run {} tasks at a time in the queue {}: its slots are {}. Name more with --slots",
+        after.jobs, visible(queue), visible(joined(after.slots, ","))));
+  }
+  if (before && after.jobs < before->jobs) checkShrinking(database, after);
+  database.execute(
+      "REPLACE INTO queues (name, jobs, paused, slots, slot_env)"
+      " VALUES (?, ?, ?, nullif(?, ''), nullif(?, ''))",
+      queue, after.jobs, after.paused, joined(after.slots, ","), after.slotVariable);
+}
+
+void checkWeight(Database& database, std::string_view queue, int64_t weight) {
+  const int64_t jobs = findQueue(database, queue).value_or(Queue{}).jobs;
+  if (weight <= jobs) return;
+  throw Error(formatted(
+      "Cannot take {} slots: the queue {} has {}. Lower --weight, or raise the queue's --jobs",
+      weight, visible(queue), jobs));
+}
+
+Lease freeSlots(Database& database, std::string_view queue, int64_t weight) {
+  const Queue settings = findQueue(database, queue).value_or(Queue{});
+  const SlotsInUse used = slotsInUse(database, queue);
+  const std::vector<std::string_view> names = split(used.names, ',');
+  const std::set<std::string_view> taken(names.begin(), names.end());
+  std::vector<std::string> chosen;
+  for (size_t index = 0; std::ssize(chosen) < weight; ++index) {
+    std::string name =
+        settings.slots.empty() ? std::to_string(index + 1) : settings.slots.at(index);
+    if (!taken.contains(name)) chosen.push_back(std::move(name));
+  }
+  return {joined(chosen, ","), settings.slotVariable};
+}
+
+std::optional<std::string> slotVariableOf(Database& database, std::string_view queue) {
+  return findQueue(database, queue).value_or(Queue{}).slotVariable;
 }
 
 void deleteQueue(Transaction& transaction, std::string_view queue) {
@@ -70,18 +174,15 @@ void deleteQueue(Transaction& transaction, std::string_view queue) {
 }
 
 std::optional<std::string> nextToStart(Database& database, std::string_view queue) {
-  if (!hasFreeSlot(database, queue)) return std::nullopt;
-  Query first = firstReady(database, queue);
-  if (!first.next()) return std::nullopt;
-  return first.take<std::string>();
+  const int64_t room = roomIn(database, queue);
+  const std::optional<ReadyMember> first = room > 0 ? firstReady(database, queue) : std::nullopt;
+  return first && first->weight <= room ? std::optional(first->id) : std::nullopt;
 }
 
-bool admitsAtOnce(Database& database, std::string_view queue, int64_t priority) {
-  if (!hasFreeSlot(database, queue)) return false;
-  Query first = firstReady(database, queue);
-  if (!first.next()) return true;
-  first.take<std::string>();
-  return first.take<int64_t>() < priority;
+bool admitsAtOnce(Database& database, std::string_view queue, int64_t priority, int64_t weight) {
+  if (roomIn(database, queue) < weight) return false;
+  const std::optional<ReadyMember> first = firstReady(database, queue);
+  return !first || first->priority < priority;
 }
 
 std::optional<std::string> memberToWatch(Database& database, std::string_view queue, int64_t seq) {
@@ -100,7 +201,29 @@ std::optional<std::string> witnessForNewcomer(Database& database, std::string_vi
   if (!database.value<bool>(blocked + " UNION ALL " + outranked, queue, priority)) {
     return std::nullopt;
   }
-  return database.value<std::string>(members("id", "running", "ORDER BY seq LIMIT 1"), queue);
+  return oldestMember(database, queue);
+}
+
+TaskIds concernedByMove(Database& database, std::string_view queue, int64_t seq) {
+  TaskIds ids;
+  for (const auto& id : {oldestMember(database, queue), oldestMember(database, queue, seq),
+                         nextToStart(database, queue)}) {
+    if (id) ids.push_back(*id);
+  }
+  return ids;
+}
+
+std::optional<int64_t> highestWaitingPriority(Database& database, std::string_view queue,
+                                              int64_t seq) {
+  return database.value<int64_t>(
+      members("max(priority)", "queue_order", "AND attempt = 0 AND seq <> ?2"), queue, seq);
+}
+
+TaskIds waitingInOrder(Database& database, const std::optional<std::string>& queue) {
+  return database.column(
+      "SELECT id FROM tasks INDEXED BY running WHERE status = 'running' AND attempt = 0"
+      " AND (?1 ISNULL OR queue = ?1) ORDER BY queue, held, blockers > 0, priority DESC, seq",
+      queue);
 }
 
 }  // namespace bg

@@ -1,7 +1,8 @@
 #include "store/tables/schedule.hpp"
 
+#include "store/base/fields.hpp"
 #include "store/tables/dependencies.hpp"
-#include "store/tables/queues.hpp"
+#include "store/tables/old_tasks.hpp"
 
 namespace bg {
 namespace {
@@ -16,6 +17,12 @@ Progress stamped(Progress start) {
   return start;
 }
 
+Lease leaseFor(Database& database, const Task& task) {
+  if (!task.queue) return {};
+  if (task.attempt == 0) return freeSlots(database, *task.queue, task.weight);
+  return {task.slot, slotVariableOf(database, *task.queue)};
+}
+
 void addWatchesAndWakes(Standing& standing, Database& database, std::string_view id, int64_t seq,
                         const std::optional<std::string>& queue, bool blocked) {
   if (queue) {
@@ -28,25 +35,47 @@ void addWatchesAndWakes(Standing& standing, Database& database, std::string_view
 
 }  // namespace
 
+void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& recipe,
+                     const QueueChange& change) {
+  if (!task.queue) return;
+  Database& database = transaction.database();
+  if (recipe.batch) refuseInOldQueue(database, "--each", *task.queue);
+  if (task.held) refuseInOldQueue(database, "--hold", *task.queue);
+  if (!recipe.afterEnd.empty()) refuseInOldQueue(database, "--after-end", *task.queue);
+  if (task.weight > 1) refuseInOldQueue(database, "--weight", *task.queue);
+  configureQueue(transaction, *task.queue, change);
+  if (task.weight > 1) checkWeight(database, *task.queue, task.weight);
+}
+
+int blockersOf(const Task& task, int unmet) {
+  return unmet + (task.notBefore ? 1 : 0) + (task.held ? 1 : 0);
+}
+
 Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
-                   std::optional<int64_t> jobs, const Progress& start) {
+                   const QueueChange& change, const PrepareAttempt& prepare) {
   Database& database = transaction.database();
   Standing standing;
-  const int unmet = addDependencies(transaction, task.id, recipe.after);
-  task.blockers = unmet + (task.notBefore ? 1 : 0);
-  if (task.queue) {
-    configureQueue(transaction, *task.queue, jobs, std::nullopt);
-    add(standing.wake, witnessForNewcomer(database, *task.queue, task.priority));
-  }
-  standing.starts =
-      task.blockers == 0 && (!task.queue || admitsAtOnce(database, *task.queue, task.priority));
+  const int unmet = addDependencies(transaction, task.id, recipe);
+  task.blockers = blockersOf(task, unmet);
+  prepareQueueFor(transaction, task, recipe, change);
+  if (task.queue) add(standing.wake, witnessForNewcomer(database, *task.queue, task.priority));
 
-  const Progress progress = standing.starts ? stamped(start) : Progress{};
-  standing.startTime = progress.startTime;
-  task.phase = progress.phase;
-  task.attempt = progress.attempt;
-  task.startTime = progress.startTime;
-  task.placement = progress.placement;
+  task.phase = Phase::Waiting;
+  if (task.blockers == 0 &&
+      (!task.queue || admitsAtOnce(database, *task.queue, task.priority, task.weight))) {
+    const Lease lease = leaseFor(database, task);
+    if (const std::optional<Progress> start = prepare(lease)) {
+      const Progress progress = stamped(*start);
+      standing.starts = true;
+      standing.startTime = task.startTime = progress.startTime;
+      task.phase = progress.phase;
+      task.attempt = progress.attempt;
+      task.placement = progress.placement;
+      task.slot = lease.slot;
+    } else {
+      standing.wake.push_back(task.id);
+    }
+  }
   insertTask(transaction, task, recipe);
 
   if (unmet > 0) standing.dependencyFailure = dependencyFailure(database, task.id);
@@ -54,39 +83,56 @@ Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   return standing;
 }
 
-Standing reviewTask(Transaction& transaction, std::string_view id,
-                    const std::optional<Progress>& start) {
+std::optional<Revision> revisionAfter(Database& database, std::string_view id, int64_t known) {
+  Query row = database.query(
+      "SELECT revision, not_before, recipe FROM tasks WHERE id = ? AND revision <> ?", id, known);
+  if (!row.next()) return std::nullopt;
+  Revision revision;
+  row.into(revision.number, revision.notBefore);
+  revision.recipe = decodeFields<Recipe>(row.take<std::string>());
+  return revision;
+}
+
+Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revision,
+                    const PrepareAttempt& prepare) {
   Database& database = transaction.database();
-  int64_t seq = 0;
-  std::optional<std::string> queue;
-  int attempt = 0;
-  int blockers = 0;
-  bool delayed = false;
+  Task task;
   bool stopping = false;
   {
     Query row = database.query(
-        "SELECT seq, queue, attempt, blockers, not_before NOTNULL, stop_reason NOTNULL FROM tasks"
-        " WHERE id = ? AND status = 'running'",
+        "SELECT seq, queue, attempt, blockers, not_before, revision, weight, slot,"
+        " stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
         id);
     if (!row.next()) return {.rowEnded = true};
-    row.into(seq, queue, attempt, blockers, delayed, stopping);
+    row.into(task.seq, task.queue, task.attempt, task.blockers, task.notBefore, task.revision,
+             task.weight, task.slot, stopping);
   }
-  if (start && delayed) {
-    database.execute("UPDATE tasks SET blockers = ?, not_before = NULL WHERE seq = ?", --blockers,
-                     seq);
+  if (task.attempt == 0 && task.revision != revision) {
+    return {.revised = revisionAfter(database, id, revision)};
+  }
+  if (prepare && task.notBefore) {
+    database.execute("UPDATE tasks SET blockers = ?, not_before = NULL WHERE seq = ?",
+                     --task.blockers, task.seq);
+  }
+  if (const int met = task.blockers > 0 ? dropEndedDependencies(transaction, id) : 0; met > 0) {
+    task.blockers -= met;
+    database.execute("UPDATE tasks SET blockers = ? WHERE seq = ?", task.blockers, task.seq);
   }
 
   Standing standing;
   // A task marked as stopping has the request waiting on its lifeline, and ends by that.
-  if (!stopping && blockers > 0) standing.dependencyFailure = dependencyFailure(database, id);
-  standing.starts = start && !stopping && blockers == 0 &&
-                    (attempt > 0 || !queue || nextToStart(database, *queue) == id);
-  if (standing.starts) {
-    const Progress progress = stamped(*start);
-    standing.startTime = progress.startTime;
-    recordProgress(transaction, id, progress);
+  if (!stopping && task.blockers > 0) standing.dependencyFailure = dependencyFailure(database, id);
+  if (prepare && !stopping && task.blockers == 0 &&
+      (task.attempt > 0 || !task.queue || nextToStart(database, *task.queue) == id)) {
+    const Lease lease = leaseFor(database, task);
+    if (const std::optional<Progress> start = prepare(lease)) {
+      const Progress progress = stamped(*start);
+      standing.starts = true;
+      standing.startTime = progress.startTime;
+      recordProgress(transaction, id, progress, lease.slot);
+    }
   }
-  addWatchesAndWakes(standing, database, id, seq, queue, blockers > 0);
+  addWatchesAndWakes(standing, database, id, task.seq, task.queue, task.blockers > 0);
   std::erase(standing.wake, id);
   return standing;
 }

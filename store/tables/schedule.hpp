@@ -1,16 +1,25 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "store/model/recipe.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/tables/queues.hpp"
 #include "store/tables/task_writes.hpp"
 
-// Decides when a task starts, from its dependencies, its delay and its queue.
+// Decides when a task starts, from its dependencies, its delay, its hold and its queue.
 
 namespace bg {
+
+/// A waiting task as it has been edited.
+struct Revision {
+  int64_t number = 0;
+  Recipe recipe;
+  std::optional<int64_t> notBefore;
+};
 
 /// Where a task stands, as of one transaction.
 struct Standing {
@@ -19,7 +28,8 @@ struct Standing {
   std::optional<std::string> dependencyFailure;  ///< Why it can never start, as its `error`.
   bool rowEnded = false;                         ///< Someone else has ended or deleted its row.
   TaskIds watch;                                 ///< Tasks whose loss its supervisor must notice.
-  TaskIds wake;  ///< Tasks that should look again after this transaction.
+  TaskIds wake;                     ///< Tasks that should look again after this transaction.
+  std::optional<Revision> revised;  ///< The task has changed, and must be reviewed as that.
 
   /// What a launcher tells the new supervisor.
   static void fields(auto& self, auto& field) {
@@ -30,14 +40,29 @@ struct Standing {
   }
 };
 
-/// Inserts a new task, as `start` describes it if it may start at once and else as waiting.
-/// `jobs` sets the limit of its queue.
-Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
-                   std::optional<int64_t> jobs, const Progress& start);
+/// Called inside the transaction, once a task has its turn: makes an attempt ready and describes
+/// it. Nothing leaves the task waiting, with its turn.
+using PrepareAttempt = std::function<std::optional<Progress>(const Lease&)>;
 
-/// Looks again at a running task. `start` is given when it is due for an attempt, its delay over,
-/// and is recorded if that attempt may begin.
-Standing reviewTask(Transaction& transaction, std::string_view id,
-                    const std::optional<Progress>& start);
+/// Inserts a new task, as started if it may start at once and else as waiting. `change` is for its
+/// queue.
+Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
+                   const QueueChange& change, const PrepareAttempt& prepare);
+
+/// Looks again at a running task, whose supervisor knows it as of `revision`. `prepare` is given
+/// when it is due for an attempt, its delay over.
+Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revision,
+                    const PrepareAttempt& prepare);
+
+/// The task as it is now, unless that is the revision `known`.
+std::optional<Revision> revisionAfter(Database& database, std::string_view id, int64_t known);
+
+/// Sets up the queue, if any, of a task that is about to join it or to change in it. Throws if the
+/// task could never run there.
+void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& recipe,
+                     const QueueChange& change);
+
+/// Task::blockers, for a task with this many unmet dependencies.
+int blockersOf(const Task& task, int unmet);
 
 }  // namespace bg

@@ -23,6 +23,7 @@ struct TaskColumn {
     HoldsJson = 1U << 1U,
     AtLaunch = 1U << 2U,  ///< Written by the insert.
     AtEnd = 1U << 3U,     ///< Written with the terminal status.
+    AtEdit = 1U << 4U,    ///< Written by an edit.
   };
 
   std::string_view name;

@@ -56,16 +56,28 @@ void insertTask(Transaction& transaction, Task& task, const Recipe& recipe) {
   task.seq = transaction->lastRowId();
 }
 
-void recordProgress(Transaction& transaction, std::string_view id, const Progress& progress) {
+void recordProgress(Transaction& transaction, std::string_view id, const Progress& progress,
+                    const std::optional<std::string>& slot) {
   const Placement& placement = progress.placement;
   transaction->execute(
       "UPDATE tasks SET phase = CASE WHEN stop_reason ISNULL THEN ?1 ELSE 'stopping' END,"
       " attempt = ?2, start_time = ?3, pid = ?4, output_pipe = ?5, slurm_job_id = ?6,"
       " slurm_node = ?7, bytes_unsaved = max(bytes_unsaved, ?8),"
-      " bytes_dropped = max(bytes_unsaved, ?8)"
+      " bytes_dropped = max(bytes_unsaved, ?8), slot = coalesce(?10, slot)"
       " WHERE id = ?9 AND status = 'running'",
       nameOf(progress.phase), progress.attempt, progress.startTime, placement.pid,
-      placement.outputPipe, placement.slurmJobId, placement.slurmNode, progress.bytesUnsaved, id);
+      placement.outputPipe, placement.slurmJobId, placement.slurmNode, progress.bytesUnsaved, id,
+      slot);
+}
+
+void rewriteTask(Transaction& transaction, const Task& task, const Recipe& recipe) {
+  Query update = transaction->query(
+      formatted("UPDATE tasks SET {}, recipe = ? WHERE id = ? AND status = 'running'",
+                listColumns(TaskColumn::AtEdit, "{} = ?")));
+  bindColumns(update, TaskColumn::AtEdit, task);
+  update.bind(Blob{encodeFields(recipe)});
+  update.bind(task.id);
+  update.execute();
 }
 
 void markStopping(Transaction& transaction, std::string_view id, Reason reason) {
@@ -94,6 +106,7 @@ Finished finishTask(Transaction& transaction, Task task) {
   }
   if (isBatch) settleItems(transaction, task);
   task.phase.reset();
+  task.held = false;
   task.endOrder = lastEndOrder + 1;
   task.pending = notifies && task.outcome.value().reason != Reason::Shutdown;
   if (!task.pending) task.deliveryError.reset();

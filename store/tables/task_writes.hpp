@@ -32,7 +32,12 @@ struct Progress {
   bool operator==(const Progress&) const = default;
 };
 
-void recordProgress(Transaction& transaction, std::string_view id, const Progress& progress);
+/// `slot` is given when the task takes one.
+void recordProgress(Transaction& transaction, std::string_view id, const Progress& progress,
+                    const std::optional<std::string>& slot = {});
+
+/// Replaces a running task's recipe, and the columns that an edit may change.
+void rewriteTask(Transaction& transaction, const Task& task, const Recipe& recipe);
 
 /// From now on the task cannot start. After Reason::Shutdown it leaves no notification either.
 void markStopping(Transaction& transaction, std::string_view id, Reason reason);

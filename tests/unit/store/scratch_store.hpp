@@ -15,7 +15,7 @@ class ScratchStore : public Sandbox {
     lastId = formatted("b{:08x}", ++admitted_);
     Task task{.id = lastId, .owner = owner, .queue = recipe.queue, .priority = recipe.priority};
     Transaction transaction(database, Transaction::Durability::Unsynced);
-    Standing standing = admitTask(transaction, task, recipe, std::nullopt, kStarted);
+    Standing standing = admitTask(transaction, task, recipe, {}, started);
     transaction.commit();
     return standing;
   }
@@ -27,7 +27,7 @@ class ScratchStore : public Sandbox {
 
   Standing review(const std::string& id) {
     Transaction transaction(database, Transaction::Durability::Unsynced);
-    Standing standing = reviewTask(transaction, id, kStarted);
+    Standing standing = reviewTask(transaction, id, 0, started);
     transaction.commit();
     return standing;
   }
@@ -45,7 +45,9 @@ class ScratchStore : public Sandbox {
   std::string lastId;
 
  private:
-  inline static const Progress kStarted{Phase::Active, 1};
+  static std::optional<Progress> started(const Lease& /*lease*/) {
+    return Progress{Phase::Active, 1};
+  }
 
   int admitted_ = 0;
 };

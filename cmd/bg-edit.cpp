@@ -1,0 +1,90 @@
+#include <unistd.h>
+
+#include <span>
+
+#include "cmd/cli/entry.hpp"
+#include "cmd/run/run_options.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+
+namespace bg::edit_command {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-edit",
+    .summary = "change, hold or move a task that waits",
+    .usage = "ID... [options] [-- PROGRAM ARG...]\nID... --hold | --release | --first",
+    .description =
+        "Takes the options of bg-run, which replace the task's own; -e adds to them, and --delay "
+        "counts from now. The task keeps its ID, its place and the environment of its launch, and "
+        "starts wholly as it was or wholly as edited. If one task cannot be changed, none is.\n"
+        "Of a task that has started, only --name, --description and a batch's --jobs can change.",
+    .examples = R"(bg-edit last --first
+bg-edit b1a2 b3c4 --hold
+bg-edit b1a2 --release -t 2h -- python train.py --lr 0.01
+# More items at a time, in a batch that runs.
+bg-edit b5d6 -j 16)"};
+
+/// What follows "--". The parser would not tell it from the IDs.
+std::optional<std::vector<std::string>> program;
+
+void showEdited(Database& database, const TaskIds& ids, bool json) {
+  if (json) {
+    TaskListPrinter list;
+    for (const std::string& id : ids) list.add(lookUp(database, id));
+    return list.finish();
+  }
+  for (const std::string& id : isatty(STDERR_FILENO) != 0 ? ids : TaskIds{}) {
+    const Task task = lookUp(database, id);
+    const std::string detail = detailText(database, task);
+    remark(formatted("{} {}: {}\n", id, visible(task.name),
+                     detail.empty() ? stateText(task) : detail));
+  }
+}
+
+int edit(CommandLine& line) {
+  bool release = false;
+  bool first = false;
+  bool json = false;
+  line.flag("--release", "Let a held task take its turn.", release);
+  line.flag("--first", "Go before the others in the queue, by a higher priority.", first);
+  RunOptions options(line, RunOptions::Use::Edit);
+  line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
+  const std::vector<std::string> texts = line.parse();
+  line.refuseTogether({"hold", "release"});
+  line.refuseTogether({"first", "priority"});
+  if (texts.empty()) throw UsageError("Task ID is required");
+  if (program && program->empty()) throw UsageError("Background command is empty");
+  if (!program && line.optionCount() == (json ? 1U : 0U)) {
+    throw UsageError("Nothing to change. Give options, or a new command after --");
+  }
+
+  Database database(Home::locate());
+  const TaskIds ids = resolveIds(database, texts, currentOwner(options.givenOwner()));
+  std::vector<TaskEdit> edits;
+  do {
+    edits.clear();
+    for (const std::string& id : ids) {
+      TaskEdit& edit = edits.emplace_back(options.edit(database, id, program.value_or(TaskIds{})));
+      if (release || line.given("hold")) edit.held = !release;
+      edit.first = first;
+    }
+  } while (!editTasks(database, edits));
+  showEdited(database, ids, json);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::span words(argv, static_cast<size_t>(argc));
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  if (dashes != words.end()) program.emplace(dashes + 1, words.end());
+  return runCommand(kManual, static_cast<int>(dashes - words.begin()), argv, edit);
+}
+
+}  // namespace bg::edit_command

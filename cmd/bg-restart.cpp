@@ -1,0 +1,140 @@
+#include <map>
+#include <set>
+
+#include "cmd/cli/entry.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/run/run_options.hpp"
+#include "cmd/views/json.hpp"
+#include "cmd/views/task_text.hpp"
+#include "runtime/tasks/listing.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "store/base/error.hpp"
+
+namespace bg::restart_command {
+namespace {
+
+constexpr Manual kManual{
+    .name = "bg-restart",
+    .summary = "run finished tasks again, as a set",
+    .usage = "[options] ID...\n[options] [--queue QUEUE] [--status STATUS]",
+    .description =
+        "Reruns each task as bg-run --rerun does, oldest first, and prints the new IDs. Where one "
+        "of them waited for another, its rerun waits for the other's rerun.\n"
+        "--status alone takes your own tasks; --queue takes those of every owner.",
+    .examples = R"(bg-restart last
+bg-restart --queue gpu --status failed --since today)",
+    .exitStatus = "0 on success, 1 if a task could not be started, 2 for bad usage."};
+
+struct Rerun {
+  std::string earlierId;
+  LaunchRequest request;
+};
+
+/// Oldest first, but none before a task that it waits for: an edit can make it wait for a newer
+/// one.
+std::vector<Rerun> plan(Database& database, const std::map<int64_t, std::string>& idsByAge) {
+  std::set<std::string> unplanned;
+  for (const auto& [seq, id] : idsByAge) unplanned.insert(id);
+  std::vector<Rerun> reruns;
+  const std::function<void(const std::string&)> add = [&](const std::string& id) {
+    if (unplanned.erase(id) == 0) return;
+    LaunchRequest request = rerunRequest(database, id);
+    checkRerunDependencies(database, id, request.recipe.after);
+    std::ranges::for_each(request.recipe.after, add);
+    std::ranges::for_each(request.recipe.afterEnd, add);
+    reruns.push_back({id, std::move(request)});
+  };
+  for (const auto& [seq, id] : idsByAge) add(id);
+  return reruns;
+}
+
+/// Says whether all have started or wait. The IDs are printed as they come, so a failure hides
+/// none.
+bool launchAll(const Home& home, std::vector<Rerun> reruns, bool held, bool json) {
+  std::map<std::string, std::string> newIds;
+  std::vector<Task> tasks;
+  bool succeeded = true;
+  for (auto& [earlierId, request] : reruns) {
+    for (TaskIds* needs : {&request.recipe.after, &request.recipe.afterEnd}) {
+      for (std::string& needed : *needs) {
+        if (const auto found = newIds.find(needed); found != newIds.end()) needed = found->second;
+      }
+    }
+    request.held = held;
+    try {
+      const Launch launch = launchTask(home, request);
+      newIds[earlierId] = launch.id;
+      const Task& task = tasks.emplace_back(lookUp(*launch.database, launch.id));
+      if (!json) printLine(task.id);
+      flushOutput();
+      if (launch.keyWasRunning)
+        warn(formatted("{} has the key of {} and is running", task.id, earlierId));
+      if (launch.endedAtOnce && task.status() == Status::Failed) {
+        warn(outcomeLine(task));
+        succeeded = false;
+      }
+    } catch (const Error& error) {
+      warn(formatted("{}. Stopped at {}, after {} of {} tasks", error.what(), earlierId,
+                     tasks.size(), reruns.size()));
+      succeeded = false;
+      break;
+    }
+  }
+  if (json) {
+    TaskListPrinter list;
+    for (const Task& task : tasks) list.add(task);
+    list.finish();
+  }
+  return succeeded;
+}
+
+int restart(CommandLine& line) {
+  TaskFilter filter;
+  bool held = false;
+  bool json = false;
+  line.option("-q, --queue QUEUE", "Take this queue's finished tasks.", filter.queue, parseName);
+  line.option("-s, --status STATUS",
+              "Take those that are completed, failed or killed; a list will do.", filter.statuses,
+              parseStatuses);
+  line.option("--since TIME", "Only those that ended since then: 2h, today, 2025-01-31.",
+              filter.since, [](std::string_view text) { return parsePastTime(text); });
+  line.option("--owner OWNER", "Whose tasks.", filter.owner, parseName);
+  line.flag("--hold", "Hold the new tasks, for bg-edit.", held);
+  line.flag("--json", "Print the new tasks as {\"tasks\": [...]}.", json);
+  const std::vector<std::string> texts = line.parse();
+  const bool filters = filter.queue || !filter.statuses.empty();
+  if (texts.empty() && !filters) throw UsageError("Give task IDs, --queue or --status");
+  if (!texts.empty() && (filters || filter.since)) {
+    throw UsageError("Give task IDs, or --queue, --status and --since, not both");
+  }
+  if (std::ranges::count(filter.statuses, Status::Running) > 0) {
+    throw UsageError("--status: only finished tasks can be restarted");
+  }
+
+  Database database(Home::locate());
+  std::map<int64_t, std::string> idsByAge;
+  for (const std::string& id : resolveIds(database, texts, currentOwner(filter.owner))) {
+    const Task task = lookUp(database, id);
+    if (task.running()) throw Error(formatted("Cannot restart {}: it is still running", id));
+    idsByAge[task.seq] = id;
+  }
+  if (filters) {
+    warnIfUnknown(database, filter.queue);
+    if (!filter.queue) filter.owner = currentOwner(filter.owner);
+    forEachMatch(database, filter, [&](const Task& task) {
+      if (!task.running()) idsByAge[task.seq] = task.id;
+      return true;
+    });
+    if (idsByAge.empty()) warn("No finished task matches, so nothing was started");
+  }
+  return launchAll(database.home(), plan(database, idsByAge), held, json) ? 0 : 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return runCommand(kManual, argc, argv, restart);
+}
+
+}  // namespace bg::restart_command

@@ -1,0 +1,160 @@
+#include "runtime/control/edit.hpp"
+
+#include <unistd.h>
+
+#include <tuple>
+
+#include "runtime/control/describe_task.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/dependencies.hpp"
+#include "store/tables/old_tasks.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+[[noreturn]] void refuseEdit(const Task& task, std::string_view cause) {
+  throw Error(formatted("Cannot change {}: {}", task.id, cause));
+}
+
+Task editableTask(Database& database, const std::string& id) {
+  std::optional<Task> task = findTask(database, id);
+  if (!task) throw Error(unknownIdText(id));
+  if (!task->running()) throw Error(notRunningText(*task));
+  if (!task->protocol) refuseForOldTask("bg-edit", id);
+  if (task->attempt > 0) return std::move(*task);
+  // In both cases its supervisor may already be recording the end.
+  if (task->phase == Phase::Stopping) refuseEdit(*task, "it is being stopped");
+  if (dependencyFailure(database, id)) refuseEdit(*task, "a dependency of it has not completed");
+  return std::move(*task);
+}
+
+void editStarted(Transaction& transaction, Task task, Recipe recipe, const TaskEdit& edit) {
+  if (edit.held == true || edit.first) refuseEdit(task, "it has started");
+  if (!edit.request) return;
+  const LaunchRequest& request = *edit.request;
+  recipe.name = request.recipe.name;
+  recipe.description = request.recipe.description;
+  recipe.jobs = request.recipe.jobs;
+  if (encodeFields(recipe) != encodeFields(request.recipe) || edit.restartsDelay ||
+      !request.storedInput.empty() || request.queueChange().any()) {
+    refuseEdit(task, "it has started, so only its name, its description and a batch's --jobs can");
+  }
+  const Task described = describeTask(recipe, task.owner);
+  task.name = described.name;
+  task.description = described.description;
+  if (recipe.jobs) task.jobs = recipe.jobs;
+  ++task.revision;
+  rewriteTask(transaction, task, recipe);
+}
+
+/// The row that `recipe` makes of the waiting task `before`.
+Task redescribed(const Task& before, const Recipe& recipe, const TaskEdit& edit) {
+  Task task = describeTask(recipe, edit.request.value().owner);
+  task.id = before.id;
+  task.seq = before.seq;
+  task.held = before.held;
+  task.revision = before.revision + 1;
+  task.hasHook = recipe.onComplete ? !recipe.onComplete->empty() : before.hasHook;
+  if (!edit.restartsDelay) task.notBefore = before.notBefore;
+  if (!edit.setsPriority && task.queue == before.queue) task.priority = before.priority;
+  return task;
+}
+
+void putFirst(Database& database, Task& task) {
+  if (!task.queue) refuseEdit(task, "it is in no queue, so it cannot go first");
+  const std::optional<int64_t> highest = highestWaitingPriority(database, *task.queue, task.seq);
+  if (highest) task.priority = std::max(task.priority, *highest + 1);
+}
+
+/// Before the commit, which is harmless only while the stored recipe does not read that file.
+void keepInput(const Home& home, const Task& task, const Recipe& stored, const std::string& copy) {
+  if (stored.input == "-") refuseEdit(task, "it has a stored input already. Give --stdin a file");
+  const std::string path = home.input(task.id);
+  unlink(path.c_str());
+  if (link(copy.c_str(), path.c_str()) != 0) throw SystemError("keep the input", copy);
+}
+
+void editWaiting(Transaction& transaction, const Task& before, const Recipe& stored,
+                 const TaskEdit& edit, TaskIds& wake) {
+  Database& database = transaction.database();
+  Recipe recipe = edit.request ? edit.request->recipe : stored;
+  // What has been cleaned away was met, or the task would not be editable.
+  for (TaskIds* needs : {&recipe.after, &recipe.afterEnd}) {
+    std::erase_if(*needs, [&](const std::string& id) {
+      return !taskExists(database, id) &&
+             std::ranges::count(stored.after, id) + std::ranges::count(stored.afterEnd, id) > 0;
+    });
+  }
+  Task task = edit.request ? redescribed(before, recipe, edit) : before;
+  task.held = edit.held.value_or(before.held);
+  for (const auto& queue : {before.queue, task.queue}) {
+    if (queue) refuseInOldQueue(database, "bg-edit", *queue);
+  }
+  if (const auto holder = task.key ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
+      holder && holder->id != task.id) {
+    refuseEdit(task, formatted("task {} has that key and is running", holder->id));
+  }
+  task.blockers = blockersOf(task, replaceDependencies(transaction, task.id, recipe));
+  if (dependencyFailure(database, task.id)) {
+    refuseEdit(task, "that dependency has ended without completing. --after-end accepts any end");
+  }
+  if (edit.first) putFirst(database, task);
+  // Written first, so that a queue that shrinks is checked against the new weight.
+  rewriteTask(transaction, task, recipe);
+  prepareQueueFor(transaction, task, recipe,
+                  edit.request ? edit.request->queueChange() : QueueChange{});
+  if (edit.request && !edit.request->storedInput.empty()) {
+    keepInput(database.home(), task, stored, edit.request->storedInput);
+  }
+  for (const auto& queue : {before.queue, task.queue}) {
+    if (!queue) continue;
+    for (std::string& id : concernedByMove(database, *queue, task.seq))
+      wake.push_back(std::move(id));
+  }
+}
+
+void editAlike(Database& database, const TaskIds& ids, const TaskEdit& edit) {
+  std::vector<TaskEdit> edits(ids.size(), edit);
+  for (size_t index = 0; index < ids.size(); ++index) edits[index].id = ids[index];
+  std::ignore = editTasks(database, edits);  // Only a request can be out of date.
+}
+
+}  // namespace
+
+bool editTasks(Database& database, const std::vector<TaskEdit>& edits) {
+  TaskIds wake;
+  for (const TaskEdit& edit : edits) wake.push_back(edit.id);
+  recordLosses(database, wake);
+  Transaction transaction(database, Transaction::Durability::Synced);
+  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
+    const Task task = editableTask(database, edit->id);
+    if (edit->request && edit->revision != task.revision) return false;
+    const Recipe stored = findRecipe(database, task.id).value_or(Recipe{});
+    if (task.attempt > 0) {
+      editStarted(transaction, task, stored, *edit);
+    } else {
+      editWaiting(transaction, task, stored, *edit, wake);
+    }
+  }
+  std::ranges::sort(wake);
+  wake.erase(std::unique(wake.begin(), wake.end()), wake.end());
+  commitAndWake(transaction, wake);
+  return true;
+}
+
+void holdTasks(Database& database, const TaskIds& ids) {
+  editAlike(database, ids, {.held = true});
+}
+
+void releaseTasks(Database& database, const TaskIds& ids) {
+  editAlike(database, ids, {.held = false});
+}
+
+void moveToFirst(Database& database, const TaskIds& ids) {
+  editAlike(database, ids, {.first = true});
+}
+
+}  // namespace bg
