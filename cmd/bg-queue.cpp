@@ -21,8 +21,8 @@ constexpr Manual kManual{
     .name = "bg-queue",
     .summary = "list queues, or change one",
     .usage =
-        "[options] [QUEUE]\nQUEUE [--jobs N] [--slots LIST] [--slot-env VAR] [--pause | "
-        "--resume]\nQUEUE --delete",
+        "[options] [QUEUE]\nQUEUE [--jobs N] [--slots LIST] [--slot-env VAR]\n"
+        "QUEUE --pause | --resume | --delete",
     .description =
         "A queue runs a limited number of its tasks at a time: higher priority first, then the "
         "oldest. It is made by its first use, here or with bg-run --queue. A change takes effect "
