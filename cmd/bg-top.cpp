@@ -16,9 +16,10 @@ constexpr Manual kManual{
     .description =
         "Shows the running and the recent tasks with their progress, run time, CPU and memory, and "
         "below them the selected task's output. It never consumes a notification.\n"
-        "Keys: Up and Down select, PgUp and PgDn scroll, Enter shows details, / filters, x kills, "
-        "r "
-        "reruns, ? lists all keys, q quits.",
+        "Waiting tasks are listed in the order in which they will start.\n"
+        "Keys: Up and Down select, PgUp and PgDn scroll, Enter shows details or a batch's items, / "
+        "filters, x kills, r reruns, H holds or releases, K and J move a task in its queue, F puts "
+        "it first, ? lists all keys, q quits.",
     .examples = "bg-top\nbg-top --owner ci",
     .operand = ""};
 
@@ -48,19 +49,22 @@ int top(CommandLine& line) {
   watcher.watchInput(screen.descriptor());
 
   std::string watchedOutput;
+  bool drawn = false;
   for (Watcher::Events events{.storeChanged = true};; events = watcher.wait(nextTick(board))) {
+    // Before the reload, so that a key acts on the rows that were on the screen.
+    while (const std::optional<Key> key = drawn ? screen.takeKey() : std::nullopt) {
+      if (!board.press(*key)) return 0;
+    }
     if (events.storeChanged || events.timedOut || !events.released.empty()) {
       database.reconnectIfReplaced();
       board.reload();
-    }
-    while (const std::optional<Key> key = screen.takeKey()) {
-      if (!board.press(*key)) return 0;
     }
     if (const Task* task = board.selected(); task != nullptr && task->id != watchedOutput) {
       watcher.unwatchOutput(std::exchange(watchedOutput, task->id));
       watcher.watchOutput(task->id);
     }
     view.draw();
+    drawn = true;
     while (waitpid(-1, nullptr, WNOHANG) > 0) {  // The supervisors of reruns.
     }
     // A flood of output is drawn at a pace that an eye can follow. A key cuts this short.

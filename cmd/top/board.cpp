@@ -1,9 +1,13 @@
 #include "cmd/top/board.hpp"
 
+#include <map>
+
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/control/queue_control.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/tasks/listing.hpp"
+#include "runtime/wait/selected_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -12,6 +16,26 @@ namespace bg {
 namespace {
 
 constexpr size_t kMostHistory = 1000;
+
+/// What is at work, then what waits in the order in which it will start, and then what has ended.
+void sortForBoard(Database& database, std::vector<Task>& tasks) {
+  std::map<std::string, size_t> turns;
+  for (const std::string& id : waitingInOrder(database)) turns.emplace(id, turns.size() + 1);
+  const auto rank = [&](const Task& task) -> size_t {
+    if (!task.running()) return SIZE_MAX;
+    if (task.phase != Phase::Waiting) return 0;
+    const auto turn = turns.find(task.id);
+    return 1 + (turn == turns.end() ? 0 : turn->second);
+  };
+  std::ranges::stable_sort(tasks, {}, rank);
+}
+
+FinishedCounts finishedAmong(const std::vector<Task>& tasks) {
+  const auto count = [&](Status status) {
+    return std::ranges::count(tasks, status, &Task::status);
+  };
+  return {count(Status::Completed), count(Status::Failed), count(Status::Killed)};
+}
 
 }  // namespace
 
@@ -22,34 +46,47 @@ bool Board::matches(const Task& task) const {
   return caseFolded(facts).find(caseFolded(trimmed(filter_))) != std::string::npos;
 }
 
+void Board::readTasks() {
+  tasks_ = currentTasks(database_, owner_);
+  if (!history_) return sortForBoard(database_, tasks_);
+  // A running task is listed however old it is, so that the title counts them all.
+  std::vector<Task> older = std::exchange(tasks_, {});
+  forEachMatch(database_, {.owner = owner_}, [&](const Task& task) {
+    tasks_.push_back(task);
+    return tasks_.size() < kMostHistory;
+  });
+  const int64_t oldest = tasks_.empty() ? 0 : tasks_.back().seq;
+  std::erase_if(older, [&](const Task& task) { return !task.running() || task.seq >= oldest; });
+  std::ranges::move(older, std::back_inserter(tasks_));
+}
+
 void Board::reload() {
-  tasks_.clear();
-  if (history_) {
-    size_t seen = 0;
-    forEachMatch(database_, {.owner = owner_}, [&](const Task& task) {
-      tasks_.push_back(task);
-      return ++seen < kMostHistory;
-    });
-  } else {
-    tasks_ = currentTasks(database_, owner_);
-    // What is at work comes first, and then what waits, in the order of its launch.
-    const auto ended =
-        std::stable_partition(tasks_.begin(), tasks_.end(), std::mem_fn(&Task::running));
-    std::reverse(
-        std::stable_partition(tasks_.begin(), ended,
-                              [](const Task& task) { return task.phase != Phase::Waiting; }),
-        ended);
+  readTasks();
+  if (chosen_ && std::ranges::count(tasks_, selectedId_, &Task::id) == 0) {
+    if (std::optional<Task> task = findTask(database_, selectedId_)) {
+      tasks_.push_back(std::move(*task));
+    }
   }
   std::erase_if(tasks_, [this](const Task& task) { return !matches(task); });
-  const auto kept = std::find_if(tasks_.begin(), tasks_.end(),
-                                 [this](const Task& task) { return task.id == selectedId_; });
-  select(kept == tasks_.end() ? selection_ : static_cast<size_t>(kept - tasks_.begin()));
+  finished_ = filter_.empty() ? countFinished(database_, owner_) : finishedAmong(tasks_);
+  const auto kept = std::ranges::find(tasks_, selectedId_, &Task::id);
+  if (kept != tasks_.end() && (chosen_ || kept->running())) {
+    select(static_cast<size_t>(kept - tasks_.begin()));
+  } else {
+    select(chosen_ ? selection_ : 0);
+  }
 }
 
 void Board::select(size_t index) {
   selection_ = tasks_.empty() ? 0 : std::min(index, tasks_.size() - 1);
   const std::string id = tasks_.empty() ? "" : tasks_[selection_].id;
   if (std::exchange(selectedId_, id) != id) output_.follow();
+  if (items_ && items_->batchId() != id) items_.reset();
+}
+
+OutputFile Board::selectedOutput() {
+  if (!items_) return OutputFile::require(database_.home(), selectedId_);
+  return openSelected(database_, tasks_.at(selection_), {.item = items_->selectedNumber()});
 }
 
 void Board::resizeOutput(size_t width, size_t height) {
@@ -78,7 +115,19 @@ bool Board::press(const Key& key) {
 bool Board::browse(const Key& key) {
   const auto toggle = [this](Pane pane) { pane_ = pane_ == pane ? Pane::Output : pane; };
   if (key.is('q')) return false;
-  if (key.kind == Key::Kind::Up || key.is('k')) {
+  const Task* task = selected();
+  const bool entersItems = key.kind == Key::Kind::Enter && task != nullptr && task->itemsJson;
+  const bool leaves = key.kind == Key::Kind::Escape || key.kind == Key::Kind::Enter;
+  chosen_ |= task != nullptr && !key.is('?') && !key.is('h') && !key.is('a') && !key.is('/');
+  if (items_ && items_->press(key)) {
+    output_.follow();
+  } else if (items_ && leaves && pane_ == Pane::Output) {
+    items_.reset();
+    output_.follow();
+  } else if (entersItems && pane_ == Pane::Output) {
+    items_.emplace(database_, task->id).reload(1);
+    output_.follow();
+  } else if (key.kind == Key::Kind::Up || key.is('k')) {
     select(std::max<size_t>(selection_, 1) - 1);
   } else if (key.kind == Key::Kind::Down || key.is('j')) {
     select(selection_ + 1);
@@ -93,8 +142,8 @@ bool Board::browse(const Key& key) {
     reload();
   } else if (key.kind == Key::Kind::Escape) {
     if (std::exchange(pane_, Pane::Output) == Pane::Output) editFilter(key);
-  } else if (selected() != nullptr) {
-    actOnSelected(key, Task(*selected()));
+  } else if (task != nullptr) {
+    actOnSelected(key, Task(*task));
   }
   return true;
 }
@@ -102,7 +151,7 @@ bool Board::browse(const Key& key) {
 void Board::actOnSelected(const Key& key, const Task& task) {
   const bool up = key.kind == Key::Kind::PageUp || key.is('b');
   if (up || key.kind == Key::Kind::PageDown || key.is(' ')) {
-    output_.scroll(OutputFile::require(database_.home(), task.id), up ? -pageRows_ : pageRows_);
+    output_.scroll(selectedOutput(), up ? -pageRows_ : pageRows_);
   } else if (key.kind == Key::Kind::Home || key.is('g')) {
     output_.toStart();
   } else if (key.kind == Key::Kind::End || key.is('G')) {
@@ -114,13 +163,35 @@ void Board::actOnSelected(const Key& key, const Task& task) {
     killCandidate_ = task.id;
     notice_ = formatted("Kill {} \"{}\"? y/n", task.id, clipped(visible(task.name), 40));
   } else if (key.is('r')) {
-    const Launch launch = launchTask(database_.home(), rerunRequest(database_, task.id));
-    notice_ =
-        formatted("{} {}", launch.keyWasRunning ? "Its key is held by" : "Started", launch.id);
-    selectedId_ = launch.id;
-    output_.follow();
-    reload();
+    rerun(task);
+  } else {
+    reorder(key, task);
   }
+}
+
+void Board::rerun(const Task& task) {
+  if (task.running()) throw Error(formatted("Cannot rerun {}: it has not ended", task.id));
+  const LaunchRequest request = rerunRequest(database_, task.id);
+  checkRerunDependencies(database_, task.id, request.recipe.after);
+  const Launch launch = launchTask(database_.home(), request);
+  notice_ = formatted("{} {}", launch.keyWasRunning ? "Its key is held by" : "Started", launch.id);
+  selectedId_ = launch.id;
+  output_.follow();
+  reload();
+}
+
+void Board::reorder(const Key& key, const Task& task) {
+  if (key.is('H')) {
+    (task.held ? releaseTasks : holdTasks)(database_, {task.id});
+    notice_ = formatted("{} {}", task.held ? "Released" : "Held", task.id);
+  } else if (key.is('F')) {
+    moveToFirst(database_, {task.id});
+  } else if (key.is('K') || key.is('J')) {
+    moveInQueue(database_, task.id, key.is('K') ? Move::Sooner : Move::Later);
+  } else {
+    return;
+  }
+  reload();
 }
 
 void Board::editFilter(const Key& key) {

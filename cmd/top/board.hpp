@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "cmd/top/item_browser.hpp"
 #include "cmd/top/output_pane.hpp"
 #include "cmd/top/screen.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/tables/task_counts.hpp"
 
 namespace bg {
 
@@ -20,7 +22,8 @@ class Board {
   Board(Database& database, std::optional<std::string> owner)
       : database_(database), owner_(std::move(owner)) {}
 
-  /// Reads the tasks again. The selection stays on its task.
+  /// Reads the tasks again. A task that a key has chosen stays selected, and listed, wherever its
+  /// row moves. Until then, the selection leaves a task that has ended for the top row.
   void reload();
 
   /// False for a key that ends the program.
@@ -40,12 +43,24 @@ class Board {
   /// The question or the result of the last key, if there is one.
   [[nodiscard]] const std::string& notice() const { return notice_; }
 
+  /// Of the whole store, unless a filter is set: then of its matches in the list.
+  [[nodiscard]] const FinishedCounts& finished() const { return finished_; }
+
+  /// The items of the selected batch, while it is open.
+  std::optional<ItemBrowser>& items() { return items_; }
+
+  /// That of the selected task, or of the selected item. Throws if it cannot be read.
+  OutputFile selectedOutput();
+
   OutputPane& output() { return output_; }
   void resizeOutput(size_t width, size_t height);
 
  private:
   bool browse(const Key& key);
   void actOnSelected(const Key& key, const Task& task);
+  void reorder(const Key& key, const Task& task);
+  void rerun(const Task& task);
+  void readTasks();
   void editFilter(const Key& key);
   void select(size_t index);
   [[nodiscard]] bool matches(const Task& task) const;
@@ -55,6 +70,9 @@ class Board {
   std::vector<Task> tasks_;
   size_t selection_ = 0;
   std::string selectedId_;
+  bool chosen_ = false;
+  FinishedCounts finished_;
+  std::optional<ItemBrowser> items_;
   std::string killCandidate_;
   Mode mode_ = Mode::Browsing;
   Pane pane_ = Pane::Output;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cmd/views/item_list.hpp"
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_text.hpp"
 #include "store/base/error.hpp"
@@ -16,13 +17,20 @@ constexpr std::string_view kHelp = R"(Keys
   Up Down, k j          Select a task
   PgUp PgDn, b Space    Scroll its output
   Home End, g G         Go to the start of its output, or follow the end
-  Enter, i              Show every fact about it
+  Enter, i              Show every fact about it; Enter opens a batch
   x                     Kill it, after a question
-  r                     Run it again
+  r                     Run it again, once it has ended
+  H                     Hold a waiting task, or release it
+  K J, F                Move it up or down in its queue, or to the front
   /                     Filter by name, ID, status, owner or queue; Esc clears
   a                     Switch between current tasks and the newest 1,000
   ?                     Show or hide this help
   q                     Quit; the tasks go on
+
+In a batch
+  Up Down, [ ], < >     Select an item: by one, by a page, the first or last
+  s                     Show the failed items, the running ones, or all
+  Esc                   Go back to the tasks
 
 For a running task, CPU is its share of one core and MEM is what is resident.
 For one that has ended, they are its CPU time and its peak.)";
@@ -43,6 +51,7 @@ std::array<size_t, kColumns> widthsFor(size_t screen, size_t longestName) {
 }
 
 std::string_view shortState(const Task& task) {
+  if (task.held && task.phase == Phase::Waiting) return "held";
   return task.phase && task.phase != Phase::Active ? nameOf(*task.phase) : nameOf(task.status());
 }
 
@@ -65,7 +74,9 @@ void View::draw() {
   } else if (board_.pane() == Board::Pane::Details) {
     drawText(taskDetails(board_.database(), *task), 1, body);
   } else {
-    const size_t used = drawList(std::max<size_t>(body / 2, 2));
+    const size_t height = std::max<size_t>(body / 2, 2);
+    std::optional<ItemBrowser>& items = board_.items();
+    const size_t used = items ? drawItems(*items, height) : drawList(height);
     if (body > used) drawOutput(1 + used, body - used);
   }
   drawFooter();
@@ -75,12 +86,15 @@ void View::draw() {
 void View::drawTitle() {
   std::vector<std::string> counts;
   const std::vector<Task>& tasks = board_.tasks();
-  for (const std::string_view state :
-       {"running", "draining", "stopping", "waiting", "completed", "failed", "killed"}) {
-    const auto count = std::count_if(tasks.begin(), tasks.end(),
-                                     [&](const Task& task) { return shortState(task) == state; });
+  const auto add = [&](int64_t count, std::string_view state) {
     if (count > 0) counts.push_back(formatted("{} {}", count, state));
+  };
+  for (const std::string_view state : {"running", "draining", "stopping", "waiting", "held"}) {
+    add(std::ranges::count(tasks, state, shortState), state);
   }
+  add(board_.finished().completed, "completed");
+  add(board_.finished().failed, "failed");
+  add(board_.finished().killed, "killed");
   std::string title = "bg-top  " + joined(counts, ", ");
   if (board_.showsHistory()) title += "  (history)";
   if (!board_.filter().empty()) title += "  filter: " + visible(board_.filter());
@@ -118,18 +132,37 @@ size_t View::drawList(size_t height) {
   return rows.size();
 }
 
+size_t View::drawItems(ItemBrowser& browser, size_t height) {
+  const Task& batch = *board_.selected();
+  browser.reload(std::max<size_t>(height, 3) - 2);
+  line(1,
+       formatted("{} {}  {}  {}", batch.id, shortState(batch), batchProgressText(batch),
+                 visible(batch.name)),
+       colourOf(batch));
+  const std::optional<std::string>& status = browser.status();
+  line(2, itemHeading() + (status ? formatted(" (only {})", *status) : ""), Colour::Faint);
+  size_t row = 3;
+  for (const Item& item : browser.items()) {
+    line(row++, itemLine(item), item.status == Status::Failed ? Colour::Red : Colour::None,
+         item.number == browser.selectedNumber());
+  }
+  if (browser.items().empty()) line(row++, "No item matches.");
+  return row - 1;
+}
+
 void View::drawOutput(size_t top, size_t height) {
   const Task& task = *board_.selected();
   board_.resizeOutput(screen_.columns(), height - 1);
-  std::string rule = formatted("── {}{}: {} ", task.id,
-                               board_.output().following() ? "" : " (scrolled; End follows)",
-                               visible(task.command));
+  const std::optional<ItemBrowser>& items = board_.items();
+  if (items && items->items().empty()) return;
+  std::string rule = formatted(
+      "── {}{}{}: {} ", task.id, items ? formatted(" item {}", items->selectedNumber()) : "",
+      board_.output().following() ? "" : " (scrolled; End follows)", visible(task.command));
   for (size_t width = widthOf(rule); width < screen_.columns(); ++width) rule += "─";
   line(top, rule, Colour::Cyan);
   try {
     size_t row = top;
-    for (const std::string& text :
-         board_.output().rows(OutputFile::require(board_.database().home(), task.id))) {
+    for (const std::string& text : board_.output().rows(board_.selectedOutput())) {
       line(++row, text);
     }
   } catch (const Error& error) {
@@ -148,10 +181,17 @@ void View::drawText(std::string_view text, size_t top, size_t height) {
 
 void View::drawFooter() {
   const size_t row = screen_.rows() - 1;
+  const Task* task = board_.selected();
   if (board_.mode() == Board::Mode::Filtering) {
     line(row, "Filter: " + visible(board_.filter()) + "_", Colour::Bold);
   } else if (!board_.notice().empty()) {
     line(row, board_.notice(), Colour::Bold);
+  } else if (board_.items()) {
+    line(row, "q quit  ? help  ↑↓ select  [ ] page  s failed, running, all  Esc back",
+         Colour::Faint);
+  } else if (task != nullptr && task->running() && task->attempt == 0) {
+    line(row, "q quit  ? help  ↑↓ select  H hold, release  K J move  F first  x kill",
+         Colour::Faint);
   } else {
     line(row, "q quit  ? help  ↑↓ select  PgUp PgDn scroll  / filter  x kill  r rerun",
          Colour::Faint);

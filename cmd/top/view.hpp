@@ -16,6 +16,7 @@ class View {
  private:
   void drawTitle();
   size_t drawList(size_t height);
+  size_t drawItems(ItemBrowser& browser, size_t height);
   void drawOutput(size_t top, size_t height);
   void drawText(std::string_view text, size_t top, size_t height);
   void drawFooter();

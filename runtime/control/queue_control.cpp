@@ -2,6 +2,8 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -12,6 +14,22 @@ void changeQueue(Database& database, const std::string& name, const QueueChange&
   configureQueue(transaction, name, change);
   const std::optional<std::string> next = nextToStart(database, name);
   commitAndWake(transaction, next ? TaskIds{*next} : TaskIds{});
+}
+
+void moveInQueue(Database& database, const std::string& id, Move move) {
+  const auto refusal = [&](std::string_view cause) {
+    return Error(formatted("Cannot move {}: {}", id, cause));
+  };
+  Transaction transaction(database, Transaction::Durability::Synced);
+  const std::optional<Task> task = findTask(database, id);
+  if (!task || !task->running() || task->attempt > 0) throw refusal("it no longer waits");
+  if (!task->queue) throw refusal("it is in no queue");
+  const std::string& queue = *task->queue;
+  refuseInOldQueue(database, "a move", queue);
+  if (!swapWithNeighbour(transaction, *task, move)) {
+    throw refusal(move == Move::Sooner ? "it can go no sooner" : "it can go no later");
+  }
+  commitAndWake(transaction, concernedByMove(database, queue, task->seq));
 }
 
 void removeQueue(Database& database, const std::string& name) {

@@ -58,6 +58,51 @@ TEST_CASE_METHOD(Sandbox, "top filters, explains, kills after a question and rer
   CHECK_THAT(err(1, "bg-top"), contains("bg-status"));
 }
 
+TEST_CASE_METHOD(Sandbox, "top counts every task, and keeps a chosen one selected") {
+  start("a", "-n watched gate a");
+  out("terminal 80 bg-top; eventually shows \"── $a\"");
+  start("b", "-n second gate b");
+  out("eventually shows second; shows \"── $a\"; release a; eventually shows \"── $b\"");
+  out("keys Down; eventually shows \"── $a\"; release b; ended $b");
+  out("for i in {1..21}; do bg-run test $i -gt 2; done >ids; ended $(<ids)");
+  out("bg-kill $(bg-run --owner other sleep 99)");
+  out("eventually shows '^bg-top  21 completed, 2 failed, 1 killed$'; shows \"── $a\"");
+  out("tmux -S ~/tmux new-window 'bg-top --owner other'; eventually shows '^bg-top  1 killed$'");
+}
+
+TEST_CASE_METHOD(Sandbox, "top lists waiting tasks in their order, and holds and moves them") {
+  out("bg-queue q --pause");
+  for (const std::string name : {"a", "b", "c", "d"}) {
+    start(name, "-q q -n job-" + name + " -c 'printf " + name + " >>order'");
+  }
+  const auto press = [&](const std::string& keys, const std::string& order) {
+    out("listed() { [[ $(screen | grep -oP 'job-\\K.' | tr -d '\\n') == $1 ]]; }; keys " + keys +
+        "; eventually listed " + order);
+  };
+  out("bg-edit $c --priority 1; terminal 80 bg-top; eventually shows '4 waiting'");
+  press("r", "cabd");
+  out("eventually shows 'has not ended'; keys K; eventually shows 'no sooner'");
+  press("J", "acbd");
+  press("J", "abcd");
+  press("Down K", "abdc");
+  press("F", "dabc");
+  press("Down H", "dbca");
+  out("eventually shows '3 waiting, 1 held'");
+  press("H", "dabc");
+  CHECK(out("bg-queue q --resume; bg-wait --all; cat order") == "dabc");
+}
+
+TEST_CASE_METHOD(Sandbox, "top opens a batch to its items") {
+  start("a", "--each <(seq 500) -j 1 -c 'echo said $1; test $1 != 13 || gate go; test $1 != 12'");
+  out("terminal 80 bg-top; eventually shows 12/500; keys Enter; eventually shows '^ +1  "
+      "completed'");
+  out("keys Down; eventually shows 'item 2:'; eventually shows '^said 2$'; not shows '^said 1$'");
+  out("keys '>'; eventually shows '^ +500  waiting'; keys '['; eventually shows 'item 491:'");
+  out("keys s; eventually shows '^said 12$'; shows '12  failed .*code 1'; not shows completed");
+  out("keys s; eventually shows '^said 13$'; bg-kill $a; eventually shows 'No item matches'");
+  out("keys Escape; eventually shows \"MEM\"");
+}
+
 TEST_CASE_METHOD(Sandbox, "top refuses a terminal that it cannot draw on") {
   for (const std::string type : {"dumb", "no-such-type"}) {
     CHECK_THAT(out("exits 1 on_terminal 'TERM=" + type + " bg-top'"), contains("Try TERM=xterm"));
