@@ -71,6 +71,13 @@ TEST_CASE_METHOD(Docs, "docs: rerun yesterday's failures") {
             " >new; bg-wait --all; bg-status --field name $(cat new)") == "recent");
 }
 
+TEST_CASE_METHOD(Docs, "docs: a sweep over four GPUs") {
+  out("echo 'echo $RATE $CUDA_VISIBLE_DEVICES; test $RATE != 0.3' >train; chmod +x train");
+  CHECK_THAT(out(example("docs/workflows.md", 6) + " >/dev/null; field last name; bg-logs $(sql "
+                                                   "\"SELECT id FROM tasks WHERE weight = 2\")"),
+             contains("rate-0.3\n0.01 ") && contains(","));
+}
+
 TEST_CASE_METHOD(Docs, "docs: notification recipes") {
   const std::string page = "docs/notifications.md";
   out("mkdir desktop; echo 'echo \"$@\" >popup' >desktop/notify-send; chmod +x desktop/*");

@@ -33,10 +33,20 @@ TEST_CASE_METHOD(Faulty, "a process limit is named, and leaves no half-started t
   CHECK_THAT(err(125, "traced_supervisors; bg-run touch ran"), contains("Cannot create a process"));
   CHECK(out("bg-status --json; ls; ls $BG_HOME/output") == R"({"tasks":[]})");
 
-  set("SUPERVISOR_FAULT", noFork + ":when=2+");
   CHECK_THAT(err(126, "traced_supervisors; bg-run -w --delay 10ms touch ran"),
              contains("Cannot create a process"));
   CHECK(out("field last reason") == "start_failed");
+}
+
+TEST_CASE_METHOD(Faulty, "a waiting task forks only on its turn, and outlasts a passing shortage") {
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
+  start("a", "-q q gate go");
+  set("SUPERVISOR_FAULT", "-e inject=clone,clone3,?vfork:error=EAGAIN:when=1..3");
+  out("traced_supervisors; bg-run -q q touch ran; bg-edit last --first");
+  CHECK(out("eventually asleep $(field last supervisorPid); exits 1 grep -c INJECTED ~/trace") ==
+        "0");
+  CHECK(out("release go; bg-wait last; ls; grep -c INJECTED ~/trace") == "ran\n3");
+  CHECK(out("traced_supervisors; bg-run -w -q q echo at once") == "at once");
 }
 
 TEST_CASE_METHOD(Faulty, "a file size limit drops output, not the task") {
