@@ -235,6 +235,12 @@ std::vector<std::string> parseSlots(std::string_view text) {
     slots.push_back(std::move(slot));
   }
   if (slots.empty()) throw UsageError("the list is empty. Name slots as in 0,1,2,3");
+  // In a longer list such a name is meant, as in the CPU sets 0-3,4-7.
+  if (const std::string& only = slots[0];
+      slots.size() == 1 && only.find_first_not_of("0123456789-; ") == std::string::npos &&
+      only.find_first_of("-; ") != std::string::npos) {
+    throw UsageError(formatted("'{}' would be one slot. List each, as in 0,1,2,3", only));
+  }
   return slots;
 }
 
@@ -243,7 +249,7 @@ std::string parseVariableName(std::string_view text) {
   const auto allowed = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_';
   };
-  if (name.empty() || !std::ranges::all_of(name, allowed)) {
+  if (name.empty() || (name[0] >= '0' && name[0] <= '9') || !std::ranges::all_of(name, allowed)) {
     throw UsageError(
         formatted("'{}' is not a variable's name, such as CUDA_VISIBLE_DEVICES", visible(text)));
   }

@@ -7,7 +7,6 @@
 #include "runtime/control/queue_control.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/tasks/listing.hpp"
-#include "runtime/wait/selected_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -86,7 +85,7 @@ void Board::select(size_t index) {
 
 OutputFile Board::selectedOutput() {
   if (!items_) return OutputFile::require(database_.home(), selectedId_);
-  return openSelected(database_, tasks_.at(selection_), {.item = items_->selectedNumber()});
+  return items_->selectedOutput(tasks_.at(selection_));
 }
 
 void Board::resizeOutput(size_t width, size_t height) {

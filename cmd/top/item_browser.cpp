@@ -28,6 +28,11 @@ void ItemBrowser::reload(size_t height) {
   });
 }
 
+OutputFile ItemBrowser::selectedOutput(const Task& batch) {
+  if (tail_ && tail_->number() == selected_) return tail_->open();
+  return tail_.emplace(database_, batch, selected_).open();
+}
+
 bool ItemBrowser::press(const Key& key) {
   if (key.kind == Key::Kind::Up || key.is('k')) {
     selected_ = step(selected_, -1).value_or(selected_);

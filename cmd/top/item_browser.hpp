@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cmd/top/item_tail.hpp"
 #include "cmd/top/screen.hpp"
 #include "store/model/item.hpp"
 #include "store/sqlite/database.hpp"
@@ -25,6 +26,9 @@ class ItemBrowser {
   [[nodiscard]] const std::vector<Item>& items() const { return items_; }
   [[nodiscard]] int64_t selectedNumber() const { return selected_; }
 
+  /// That of the selected item of `batch`.
+  OutputFile selectedOutput(const Task& batch);
+
   /// The status that the list is narrowed to, if any.
   [[nodiscard]] const std::optional<std::string>& status() const { return status_; }
 
@@ -35,6 +39,7 @@ class ItemBrowser {
   std::string id_;
   std::optional<std::string> status_;
   std::vector<Item> items_;
+  std::optional<ItemTail> tail_;
   size_t height_ = 1;
   int64_t first_ = 0;
   int64_t selected_ = 0;

@@ -17,6 +17,9 @@ TEST_CASE_METHOD(Sandbox, "slots: each running task has its own, and a freed one
         R"([2,["a","b"],"GPU"])");
   CHECK_THAT(err(1, "bg-queue gpu -j 3"), contains("its slots are a,b"));
   CHECK_THAT(err(2, "bg-queue gpu --slots 0,0"), contains("named twice"));
+  CHECK_THAT(err(2, "bg-queue gpu --slots 0-3"), contains("would be one slot"));
+  CHECK_THAT(err(2, "bg-queue gpu --slots '0 1'"), contains("would be one slot"));
+  CHECK_THAT(err(2, "bg-queue gpu --slot-env 0"), contains("not a variable's name"));
   CHECK(out("bg-queue gpu --no-slots; bg-run -w -q gpu -c 'echo $BG_SLOT ${GPU-unset}'") ==
         "1 unset");
 }
