@@ -1,0 +1,37 @@
+import type { Driver } from "../support/driver.ts";
+
+export const gemini: Driver = {
+  name: "gemini",
+  executable: "@google/gemini-cli/bundle/gemini.js",
+  setUp(scene) {
+    Object.assign(scene.sandbox.environment, {
+      GEMINI_API_KEY: "made-up",
+      GOOGLE_GEMINI_BASE_URL: scene.model.url,
+      GEMINI_MODEL: "gemini-2.5-flash",
+      // It would otherwise start itself a second time, with a larger heap.
+      GEMINI_CLI_NO_RELAUNCH: "true",
+    });
+    scene.write(".gemini/settings.json", {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+    });
+    scene.write(".gemini/trustedFolders.json", { [scene.sandbox.work]: "TRUST_FOLDER" });
+    scene.sandbox.sh("bg-setup gemini");
+  },
+  commands: {
+    start: "gemini --yolo",
+    resume: "gemini --yolo --resume latest",
+    print: "gemini --yolo -p",
+    printResumed: "gemini --yolo --resume latest -p",
+  },
+  ready: /Type your message/,
+  busy: /esc to cancel/,
+  clear: "/clear",
+  exit: "/quit",
+  shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+  subagent: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }),
+  wakes: false,
+  // It escapes what a hook adds.
+  announces: (text, id) => new RegExp(`task-id(>|&gt;)${id}`).test(text),
+};
