@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include "runtime/control/describe_task.hpp"
+#include "runtime/control/sandbox.hpp"
 #include "runtime/control/spawn_supervisor.hpp"
 #include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/lifeline.hpp"
+#include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/schedule.hpp"
@@ -62,7 +64,9 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   } while (keyHolder && recordLosses(database, {keyHolder->id}));
   launch.id = keyHolder ? keyHolder->id : task.id;
   launch.keyWasRunning = keyHolder.has_value();
-  launch.endedAtOnce = !keyHolder && !launch.supervisor.awaitRing();
+  // A supervisor that cannot ring hangs up too, and its task runs on.
+  launch.endedAtOnce =
+      !keyHolder && !launch.supervisor.awaitRing() && !lookUp(database, task.id).running();
   return true;
 }
 
@@ -74,6 +78,7 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
   task.hasHook = !hook.empty();
   task.held = request.held;
   task.protocol = kProtocol;
+  refuseFleetingSandbox();
   home.create();
   Launch launch{Claims(home)};
   do {
@@ -85,6 +90,7 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
 InputCopy::InputCopy(const Home& home, int descriptor, std::string_view name)
     : path_(home.input(randomTaskId()) + '~') {
   constexpr size_t kPiece = size_t{1} << 20;
+  refuseFleetingSandbox();
   home.create();
   const Fd copy = openFile(path_, O_WRONLY | O_CREAT | O_EXCL);
   try {

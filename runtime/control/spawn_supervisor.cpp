@@ -44,6 +44,10 @@ int spawn(const Assignment& assignment, Fd socket) {
                            socket.get());
 }
 
+void checkHandoff(const Handoff& handoff) {
+  if (handoff.fault() != 0) throw SystemError("talk to", "the supervisor", handoff.fault());
+}
+
 }  // namespace
 
 NewSupervisor::NewSupervisor(const Assignment& assignment) {
@@ -54,13 +58,14 @@ NewSupervisor::NewSupervisor(const Assignment& assignment) {
 }
 
 NewSupervisor::~NewSupervisor() {
-  if (handoff_.descriptor() < 0) return;
+  if (handoff_.descriptor() < 0 && handoff_.fault() == 0) return;
   handoff_.close();
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
 }
 
 Readiness NewSupervisor::awaitReadiness() {
   std::optional<Readiness> readiness = handoff_.receive<Readiness>();
+  checkHandoff(handoff_);
   if (!readiness) throw Error("Cannot start the task: its supervisor died while starting");
   if (readiness->error && !readiness->idTaken) throw Error(*readiness->error);
   return std::move(*readiness);
@@ -74,6 +79,7 @@ std::optional<Readiness> NewSupervisor::offerTurn(const Lease& lease) {
 
 Handoff NewSupervisor::handOver(const Standing& standing) {
   handoff_.send(standing);
+  checkHandoff(handoff_);
   return std::move(handoff_);
 }
 

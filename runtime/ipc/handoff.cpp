@@ -7,30 +7,36 @@
 #include <cerrno>
 
 namespace bg {
-namespace {
 
-bool receiveExactly(int socket, void* destination, size_t size) {
+void Handoff::noteFault() {
+  if (!socket_ || errno == EPIPE || errno == ECONNRESET) return;
+  fault_ = errno;
+  close();
+}
+
+bool Handoff::receiveExactly(void* destination, size_t size) {
   for (size_t filled = 0; filled < size;) {
-    const ssize_t count = recv(socket, static_cast<char*>(destination) + filled, size - filled, 0);
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
-    if (count > 0) filled += static_cast<size_t>(count);
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        recv(socket_.get(), static_cast<char*>(destination) + filled, size - filled, 0));
+    if (count < 0) noteFault();
+    if (count <= 0) return false;
+    filled += static_cast<size_t>(count);
   }
   return true;
 }
 
-}  // namespace
-
 void Handoff::sendFrame(const std::string& payload) {
   const auto size = static_cast<uint32_t>(payload.size());
-  writeFully(socket_.get(),
-             std::string(reinterpret_cast<const char*>(&size), sizeof size) + payload);
+  const std::string frame =
+      std::string(reinterpret_cast<const char*>(&size), sizeof size) + payload;
+  if (writeFully(socket_.get(), frame) != frame.size()) noteFault();
 }
 
 std::optional<std::string> Handoff::receiveFrame() {
   uint32_t size = 0;
-  if (!receiveExactly(socket_.get(), &size, sizeof size)) return std::nullopt;
+  if (!receiveExactly(&size, sizeof size)) return std::nullopt;
   std::string payload(size, '\0');
-  if (!receiveExactly(socket_.get(), payload.data(), size)) return std::nullopt;
+  if (!receiveExactly(payload.data(), size)) return std::nullopt;
   return payload;
 }
 

@@ -85,7 +85,8 @@ struct LaunchOrder {
   }
 };
 
-/// One end of the socket. A peer that has gone is no error: it reads as end of file.
+/// One end of the socket. A peer that has gone is no error: it reads as end of file. After any
+/// other fault this end is closed, so that neither side waits for the other.
 class Handoff {
  public:
   Handoff() = default;
@@ -109,14 +110,20 @@ class Handoff {
   /// Waits for at least one byte and discards all that have come. False at end of file.
   bool awaitRing();
 
+  /// The errno of such a fault in a message; 0 if there was none.
+  [[nodiscard]] int fault() const { return fault_; }
+
   [[nodiscard]] int descriptor() const { return socket_.get(); }
   void close() { socket_.close(); }
 
  private:
   void sendFrame(const std::string& payload);
   std::optional<std::string> receiveFrame();
+  bool receiveExactly(void* destination, size_t size);
+  void noteFault();
 
   Fd socket_;
+  int fault_ = 0;
 };
 
 }  // namespace bg

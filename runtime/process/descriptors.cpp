@@ -14,8 +14,9 @@ namespace bg {
 Pipe makePipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("create", "a pipe");
-  fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  return {Fd(ends[0]), Fd(ends[1])};
+  Pipe pipe{Fd(ends[0]), Fd(ends[1])};
+  if (fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0) throw SystemError("set up", "a pipe");
+  return pipe;
 }
 
 std::pair<Fd, Fd> makeSocketPair(std::string_view peer) {
@@ -30,7 +31,7 @@ Fd memoryFile(std::string_view bytes) {
   Fd file(memfd_create("bg", MFD_CLOEXEC));
   if (!file) throw SystemError("create", "a file in memory");
   writeAll(file.get(), bytes, "a file in memory");
-  lseek(file.get(), 0, SEEK_SET);
+  if (lseek(file.get(), 0, SEEK_SET) != 0) throw SystemError("rewind", "a file in memory");
   return file;
 }
 

@@ -356,7 +356,11 @@ bool supervise(Handoff launcher) {
   const Home home(assignment->home);
   const sigset_t queued = supervisorSignals();
   sigprocmask(SIG_SETMASK, &queued, nullptr);
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  // An emulator that lacks it says EINVAL, and a task is still of use there.
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 && errno != EINVAL) {
+    launcher.send(Readiness{.error = SystemError("adopt", "the task's processes").what()});
+    return true;
+  }
   usePrivateUmask();
 
   std::optional<Supervisor> supervisor;
