@@ -13,7 +13,7 @@ namespace {
 
 constexpr Manual kManual{
     .name = "bg-hook",
-    .summary = "deliver notifications to Claude Code or Codex",
+    .summary = "deliver notifications to Claude Code, Codex or Gemini CLI",
     .usage = "[--host HOST] [--rewake] [--plugin]\n--print-config HOST",
     .description =
         "Reads a hook event on stdin. At a prompt it adds the conversation's pending "
@@ -62,13 +62,16 @@ int hook(CommandLine& line) {
   }
 
   const HookEvent event(readAll(STDIN_FILENO, "standard input"));
-  HookCall call{.event = event,
+  // No other host has such a hook.
+  const Host& caller = rewake ? kClaude : host;
+  HookCall call{.host = caller,
+                .hostProcess = caller.process(),
+                .event = event,
                 .conversation = {Home::locate(), ownerOf(event), event.conversationId()},
                 .contextBytes = host.contextBytes,
                 .rewake = rewake,
                 .plugin = plugin};
-  // No other host has such a hook.
-  return (rewake ? kClaude : host).answer(call);
+  return caller.answer(call);
 }
 
 }  // namespace

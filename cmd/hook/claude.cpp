@@ -1,46 +1,42 @@
 #include <nlohmann/json.hpp>
 
-#include "cmd/hook/claude_ledger.hpp"
 #include "cmd/hook/claude_tool_call.hpp"
 #include "cmd/hook/claude_wake.hpp"
+#include "cmd/hook/ledger.hpp"
 #include "store/base/format.hpp"
+#include "store/base/strings.hpp"
 
 // The plugin and the settings of --print-config run the same steps, and a user may have both.
 
 namespace bg {
 namespace {
 
-void offerAtPrompt(const HookCall& call) {
-  call.conversation.resetContinuations();
-  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
-  Ledger ledger(call, database);
-  ledger.beginPrompt();
-  ledger.offer(Parcel::Content::All);
+std::optional<Process> claudeProcess() {
+  return findProcess(static_cast<int>(toInteger(environmentValue("CLAUDE_PID")).value_or(0)));
+}
+
+bool isClaudeReply(std::string_view line) {
+  if (line.find("\"assistant\"") == std::string_view::npos) return false;
+  const Json entry = Json::parse(line, nullptr, false);
+  if (!entry.is_object() || entry.value("type", Json()) != "assistant") return false;
+  // The host writes entries of its own in the model's place, as for a request that failed.
+  return entry.value("isSidechain", Json()) != true &&
+         entry.value("/message/model"_json_pointer, Json()) != "<synthetic>";
 }
 
 void offerAtStop(const HookCall& call) {
-  const Conversation& conversation = call.conversation;
-  Database database(conversation.home(), Database::Access::Existing, kHookLockPatience);
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
   Ledger ledger(call, database);
   // A second hook would take this same event for the reply to what the first has just offered.
   if (!call.plugin && ledger.pluginSawPrompt()) return;
   ledger.endTurn();
-  // A ring that is under way will start a turn, and should not find it empty.
-  if (!ledger.ringIsUnderWay() && conversation.continuations() < kMostContinuations &&
-      ledger.offer(Parcel::Content::Waking)) {
-    conversation.countContinuation();
-  } else {
-    conversation.resetContinuations();
-  }
+  ledger.offerToContinue(asContext(call.event));
 }
 
 void leaveClaude(const HookCall& call) {
   endConversation(call);
-  if (const std::optional<Process> host = claudeProcess()) call.conversation.leaveHost(*host);
-  if (!tryOpen(call.conversation.ledgerPath(), O_RDONLY)) return;
-  // If the host's patience ends first, the ledger is settled when the conversation is resumed.
-  Database database(call.conversation.home(), Database::Access::Existing, 300ms);
-  Ledger(call, database).close();
+  if (call.hostProcess) call.conversation.leaveHost(*call.hostProcess);
+  closeLedger(call);
 }
 
 int answerClaude(HookCall& call) {
@@ -49,7 +45,7 @@ int answerClaude(HookCall& call) {
   const std::string event = call.event.name();
   // What SessionStart adds is dropped unless a prompt follows, so it is left to that prompt.
   if (event == "SessionStart") {
-    if (const std::optional<Process> host = claudeProcess()) call.conversation.enterHost(*host);
+    if (call.hostProcess) call.conversation.enterHost(*call.hostProcess);
   }
   if (event == "UserPromptSubmit" && call.event.text("agent_id").empty()) offerAtPrompt(call);
   if (event == "PreToolUse") addCallContext(call);
@@ -74,6 +70,12 @@ std::string claudeSettings(const std::string& command) {
 
 }  // namespace
 
-const Host kClaude{"claude", 10'000, answerClaude, claudeSettings};
+const Host kClaude{.name = "claude",
+                   .contextBytes = 10'000,
+                   .promptKey = "prompt_id",
+                   .process = claudeProcess,
+                   .isModelReply = isClaudeReply,
+                   .answer = answerClaude,
+                   .settings = claudeSettings};
 
 }  // namespace bg

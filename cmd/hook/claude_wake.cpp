@@ -2,45 +2,17 @@
 
 #include <unistd.h>
 
-#include "cmd/hook/claude_ledger.hpp"
+#include "cmd/hook/due.hpp"
 #include "runtime/wait/inbox_watch.hpp"
 #include "store/tables/notifications.hpp"
-#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
-
-bool runningTaskCouldRing(Database& database, const std::string& owner) {
-  return std::ranges::any_of(runningTaskIds(database, owner), [&](const std::string& id) {
-    const std::optional<Task> task = findTask(database, id);
-    return task && task->notify && task->trigger;
-  });
-}
 
 int64_t lastPendingOrder(Database& database, const std::string& owner) {
   int64_t order = 0;
   while (const auto pending = nextPending(database, owner, order, true)) order = pending->endOrder;
   return order;
-}
-
-enum class Due { Nothing, Claimed, Ring };
-
-Due whatIsDue(Database& database, const std::string& owner, const Ledger& ledger, Claims& claims,
-              int64_t position) {
-  Due due = Due::Nothing;
-  while (const auto pending = nextPending(database, owner, position, true)) {
-    position = pending->endOrder;
-    if (std::ranges::count(ledger.offered(), pending->id) > 0) continue;
-    // Its holder, such as a wait that the user then interrupts, may yet let it go.
-    if (!claims.take(pending->id)) {
-      due = Due::Claimed;
-      continue;
-    }
-    const std::optional<Task> task = findTask(database, pending->id);
-    claims.release(pending->id);
-    if (task && task->pending) return Due::Ring;
-  }
-  return due;
 }
 
 }  // namespace
@@ -76,7 +48,6 @@ bool ringWhenDue(HookCall& call) {
     for (Instant deadline = now(); !watch.step(deadline).input; deadline = kNever) {
       if (!conversation.keepsBell()) return false;
       Ledger ledger(call, database);
-      // Read before what is due: a task that ends in between is then in both, not in neither.
       const bool worthWaiting = runningTaskCouldRing(database, owner);
       const Due due = ledger.ringIsUnderWay()
                           ? Due::Nothing

@@ -94,6 +94,10 @@ std::string Conversation::ledgerPath() const {
   return pathFor(home_, "ledger", id_);
 }
 
+std::string Conversation::threadPath() const {
+  return pathFor(home_, "thread", id_);
+}
+
 void Conversation::enterHost(const Process& host) const {
   const std::string path = hostPath(home_, host.pid);
   writeAll(createConversationFile(home_, path, O_WRONLY | O_TRUNC).get(),
@@ -137,6 +141,7 @@ void Conversation::forgetStopped() const {
 
 void Conversation::end() const {
   resetContinuations();
+  unlink(threadPath().c_str());
   // An owner that is the conversation can have no other's bell, even one that is still blank.
   if (owner_ != id_ && readBell(bellPath_).conversation != id_) return;
   unlink(bellPath_.c_str());

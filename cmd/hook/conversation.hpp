@@ -40,6 +40,7 @@ class Conversation {
   void unlockBell() { bell_.close(); }
 
   [[nodiscard]] std::string ledgerPath() const;
+  [[nodiscard]] std::string threadPath() const;
 
   /// Records that it is the one that the host shows, for conversationInHost().
   void enterHost(const Process& host) const;

@@ -8,11 +8,12 @@ namespace bg {
 
 Host parseHost(std::string_view text) {
   std::vector<std::string> names;
-  for (const Host& host : {kClaude, kCodex}) {
+  for (const Host& host : {kClaude, kCodex, kGemini}) {
     if (lowerCase(trimmed(text)) == host.name) return host;
     names.emplace_back(host.name);
   }
-  throw UsageError(formatted("'{}' is not a host. Use {}", visible(text), joined(names, " or ")));
+  throw UsageError(
+      formatted("'{}' is not a host. Use one of: {}", visible(text), joined(names, ", ")));
 }
 
 }  // namespace bg

@@ -8,8 +8,12 @@
 
 namespace bg {
 
+struct Host;
+
 /// One run of bg-hook.
 struct HookCall {
+  const Host& host;
+  std::optional<Process> hostProcess;
   HookEvent event;
   Conversation conversation;
   size_t contextBytes = 0;  ///< The host's.
@@ -22,6 +26,14 @@ struct Host {
   std::string_view name;
   size_t contextBytes;  ///< What one hook may add. The host cuts anything longer.
 
+  const char* promptKey;  ///< The member of an event that identifies its turn.
+
+  /// The host that runs this hook, if that can be told.
+  std::optional<Process> (*process)();
+
+  /// Whether a line of its transcript is something that the model said.
+  bool (*isModelReply)(std::string_view line);
+
   /// Does what the event calls for, and returns the exit code.
   int (*answer)(HookCall& call);
 
@@ -31,6 +43,7 @@ struct Host {
 
 extern const Host kClaude;
 extern const Host kCodex;
+extern const Host kGemini;
 
 /// Throws UsageError.
 Host parseHost(std::string_view text);

@@ -1,5 +1,6 @@
 #include "cmd/mcp/call_context.hpp"
 
+#include "cmd/hook/codex_thread.hpp"
 #include "cmd/hook/conversation.hpp"
 #include "cmd/mcp/protocol.hpp"
 #include "runtime/tasks/owner.hpp"
@@ -14,13 +15,29 @@ std::optional<std::string> textIn(const Json& value) {
   return value.get<std::string>();
 }
 
+/// A Codex subagent has a thread of its own, within the session of the conversation.
+std::optional<std::string> codexSessionOf(const Json& meta) {
+  const std::optional<std::string> thread = textIn(memberOf(meta, "threadId"));
+  return thread ? textIn(memberOf(meta, "sessionId")).value_or(*thread) : thread;
+}
+
+/// Codex lets no hook add to a call without also approving it.
+void addCodexContext(CallContext& context, const Json& meta) {
+  const std::optional<std::string> session = codexSessionOf(meta);
+  if (!session) return;
+  const CodexThread thread = readCodexThread({Home::locate(), context.owner, *session});
+  if (!thread.directory.empty()) context.directory = thread.directory;
+  context.environment = codexShellVariables(thread, *session);
+  if (memberOf(meta, "threadId") != *session) context.wakes = false;
+}
+
 std::string ownerOfCall(const Json& added, const Json& meta, const ServerSettings& settings) {
   // The user's choice first, and the call's word before the variables from the server's start.
   if (settings.owner || !trimmed(environmentValue("BG_OWNER")).empty()) {
     return currentOwner(settings.owner);
   }
   std::optional<std::string> owner = textIn(memberOf(added, "owner"));
-  if (!owner) owner = textIn(memberOf(meta, "threadId"));
+  if (!owner) owner = codexSessionOf(meta);
   if (!owner) owner = conversationInHost(Home::locate(), settings.hostPid);
   return currentOwner(owner);
 }
@@ -40,6 +57,8 @@ CallContext contextOf(const Request& request, const Client& client,
   CallContext context{.owner = ownerOfCall(added, memberOf(request.params, "_meta"), settings),
                       .directory = textIn(memberOf(added, "cwd")).value_or(settings.directory),
                       .longestWait = longestWaitOf(client)};
+  if (memberOf(request.params, "name") == "bg_run")
+    addCodexContext(context, memberOf(request.params, "_meta"));
   for (const auto& variable : memberOf(added, "env").items()) {
     if (variable.value().is_string()) context.environment[variable.key()] = variable.value();
   }

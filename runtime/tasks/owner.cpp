@@ -10,7 +10,11 @@ std::optional<std::string> namedOwner(const std::optional<std::string>& given) {
   for (const char* variable :
        {"BG_OWNER", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID"}) {
     std::string owner(trimmed(environmentValue(variable)));
-    if (!owner.empty()) return owner;
+    if (owner.empty()) continue;
+    // A subagent's thread gets no notification, so its tasks are its whole session's.
+    const std::string session =
+        variable == std::string_view("CODEX_THREAD_ID") ? environmentValue("CODEX_SESSION_ID") : "";
+    return session.empty() ? owner : session;
   }
   return std::nullopt;
 }

@@ -43,7 +43,7 @@ void Watcher::unwatchOutput(const std::string& id) {
 }
 
 void Watcher::watchFile(const std::string& path) {
-  fileWatch_ = inotify_.add(path, IN_CLOSE_WRITE | IN_ATTRIB | IN_DELETE_SELF);
+  fileWatch_ = inotify_.add(path, IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_DELETE_SELF);
 }
 
 Watcher::Events Watcher::wait(Instant deadline) {

@@ -175,7 +175,7 @@ TEST_CASE_METHOD(Hooked, "hook waits only while a wake can come") {
 
 TEST_CASE_METHOD(Hooked, "hook never exits 2 for an error") {
   CHECK_THAT(err(1, "bg-hook --nonsense <Stop"), contains("Unknown option"));
-  CHECK_THAT(err(1, "bg-hook --print-config vim"), contains("Use claude or codex"));
+  CHECK_THAT(err(1, "bg-hook --print-config vim"), contains("claude, codex"));
   for (const std::string input : {"", "{", "[]", "7", R"({"hook_event_name":1})"}) {
     CHECK_THAT(err(1, "bg-hook --rewake <<<'" + input + "'"), contains("Cannot read the event"));
   }

@@ -6,10 +6,7 @@
 
 namespace bg {
 
-/// The Claude Code that runs this hook, if it says.
-std::optional<Process> claudeProcess();
-
-/// What a conversation's hooks have given Claude Code, and the model is not yet known to have got.
+/// What a conversation's hooks have given their host, and the model is not yet known to have got.
 ///
 /// Printing proves nothing: the host drops a hook's text with a prompt that is taken back, blocked
 /// or never sent. So a notification is first only offered. It is acknowledged once the model has
@@ -30,8 +27,14 @@ class Ledger {
   /// Settles, and removes the file.
   void close();
 
-  /// Prints what is pending and not on offer, as context. False if there is none.
-  bool offer(Parcel::Content content);
+  /// Prints what is pending and not on offer, by default as context. False if there is none.
+  bool offer(Parcel::Content content, const HandOver& handOver = {});
+
+  /// At the end of a turn: offers what wakes, unless the host would ignore it.
+  void offerToContinue(const HandOver& handOver);
+
+  /// Acknowledges the offers that the transcript shows a reply to, and withdraws the others.
+  void settle();
 
   [[nodiscard]] const TaskIds& offered() const { return state_.offered; }
 
@@ -69,9 +72,6 @@ class Ledger {
   /// Acknowledges each offer whose mark passes.
   void confirm(const std::function<bool(std::string_view mark)>& arrived);
 
-  /// Acknowledges the offers that the transcript shows a reply to, and withdraws the others.
-  void settle();
-
   void save() const;
 
   const HookCall& call_;
@@ -81,5 +81,14 @@ class Ledger {
   Fd file_;
   State state_;
 };
+
+/// Begins a prompt, and offers all that is pending.
+void offerAtPrompt(const HookCall& call);
+
+/// After a tool call: offers what wakes.
+void offerInMidTurn(const HookCall& call);
+
+/// At the end of the conversation.
+void closeLedger(const HookCall& call);
 
 }  // namespace bg

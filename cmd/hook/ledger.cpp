@@ -1,18 +1,14 @@
-#include "cmd/hook/claude_ledger.hpp"
+#include "cmd/hook/ledger.hpp"
 
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "cmd/hook/claude_transcript.hpp"
+#include "cmd/hook/transcript.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 
 namespace bg {
-
-std::optional<Process> claudeProcess() {
-  return findProcess(static_cast<int>(toInteger(environmentValue("CLAUDE_PID")).value_or(0)));
-}
 
 Ledger::Ledger(const HookCall& call, Database& database)
     : call_(call),
@@ -22,7 +18,7 @@ Ledger::Ledger(const HookCall& call, Database& database)
       file_(createConversationFile(call.conversation.home(), path_, O_RDONLY)) {
   if (flock(file_.get(), LOCK_EX) != 0) throw SystemError("lock", path_);
   state_ = decodeFields<State>(readAll(file_.get(), path_));
-  const Process process = claudeProcess().value_or(Process{});
+  const Process process = call.hostProcess.value_or(Process{});
   const std::string host = formatted("{}@{}", process.pid, process.startTicks);
   if (state_.host == host) return;
   settle();
@@ -32,13 +28,13 @@ Ledger::Ledger(const HookCall& call, Database& database)
 }
 
 bool Ledger::sawPrompt() const {
-  return !state_.prompt.empty() && state_.prompt == call_.event.text("prompt_id");
+  return !state_.prompt.empty() && state_.prompt == call_.event.text(call_.host.promptKey);
 }
 
 void Ledger::beginPrompt() {
   if (!sawPrompt()) settle();
   state_.plugin = call_.plugin || pluginSawPrompt();
-  state_.prompt = call_.event.text("prompt_id");
+  state_.prompt = call_.event.text(call_.host.promptKey);
   state_.rung = false;
   save();
 }
@@ -69,18 +65,29 @@ void Ledger::close() {
   unlink(path_.c_str());
 }
 
-bool Ledger::offer(Parcel::Content content) {
+bool Ledger::offer(Parcel::Content content, const HandOver& handOver) {
   const Conversation& conversation = call_.conversation;
   Inbox inbox(database_, conversation.owner(), Inbox::Mode::Claim);
   const std::string stopped = state_.offeredStopped ? "" : stoppedLine(database_, conversation);
   const Parcel parcel = packParcel(inbox, content, call_.contextBytes, stopped, state_.offered);
   if (parcel.text.empty()) return false;
   if (!hasOffers()) state_.transcriptStart = TranscriptPart::endOf(transcript_);
-  asContext(call_.event)(parcel);
+  (handOver ? handOver : asContext(call_.event))(parcel);
   state_.offered.insert(state_.offered.end(), parcel.ids.begin(), parcel.ids.end());
   if (!stopped.empty()) state_.offeredStopped = true;
   save();
   return true;
+}
+
+void Ledger::offerToContinue(const HandOver& handOver) {
+  const Conversation& conversation = call_.conversation;
+  // A ring that is under way will start a turn, and should not find it empty.
+  if (!ringIsUnderWay() && conversation.continuations() < kMostContinuations &&
+      offer(Parcel::Content::Waking, handOver)) {
+    conversation.countContinuation();
+  } else {
+    conversation.resetContinuations();
+  }
 }
 
 void Ledger::noteRing() {
@@ -92,7 +99,9 @@ void Ledger::confirm(const std::function<bool(std::string_view)>& arrived) {
   TaskIds got;
   TaskIds open;
   for (const std::string& id : state_.offered) {
-    (arrived(formatted("<task-id>{}</task-id>", id)) ? got : open).push_back(id);
+    // On some routes a host escapes the tags.
+    const bool hasArrived = arrived("<task-id>" + id) || arrived("&lt;task-id&gt;" + id);
+    (hasArrived ? got : open).push_back(id);
   }
   if (!got.empty()) acknowledge(database_, got);
   state_.offered = std::move(open);
@@ -105,14 +114,35 @@ void Ledger::confirm(const std::function<bool(std::string_view)>& arrived) {
 void Ledger::settle() {
   if (!hasOffers()) return;
   const TranscriptPart part(transcript_, state_.transcriptStart);
-  confirm([&](std::string_view mark) { return part.hasReplyAfter(mark); });
+  confirm([&](std::string_view mark) { return part.hasReplyAfter(mark, call_.host.isModelReply); });
   state_.offered.clear();
   state_.offeredStopped = false;
+  save();
 }
 
 void Ledger::save() const {
   // A crash in between leaves it empty, which at worst repeats a notification.
   writeAll(openFile(path_, O_WRONLY | O_CREAT | O_TRUNC).get(), encodeFields(state_), path_);
+}
+
+void offerAtPrompt(const HookCall& call) {
+  call.conversation.resetContinuations();
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
+  Ledger ledger(call, database);
+  ledger.beginPrompt();
+  ledger.offer(Parcel::Content::All);
+}
+
+void offerInMidTurn(const HookCall& call) {
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
+  Ledger(call, database).offer(Parcel::Content::Waking);
+}
+
+void closeLedger(const HookCall& call) {
+  if (!tryOpen(call.conversation.ledgerPath(), O_RDONLY)) return;
+  // If the host's patience ends first, the ledger is settled when the conversation is resumed.
+  Database database(call.conversation.home(), Database::Access::Existing, 300ms);
+  Ledger(call, database).close();
 }
 
 }  // namespace bg

@@ -1,0 +1,62 @@
+#include <nlohmann/json.hpp>
+
+#include "cmd/cli/console.hpp"
+#include "cmd/hook/ledger.hpp"
+
+// Nothing wakes an idle Gemini CLI, so its notifications come during a turn or with the next one.
+
+namespace bg {
+namespace {
+
+bool isGeminiReply(std::string_view line) {
+  if (line.find("\"gemini\"") == std::string_view::npos) return false;
+  const Json entry = Json::parse(line, nullptr, false);
+  // What the host writes in the model's place has cost no tokens.
+  return entry.is_object() && entry.value("type", Json()) == "gemini" &&
+         entry.value("tokens", Json()).is_object();
+}
+
+/// The host merges this into the call's arguments. It decides nothing about permission.
+void addGeminiCallContext(const HookCall& call) {
+  if (call.event.json().value("/mcp_context/server_name"_json_pointer, Json()) != "bg") return;
+  const Json context{
+      {"owner", call.conversation.owner()}, {"cwd", call.event.text("cwd")}, {"wakes", false}};
+  printLine(jsonText({{"hookSpecificOutput",
+                       {{"hookEventName", "BeforeTool"}, {"tool_input", {{"_bg", context}}}}}}));
+}
+
+void endGeminiTurn(const HookCall& call) {
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
+  Ledger ledger(call, database);
+  // The event also follows a request that failed.
+  const bool replied = call.event.text("prompt_response") != "[no response text]";
+  if (replied) ledger.endTurn();
+  // A subagent's tool calls look like the conversation's own, so one may have had an offer.
+  ledger.settle();
+  if (replied) ledger.offerToContinue(asBlock());
+}
+
+int answerGemini(HookCall& call) {
+  const std::string event = call.event.name();
+  if (event == "BeforeAgent") offerAtPrompt(call);
+  if (event == "BeforeTool") addGeminiCallContext(call);
+  if (event == "AfterTool") offerInMidTurn(call);
+  if (event == "AfterAgent") endGeminiTurn(call);
+  if (event == "SessionEnd") {
+    endConversation(call);
+    closeLedger(call);
+  }
+  return 0;
+}
+
+}  // namespace
+
+const Host kGemini{.name = "gemini",
+                   .contextBytes = 10'000,
+                   .promptKey = "",
+                   .process = [] { return std::optional<Process>(); },
+                   .isModelReply = isGeminiReply,
+                   .answer = answerGemini,
+                   .settings = nullptr};
+
+}  // namespace bg
