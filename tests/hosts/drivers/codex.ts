@@ -4,19 +4,28 @@ import { createInterface } from "node:readline";
 import type { Driver } from "../support/driver.ts";
 import type { Scene } from "../support/scene.ts";
 
+// The user's own choice, which bg-setup never makes.
+const APPROVE = 'default_tools_approval_mode = "approve"';
+
+function addSettings({ sandbox }: Scene, text: string): void {
+  appendFileSync(`${sandbox.root}/.codex/config.toml`, `\n${text}\n`);
+}
+
 /** Codex and its model, without bg. */
-export function configureCodex(scene: Scene, more = ""): void {
+export function configureCodex(scene: Scene): void {
   const { environment, root, work } = scene.sandbox;
   // Codex makes no sandbox for a home that is in the temporary folder.
   Object.assign(environment, { SCRIPTED_KEY: "made-up", TMPDIR: `${root}/tmp` });
   scene.write("tmp/.keep", "");
-  scene.write(".profile", `PATH='${environment.PATH}'\n`);
+  scene.write(".profile", `PATH='${environment.PATH}'\nexport FROM_PROFILE=profile\n`);
   scene.write(
     ".codex/config.toml",
     `model = "scripted"
 model_provider = "scripted"
 check_for_update_on_startup = false
 disable_paste_burst = true
+# By default a conversation ends a minute after it is left.
+thread_unload_delay_secs = 0
 [model_providers.scripted]
 name = "scripted"
 base_url = "${scene.model.url}/v1"
@@ -28,13 +37,15 @@ animations = false
 exclude_slash_tmp = true
 [projects."${work}"]
 trust_level = "trusted"
-${more}
+[shell_environment_policy]
+exclude = ["EXCLUDED"]
 `,
   );
 }
 
 /** Writes what the user's "Trust all" would, so that no test has to wait for that question. */
-export async function trustHooks({ sandbox }: Scene): Promise<void> {
+async function trustHooks(scene: Scene): Promise<void> {
+  const { sandbox } = scene;
   const options = { cwd: sandbox.work, env: sandbox.environment };
   const server = spawn("codex", ["app-server"], { ...options, stdio: ["pipe", "pipe", "ignore"] });
   const send = (message: object) => server.stdin.write(`${JSON.stringify(message)}\n`);
@@ -44,18 +55,28 @@ export async function trustHooks({ sandbox }: Scene): Promise<void> {
     const { id, result } = JSON.parse(line);
     if (id !== 2) continue;
     for (const { key, currentHash } of result.data[0].hooks) {
-      const trust = `\n[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`;
-      appendFileSync(`${sandbox.root}/.codex/config.toml`, trust);
+      addSettings(scene, `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"`);
     }
     server.stdin.end();
   }
 }
 
+function addPlugin(scene: Scene): void {
+  scene.sandbox.sh("bg-setup codex");
+  addSettings(scene, `[plugins."bg@bg".mcp_servers.bg]\n${APPROVE}`);
+}
+
+function addPrintedHooks(scene: Scene): void {
+  scene.sandbox.sh("bg-hook --print-config codex >~/.codex/hooks.json");
+}
+
 export const codex: Driver = {
   name: "codex",
   executable: "@openai/codex/bin/codex.js",
-  setUp(scene) {
+  async setUp(scene) {
     configureCodex(scene);
+    addPlugin(scene);
+    await trustHooks(scene);
   },
   commands: {
     start: "codex",
@@ -70,4 +91,28 @@ export const codex: Driver = {
   shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
   subagent: (message) => ({ tool: "spawn_agent", input: { message } }),
   wakes: true,
+  // At the end of a turn of `codex exec`, it escapes the tags.
+  announces: (text, id) => new RegExp(`task-id(>|&gt;)${id}`).test(text),
+};
+
+/** As the first release had its users set it up. Codex gives this server no BG_HOME. */
+export const codexWithSettings: Driver = {
+  ...codex,
+  async setUp(scene) {
+    delete scene.sandbox.environment.BG_HOME;
+    configureCodex(scene);
+    addSettings(scene, `[mcp_servers.bg]\ncommand = "bg-mcp"\n${APPROVE}`);
+    addPrintedHooks(scene);
+    await trustHooks(scene);
+  },
+};
+
+export const codexWithBoth: Driver = {
+  ...codex,
+  async setUp(scene) {
+    configureCodex(scene);
+    addPlugin(scene);
+    addPrintedHooks(scene);
+    await trustHooks(scene);
+  },
 };

@@ -1,9 +1,8 @@
 import type { Driver } from "../support/driver.ts";
+import type { Scene } from "../support/scene.ts";
 
-export const gemini: Driver = {
-  name: "gemini",
-  executable: "@google/gemini-cli/bundle/gemini.js",
-  setUp(scene) {
+/** Gemini CLI and its model, without bg. */
+export function configureGemini(scene: Scene): void {
     Object.assign(scene.sandbox.environment, {
       GEMINI_API_KEY: "made-up",
       GOOGLE_GEMINI_BASE_URL: scene.model.url,
@@ -17,6 +16,13 @@ export const gemini: Driver = {
       privacy: { usageStatisticsEnabled: false },
     });
     scene.write(".gemini/trustedFolders.json", { [scene.sandbox.work]: "TRUST_FOLDER" });
+}
+
+export const gemini: Driver = {
+  name: "gemini",
+  executable: "@google/gemini-cli/bundle/gemini.js",
+  setUp(scene) {
+    configureGemini(scene);
     scene.sandbox.sh("bg-setup gemini");
   },
   commands: {
