@@ -16,13 +16,16 @@ bool isGeminiReply(std::string_view line) {
          entry.value("tokens", Json()).is_object();
 }
 
-/// The host merges this into the call's arguments. It decides nothing about permission.
+/// It decides nothing about permission.
 void addGeminiCallContext(const HookCall& call) {
-  if (call.event.json().value("/mcp_context/server_name"_json_pointer, Json()) != "bg") return;
-  const Json context{
+  const Json& event = call.event.json();
+  Json input = event.value("tool_input", Json());
+  if (event.value("/mcp_context/server_name"_json_pointer, Json()) != "bg" || !input.is_object())
+    return;
+  input["_bg"] = {
       {"owner", call.conversation.owner()}, {"cwd", call.event.text("cwd")}, {"wakes", false}};
-  printLine(jsonText({{"hookSpecificOutput",
-                       {{"hookEventName", "BeforeTool"}, {"tool_input", {{"_bg", context}}}}}}));
+  printLine(
+      jsonText({{"hookSpecificOutput", {{"hookEventName", "BeforeTool"}, {"tool_input", input}}}}));
 }
 
 void endGeminiTurn(const HookCall& call) {

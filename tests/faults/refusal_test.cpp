@@ -5,7 +5,7 @@
 namespace bg::test {
 
 TEST_CASE_METHOD(Faulty, "a launch whose system call is always refused ends, and names the cause") {
-  if (!canTrace()) SKIP("strace cannot trace here");
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
   const std::string call =
       GENERATE("sendto", "recvfrom", "socketpair", "setsid", "setpgid", "prctl", "pipe2");
   INFO(call);
@@ -19,7 +19,7 @@ TEST_CASE_METHOD(Faulty, "a launch whose system call is always refused ends, and
 }
 
 TEST_CASE_METHOD(Faulty, "a launch keeps its promises when any one message of the handoff fails") {
-  if (!canTrace()) SKIP("strace cannot trace here");
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
   const std::string side = GENERATE("launcher", "supervisor");
   set("side", side);
   INFO(side);
@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Faulty, "a launch keeps its promises when any one message of th
 }
 
 TEST_CASE_METHOD(Faulty, "a task in a container outlives its launcher, also in an agent's shell") {
-  if (code("unshare -rpf --mount-proc true") != 0) SKIP("no pid namespaces here");
+  SKIP_UNLESS(code("unshare -rpf --mount-proc true") == 0, "no pid namespaces here");
   CHECK(out(R"sh(CODEX_THREAD_ID=t unshare -rpf --mount-proc bash -ec '
     bash -c "bg-run gate a" >id; release a; bg-wait $(<id) 2>/dev/null; field last status owner')sh") ==
         "completed t");

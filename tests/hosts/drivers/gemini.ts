@@ -32,7 +32,7 @@ export const gemini: Driver = {
     printResumed: "gemini --yolo --resume latest -p",
   },
   ready: /Type your message/,
-  busy: /esc to cancel/,
+  busy: /esc to cancel|Executing Hook/,
   clear: "/clear",
   exit: "/quit",
   shell: (command) => ({ tool: "run_shell_command", input: { command } }),
