@@ -28,9 +28,11 @@ TEST_CASE_METHOD(Faulty, "a launch keeps its promises when any one message of th
       local tracer=(strace -qq -o "$SANDBOX/trace" "$@") code=0
       [[ $side == launcher ]] || tracer=(env SUPERVISOR_FAULT="$*")
       timeout 20 "${tracer[@]}" bg-run -c "$FINISHES" >>printed || code=$?
-      [[ $code =~ ^(0|125|126)$ ]] || fail "Exit code $code with $*"
+      [[ $code =~ ^(0|125|126)$ || $code$(field last reason) == 1lost ]] || fail "Exit code $code with $*"
     }
-    for point in write:{1..3} recvfrom:{1..4} sendto:{1,2}; do
+    # The supervisor's later writes are the task's output.
+    [[ $side == supervisor ]] || later=(write:{2,3})
+    for point in write:1 "${later[@]}" recvfrom:{1..4} sendto:{1,2}; do
       in_new_store $point run_and_check launch -e trace=${point%:*} \
         -e inject=${point%:*}:error=EPERM:when=${point#*:} | sed "s/^/at $point: /"
       ! grep -q INJECTED $SANDBOX/trace || echo $point >>injected

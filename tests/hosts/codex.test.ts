@@ -42,7 +42,9 @@ hostTest(codex, "a wake says nothing of the task in the user's name", async (sce
   assert.match(said("user").join(), /message from bg/);
   assert.doesNotMatch(said("user").join(), /its-/);
   assert.match(said("system").join(), /its-42/);
-  await eventually(() => !/bg-hook/.test(scene.sandbox.sh(`ps e -C bg-hook | grep -F "$HOME " || true`)));
+  await eventually(
+    () => !/bg-hook/.test(scene.sandbox.sh(`ps e -C bg-hook | grep -F "$HOME " || true`)),
+  );
 });
 
 hostTest(codex, "a notification comes within a turn, and counts once answered", async (scene) => {

@@ -55,7 +55,10 @@ async function trustHooks(scene: Scene): Promise<void> {
     const { id, result } = JSON.parse(line);
     if (id !== 2) continue;
     for (const { key, currentHash } of result.data[0].hooks) {
-      addSettings(scene, `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"`);
+      // A plugin's hook has a second hash, of the plugin's files.
+      const [hash, ofContent] = currentHash.split("/");
+      addSettings(scene, `[hooks.state."${key}"]\ntrusted_hash = "${hash}"`);
+      if (ofContent) addSettings(scene, `trusted_content_hash = "${ofContent}"`);
     }
     server.stdin.end();
   }

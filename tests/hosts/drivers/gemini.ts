@@ -3,19 +3,19 @@ import type { Scene } from "../support/scene.ts";
 
 /** Gemini CLI and its model, without bg. */
 export function configureGemini(scene: Scene): void {
-    Object.assign(scene.sandbox.environment, {
-      GEMINI_API_KEY: "made-up",
-      GOOGLE_GEMINI_BASE_URL: scene.model.url,
-      GEMINI_MODEL: "gemini-2.5-flash",
-      // It would otherwise start itself a second time, with a larger heap.
-      GEMINI_CLI_NO_RELAUNCH: "true",
-    });
-    scene.write(".gemini/settings.json", {
-      security: { auth: { selectedType: "gemini-api-key" } },
-      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-      privacy: { usageStatisticsEnabled: false },
-    });
-    scene.write(".gemini/trustedFolders.json", { [scene.sandbox.work]: "TRUST_FOLDER" });
+  Object.assign(scene.sandbox.environment, {
+    GEMINI_API_KEY: "made-up",
+    GOOGLE_GEMINI_BASE_URL: scene.model.url,
+    GEMINI_MODEL: "gemini-2.5-flash",
+    // It would otherwise start itself a second time, with a larger heap.
+    GEMINI_CLI_NO_RELAUNCH: "true",
+  });
+  scene.write(".gemini/settings.json", {
+    security: { auth: { selectedType: "gemini-api-key" } },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    privacy: { usageStatisticsEnabled: false },
+  });
+  scene.write(".gemini/trustedFolders.json", { [scene.sandbox.work]: "TRUST_FOLDER" });
 }
 
 export const gemini: Driver = {
