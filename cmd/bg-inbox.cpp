@@ -8,6 +8,7 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/delivery/inbox.hpp"
 #include "runtime/delivery/message.hpp"
+#include "runtime/delivery/quoted_output.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
 #include "runtime/wait/inbox_watch.hpp"
@@ -48,7 +49,6 @@ class Reader {
  public:
   Reader(Database& database, const std::string& owner, const Settings& settings)
       : settings_(settings),
-        home_(database.home()),
         inbox_(database, owner, settings.peek ? Inbox::Mode::Peek : Inbox::Mode::Claim) {}
 
   /// Prints what is on offer. Says whether the command has done its work.
@@ -71,7 +71,7 @@ class Reader {
  private:
   [[nodiscard]] std::string textOf(const Task& task) const {
     std::optional<std::string> tail;
-    if (settings_.withOutput) tail = failureTail(home_, task);
+    if (settings_.withOutput) tail = failureTail(inbox_.database(), task);
     if (settings_.json) return notificationJsonText(task, tail);
     const std::string text =
         settings_.xml ? notificationXml(task)
@@ -81,7 +81,6 @@ class Reader {
   }
 
   const Settings& settings_;
-  Home home_;
   Inbox inbox_;
   std::set<std::string> shown_;
   int64_t printed_ = 0;

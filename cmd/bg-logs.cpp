@@ -9,7 +9,6 @@
 #include "runtime/wait/selected_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
-#include "store/tables/items.hpp"
 
 namespace bg {
 namespace {
@@ -27,23 +26,6 @@ constexpr Manual kManual{
 bg-logs -f -n 20 b1a2
 # Only what is new since an earlier read, which gave this nextOffset.
 bg-logs --json --offset 4096 b1a2)"};
-
-void checkSelection(Database& database, const Task& task, const OutputSelection& selection) {
-  if (!task.itemsJson && (selection.item || selection.tagged)) {
-    throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
-  }
-  if (selection.stream && !task.itemsJson &&
-      !findRecipe(database, task.id).value_or(Recipe{}).split) {
-    throw Error(formatted(
-        "Task {} has stdout and stderr in one stream. Start it with --split to keep them apart",
-        task.id));
-  }
-  if (!selection.item) return;
-  const std::vector<Item> next = readItems(database, task.id, {.after = *selection.item - 1}, 1);
-  if (next.empty() || next.front().number != selection.item) {
-    throw Error(formatted("Batch {} has no item {}", task.id, *selection.item));
-  }
-}
 
 void printExcerpt(const OutputFile& output, const Task& task, const ExcerptRequest& request,
                   OutputSink& printer) {

@@ -1,6 +1,7 @@
 #include "cmd/hook/parcel.hpp"
 
 #include "runtime/delivery/message.hpp"
+#include "runtime/delivery/quoted_output.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/task_queries.hpp"
@@ -25,7 +26,7 @@ Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit, const std
     if (content == Parcel::Content::Waking && !task->trigger) continue;
     if (std::ranges::count(except, task->id) > 0) continue;
     const std::string addition = (parcel.text.empty() ? "" : "\n") + xmlWithin(*task, limit);
-    std::string tail = failureTail(inbox.home(), *task);
+    std::string tail = failureTail(inbox.database(), *task);
     if (!tail.empty()) tail.insert(0, 1, '\n');
     if (preface.size() + addition.size() + tail.size() > limit) tail.clear();
     if (parcel.text.size() + addition.size() + tail.size() > limit) break;

@@ -12,6 +12,7 @@ namespace {
 /// As both JSON Schema and the JSON library name it.
 std::string_view typeName(Parameter::Type type) {
   if (type == Parameter::Type::String) return "string";
+  if (type == Parameter::Type::Strings) return "array";
   return type == Parameter::Type::Boolean ? "boolean" : "number";
 }
 
@@ -22,6 +23,9 @@ Json inputSchema(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) {
     schema["properties"][parameter.name] = {{"type", typeName(parameter.type)},
                                             {"description", parameter.description}};
+    if (parameter.type == Parameter::Type::Strings) {
+      schema["properties"][parameter.name]["items"] = {{"type", "string"}};
+    }
     if (parameter.required) schema["required"].push_back(parameter.name);
   }
   return schema;
@@ -47,8 +51,9 @@ Arguments::Arguments(const std::vector<Parameter>& parameters, Json values)
       throw UsageError(formatted("The argument {} is required", parameter.name));
     }
     if (!value.is_null() && value.type_name() != typeName(parameter.type)) {
-      throw UsageError(
-          formatted("The argument {} must be a {}", parameter.name, typeName(parameter.type)));
+      throw UsageError(formatted("The argument {} must be {} {}", parameter.name,
+                                 parameter.type == Parameter::Type::Strings ? "an" : "a",
+                                 typeName(parameter.type)));
     }
   }
 }
@@ -61,6 +66,28 @@ std::optional<std::string> Arguments::text(const char* name) const {
 bool Arguments::flag(const char* name, bool byDefault) const {
   const Json& value = memberOf(values_, name);
   return value.is_null() ? byDefault : value.get<bool>();
+}
+
+std::optional<std::vector<std::string>> Arguments::texts(const char* name) const {
+  const Json& values = memberOf(values_, name);
+  if (values.is_null()) return std::nullopt;
+  std::vector<std::string> all;
+  for (const Json& value : values) {
+    if (!value.is_string() && !value.is_number()) {
+      throw UsageError(formatted("Item {} of {} must be a string", all.size() + 1, name));
+    }
+    all.push_back(value.is_string() ? value.get<std::string>() : value.dump());
+  }
+  return all;
+}
+
+std::optional<int64_t> Arguments::positive(const char* name, int64_t most) const {
+  const std::optional<int64_t> number = count(name, 1, most);
+  if (number && memberOf(values_, name) != *number) {
+    throw UsageError(
+        formatted("The argument {} must be a whole number from 1 to {}, or left out", name, most));
+  }
+  return number;
 }
 
 std::optional<int64_t> Arguments::count(const char* name, int64_t least, int64_t most) const {

@@ -11,7 +11,7 @@ namespace bg::mcp {
 
 /// One argument of a tool. Both its schema and its check are made from this.
 struct Parameter {
-  enum class Type { String, Boolean, Number };
+  enum class Type { String, Boolean, Number, Strings };
 
   const char* name;
   Type type;
@@ -29,6 +29,12 @@ class Arguments {
 
   [[nodiscard]] std::optional<std::string> text(const char* name) const;
   [[nodiscard]] bool flag(const char* name, bool byDefault) const;
+
+  /// A number among them counts as its digits. Throws UsageError for anything else.
+  [[nodiscard]] std::optional<std::vector<std::string>> texts(const char* name) const;
+
+  /// Throws UsageError unless it is a whole number from 1 to `most`.
+  [[nodiscard]] std::optional<int64_t> positive(const char* name, int64_t most) const;
 
   /// Rounded down, and clamped.
   [[nodiscard]] std::optional<int64_t> count(const char* name, int64_t least, int64_t most) const;

@@ -5,13 +5,16 @@
 #include <filesystem>
 
 #include "cmd/hook/conversation.hpp"
+#include "cmd/run/batch_options.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/describe_task.hpp"
+#include "runtime/control/item_sources.hpp"
 #include "runtime/control/launch.hpp"
 #include "runtime/process/environment.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_writes.hpp"
 
 namespace bg::mcp {
 namespace {
@@ -79,6 +82,21 @@ Recipe recipeOf(const Arguments& arguments) {
   return recipe;
 }
 
+/// Makes the recipe a batch's if there are items, and returns them.
+ItemSource takeItems(const Arguments& arguments, Recipe& recipe) {
+  std::optional<std::vector<std::string>> items = arguments.texts("each");
+  recipe.jobs = arguments.positive("jobs", kMaxRunningTasks);
+  if (!items && recipe.jobs) throw UsageError("The argument jobs needs each");
+  if (!items) return {};
+  // It would complete, and the model would take a command that never ran for one that passed.
+  if (items->empty())
+    throw UsageError("The argument each is empty. Leave it out to run the command once");
+  if (recipe.argv.size() > 3) throw UsageError("With each, the command must be under 128 KiB");
+  checkItemScript(recipe.argv.back());
+  recipe.batch = recipe.itemIsParameter = true;
+  return itemsOfList(std::move(*items));
+}
+
 void run(const ToolCall& call) {
   const Home home = Home::locate();
   // A worker is a process of its own, so these reach only this task.
@@ -87,9 +105,12 @@ void run(const ToolCall& call) {
   std::string remark;
   Recipe recipe = recipeOf(call.arguments);
   recipe.cwd = directoryOf(call, remark);
+  const ItemSource items = takeItems(call.arguments, recipe);
 
-  Launch launch = launchTask(
-      home, {.recipe = recipe, .owner = call.context.owner, .awaited = patience.has_value()});
+  Launch launch = launchTask(home, {.recipe = recipe,
+                                    .owner = call.context.owner,
+                                    .awaited = patience.has_value(),
+                                    .items = items});
   launch.supervisor.close();
   Database& database = *launch.database;
   if (launch.endedAtOnce) throw Error(statusLine(database, lookUp(database, launch.id)));
@@ -97,7 +118,7 @@ void run(const ToolCall& call) {
     Wait wait(database, {launch.id}, call.context.owner, std::move(launch.claims));
     call.block(database, wait, launch.id, patience);
     if (const Task task = wait.task(launch.id); !task.running()) {
-      call.replyAbout(task, outcomeWithOutput(home, task) + remark);
+      call.replyAbout(task, outcomeWithOutput(database, task) + remark);
       return wait.collect({task.id});
     }
   }
@@ -120,6 +141,8 @@ Tool runTool() {
        {"cwd", String, "Where to run it. Default: your working directory."},
        {"waitSeconds", Number,
         "If it ends within this long, reply with its outcome and the end of its output."},
+       {"each", Strings, "Run the command for each of these, given as \"$1\", as one batch task."},
+       {"jobs", Number, "With each, how many at a time. Default: the CPUs."},
        {"name", String, "A short name for lists. Default: the start of the command."},
        {"description", String, "What the task is for."},
        {"isAgent", Boolean, "Whether the command is itself an AI agent. Default: false."},

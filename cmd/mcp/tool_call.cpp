@@ -1,7 +1,7 @@
 #include "cmd/mcp/tool_call.hpp"
 
 #include "cmd/views/task_text.hpp"
-#include "runtime/delivery/message.hpp"
+#include "runtime/delivery/quoted_output.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "store/base/text.hpp"
 
@@ -68,8 +68,8 @@ std::string statusLine(Database& database, const Task& task) {
                    detail.empty() ? "" : ": " + detail);
 }
 
-std::string outcomeWithOutput(const Home& home, const Task& task) {
-  const std::string output = quotedOutput(home, task, 50, 4096);
+std::string outcomeWithOutput(Database& database, const Task& task) {
+  const std::string output = quotedOutput(database, task, 50, 4096);
   if (!output.empty()) return outcomeLine(task) + '\n' + output;
   return outcomeLine(task) + (task.output.written == 0 ? "\nIt printed nothing." : "");
 }

@@ -38,6 +38,6 @@ struct ToolCall {
 std::string statusLine(Database& database, const Task& task);
 
 /// A finished task's outcome, and the end of its output.
-std::string outcomeWithOutput(const Home& home, const Task& task);
+std::string outcomeWithOutput(Database& database, const Task& task);
 
 }  // namespace bg::mcp

@@ -41,7 +41,9 @@ void logs(const ToolCall& call) {
   if (call.brief && !request.maxBytes) {
     request.maxBytes = kBriefBytes - kLastLineBytes - std::ssize(task.outputPath);
   }
-  const Json excerpt = logsJson(openSelected(database, task, {}), task, request);
+  const OutputSelection selection{.item = call.arguments.positive("item", kMostItems)};
+  checkSelection(database, task, selection);
+  const Json excerpt = logsJson(openSelected(database, task, selection), task, request);
   call.reply(formatted("{}\n[{}; {} bytes{}; nextOffset {}]", excerpt["text"].get<std::string>(),
                        stateText(task), excerpt["bytesRead"].get<int64_t>(),
                        excerpt["truncated"] == true ? ", cut from " + task.outputPath : "",
@@ -94,8 +96,7 @@ void wait(const ToolCall& call) {
                                : "The wait timed out, and " + line,
                            {{"timedOut", true}});
   }
-  call.replyAbout(task,
-                  call.brief ? outcomeWithOutput(database.home(), task) : notificationXml(task),
+  call.replyAbout(task, call.brief ? outcomeWithOutput(database, task) : notificationXml(task),
                   {{"timedOut", false}});
   wait.collect({id});
 }
@@ -117,7 +118,8 @@ std::vector<Tool> makeTools() {
            {taskId,
             {"maxBytes", Number, "At most this many bytes, from 1 to 51200."},
             {"tail", Boolean, "Read the end rather than the start. Default: true."},
-            {"offset", Number, "Read from this byte on, such as an earlier read's nextOffset."}},
+            {"offset", Number, "Read from this byte on, such as an earlier read's nextOffset."},
+            {"item", Number, "Only this item of a batch, from 1."}},
            logs},
           {"bg_kill", Acts, "Stop a running task and all of its processes.", {taskId}, kill},
           {"bg_result",

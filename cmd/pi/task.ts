@@ -12,6 +12,7 @@ export interface Task {
   notifyOnCompletion: boolean;
   triggerOnCompletion: boolean;
   persist: boolean;
+  items: { total: number; completed: number; failed: number } | null;
   telemetry: { progress?: number; message?: string } | null;
 }
 
@@ -28,11 +29,17 @@ export function stateOf(task: Task): string {
   return task.phase && task.phase !== "active" ? `${task.status} (${task.phase})` : task.status;
 }
 
-/** The ID, the state, the name, and then the error and the last report. */
+function itemCounts({ items, error }: Task): string {
+  if (!items || error) return "";
+  const done = `${items.completed + items.failed}/${items.total}`;
+  return items.failed > 0 ? `${done}, ${items.failed} failed` : done;
+}
+
+/** The ID, the state, the name, and then the error, a batch's counts and the last report. */
 export function statusLine(task: Task): string {
   const { progress, message } = task.telemetry ?? {};
   const percent = task.status === "running" && progress ? `${Math.round(progress * 100)}%` : "";
-  const details = [task.error, percent, message].filter(Boolean).join(", ");
+  const details = [task.error, itemCounts(task), percent, message].filter(Boolean).join(", ");
   return visible(`${task.id} ${stateOf(task)} "${task.name}"${details && `: ${details}`}`);
 }
 

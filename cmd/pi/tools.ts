@@ -38,6 +38,12 @@ export function registerTools(pi: ExtensionAPI, conversationOf: ConversationOf):
       waitSeconds: optionalNumber(
         "If it ends within this long, reply with its outcome and the end of its output.",
       ),
+      each: Type.Optional(
+        Type.Array(Type.String(), {
+          description: 'Run the command for each of these, given as "$1", as one batch task.',
+        }),
+      ),
+      jobs: optionalNumber("With each, how many at a time. Default: the CPUs."),
       name: optionalText("A short name for lists. Default: the start of the command."),
       description: optionalText("What the task is for."),
       isAgent: optionalFlag("Whether the command is itself an AI agent. Default: false."),
@@ -76,6 +82,7 @@ export function registerTools(pi: ExtensionAPI, conversationOf: ConversationOf):
       maxBytes: optionalNumber(`At most this many bytes, from 1 to ${MAX_LOG_BYTES}, the default.`),
       tail: optionalFlag("Read the end rather than the start. Default: true."),
       offset: optionalNumber("Read from this byte on, such as an earlier read's nextOffset."),
+      item: optionalNumber("Only this item of a batch, from 1."),
     }),
     async execute(_id, params, _signal, _update, context) {
       const logs = await conversationOf(context).tasks.logs(params);

@@ -26,7 +26,7 @@ class Inbox {
   /// Records the owner's lost tasks, so that their notifications are among those offered.
   Inbox(Database& database, std::string owner, Mode mode);
 
-  [[nodiscard]] const Home& home() const { return database_.home(); }
+  [[nodiscard]] Database& database() const { return database_; }
 
   /// The next notification that this pass has not offered.
   std::optional<Task> next();

@@ -9,18 +9,6 @@ namespace {
 /// How much output is read in search of plain text, beyond what is asked for.
 constexpr int64_t kMostRedrawn = int64_t{4} << 20;
 
-/// At most the last `limit` bytes, from the start of a line if one starts there.
-void keepEnd(std::string& text, size_t limit) {
-  size_t start = text.size() - limit;
-  const size_t newline = text.find('\n', start - 1);
-  if (newline < text.size() - 1) start = newline + 1;
-  while (start < text.size() &&
-         firstCharacter(std::string_view(text).substr(start)).codePoint < 0) {
-    ++start;
-  }
-  text.erase(0, start);
-}
-
 /// The end of the longest run of whole lines whose plain text fits `limit`. A first line that does
 /// not fit is cut.
 int64_t endOfPlainLines(const OutputFile& output, const Excerpt& within, int64_t limit) {
@@ -47,6 +35,18 @@ ExcerptText readSelected(const OutputFile& output, Excerpt excerpt, bool plain, 
 }
 
 }  // namespace
+
+void keepEnd(std::string& text, size_t limit) {
+  if (text.size() <= limit) return;
+  size_t start = text.size() - limit;
+  const size_t newline = text.find('\n', start - 1);
+  if (newline < text.size() - 1) start = newline + 1;
+  while (start < text.size() &&
+         firstCharacter(std::string_view(text).substr(start)).codePoint < 0) {
+    ++start;
+  }
+  text.erase(0, start);
+}
 
 ExcerptText readExcerpt(const OutputFile& output, const ExcerptRequest& request, bool moreMayCome) {
   Excerpt excerpt = selectExcerpt(output, request);

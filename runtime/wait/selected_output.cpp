@@ -2,6 +2,7 @@
 
 #include "store/base/error.hpp"
 #include "store/tables/items.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -26,6 +27,23 @@ class Spool : public OutputSink {
 };
 
 }  // namespace
+
+void checkSelection(Database& database, const Task& task, const OutputSelection& selection) {
+  if (!task.itemsJson && (selection.item || selection.tagged)) {
+    throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
+  }
+  if (selection.stream && !task.itemsJson &&
+      !findRecipe(database, task.id).value_or(Recipe{}).split) {
+    throw Error(formatted(
+        "Task {} has stdout and stderr in one stream. Start it with --split to keep them apart",
+        task.id));
+  }
+  if (!selection.item) return;
+  const std::vector<Item> next = readItems(database, task.id, {.after = *selection.item - 1}, 1);
+  if (next.empty() || next.front().number != selection.item) {
+    throw Error(formatted("Batch {} has no item {}", task.id, *selection.item));
+  }
+}
 
 SelectedOutput::SelectedOutput(Database& database, const Task& task, OutputSelection selection)
     : database_(database),

@@ -19,6 +19,9 @@ struct OutputSelection {
   [[nodiscard]] bool rearranges(const Task& task) const { return task.itemsJson || stream; }
 };
 
+/// Throws Error if the task has no such item, or does not keep its streams apart.
+void checkSelection(Database& database, const Task& task, const OutputSelection& selection);
+
 /// Reads the selected output as it grows: a batch's items each whole and in input order, though its
 /// file has them as they came.
 class SelectedOutput {

@@ -67,6 +67,29 @@ test("bg_run takes a cwd and a long command, and outlives Pi's directory", async
   assert.match(elsewhere, /\| \/\nThe working directory no longer exists/);
 });
 
+test("bg_run takes a batch, whose one notification has its failed items", async (t) => {
+  const { sandbox, model, pi } = await startPi(t);
+  const check = 'echo "got $1"; test "$1" = ok';
+  const each = ["ok", "$(two)\nlines", "ok"];
+  const command = `((BG_ITEM_NUMBER > 1)) || gate a; ${check}`;
+  const { id } = (await pi.call("bg_run", { command, each, jobs: 1 })).details.task;
+  assert.match((await pi.call("bg_status", { taskId: id })).text, /running .*: 0\/3$/);
+  sandbox.finish("a", id);
+  await pi.idleAfter(3);
+  const { texts, last } = model.requests.at(-1) ?? assert.fail();
+  assert.deepEqual(notifiedIn(texts), [id]);
+  assert.match(last, /1 of 3 items failed: #2.*item 2 of.*\n\| got \$\(two\)\n\| lines$/s);
+  assert.equal((await pi.call("bg_logs", { taskId: id, item: 3 })).details.text, "got ok\n");
+
+  const run = async (input: object) => (await pi.call("bg_run", { command: check, ...input })).text;
+  assert.match(await run({ each, waitSeconds: 60 }), /\nThe output of item 2 .*\n.*\n\| lines$/);
+  assert.match(await run({ each: [] }), /each is empty/);
+  assert.match(await run({ each: ["a", "b\0c"] }), /Item 2 holds a NUL/);
+  assert.match(await run({ each, command: "echo {}" }), /Write "\$1"/);
+  assert.match(await run({ jobs: 2 }), /needs each/);
+  assert.equal(sandbox.tasks().length, 2);
+});
+
 test("a result above 48 KiB comes as a file", async (t) => {
   const { sandbox, pi } = await startPi(t);
   const taskId = sandbox.sh(`bg-run -w -c 'seq 20000 >$BG_RESULT_FILE' 2>&1`);

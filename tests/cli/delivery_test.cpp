@@ -232,6 +232,14 @@ TEST_CASE_METHOD(Sandbox,
         "true");
 }
 
+TEST_CASE_METHOD(Sandbox, "inbox --with-output shares its lines among the first failed items") {
+  out("seq 9 >list");
+  finish("a", R"sh(--each list -j 4 -c 'seq -f "$1:%g" 50000; test $(($1 % 2)) = 1')sh");
+  CHECK(out("bg-inbox --with-output --json | jq -r .outputTail >tail; wc -l <tail") == "21");
+  CHECK(out("grep -o 'end of the output of item .' tail | cut -d' ' -f7") == "2\n4\n6");
+  CHECK(out("sed -n '2p;7p;$p' tail") == "| 2:49995\n| 2:50000\n| 6:50000");
+}
+
 TEST_CASE_METHOD(Sandbox, "logs --plain collapses redraws, also while it follows") {
   start("a", R"sh(-c 'printf "\033[1mone\033[0m\n1%%"; gate a; printf "\r99%%\n"')sh");
   CHECK(out("bg-logs -f --plain $a >seen & eventually grep -q one seen; release a; wait $!; cat "
