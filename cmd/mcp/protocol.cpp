@@ -140,7 +140,7 @@ std::optional<Request> readRequest(const Json& message) {
   return request;
 }
 
-Json resultOf(const Request& request) {
+Json resultOf(const Request& request, bool brief) {
   if (request.method == "ping") return Json::object();
   if (request.method == "initialize") {
     return {{"protocolVersion", agreedVersion(request)},
@@ -154,7 +154,7 @@ Json resultOf(const Request& request) {
                       {"instructions", kInstructions}});
   }
   if (request.method == "tools/list") {
-    const Json list{{"tools", describeTools()}};
+    const Json list{{"tools", describeTools(brief)}};
     return request.stateless ? cacheable(list) : list;
   }
   throw ProtocolError(ErrorCode::MethodNotFound, "Unknown method: " + request.method);

@@ -68,7 +68,7 @@ Json idOf(const Json& message);
 std::optional<Request> readRequest(const Json& message);
 
 /// The result of any method but tools/call. Throws ProtocolError for one that is unknown.
-Json resultOf(const Request& request);
+Json resultOf(const Request& request, bool brief);
 
 /// A member of an object; null if there is none, or if `value` is no object.
 const Json& memberOf(const Json& value, const char* key);

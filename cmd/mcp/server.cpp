@@ -142,7 +142,7 @@ class Server {
     }
     client_.learnFrom(request);
     if (request.method == "tools/call") return startCall(request, exchange);
-    exchange.replies.push_back(jsonText(request.reply(resultOf(request))));
+    exchange.replies.push_back(jsonText(request.reply(resultOf(request, settings_.brief))));
   }
 
   void startCall(const Request& request, Exchange& exchange) {

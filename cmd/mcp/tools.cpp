@@ -149,12 +149,15 @@ const Tool& findTool(const Json& name) {
   throw ProtocolError(ErrorCode::InvalidParams, "Unknown tool: " + jsonText(name));
 }
 
-Json describeTools() {
+Json describeTools(bool brief) {
   Json list = Json::array();
   for (const Tool& tool : tools()) {
+    Json schema = inputSchema(tool.parameters);
+    // Gemini CLI checks a call against this after the plugin's hook has added its context.
+    if (brief) schema.erase("additionalProperties");
     list.push_back({{"name", tool.name},
                     {"description", tool.description},
-                    {"inputSchema", inputSchema(tool.parameters)},
+                    {"inputSchema", std::move(schema)},
                     {"annotations", {{"readOnlyHint", tool.effect != Tool::Effect::Acts}}}});
   }
   return list;

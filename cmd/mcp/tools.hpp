@@ -23,6 +23,6 @@ struct Tool {
 const Tool& findTool(const Json& name);
 
 /// The tools as tools/list gives them.
-Json describeTools();
+Json describeTools(bool brief);
 
 }  // namespace bg::mcp
