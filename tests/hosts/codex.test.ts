@@ -70,7 +70,7 @@ hostTest(codex, "a task has the directory and the variables of Codex's shell", a
   const session = await scene.start("codex -C inner");
   const replies = toolReplies(await session.turn(codex.shell(command), call));
   assert.deepEqual(
-    replies.map((reply) => reply.match(/seen: \/[^\]]*\]/)?.[0]),
+    replies.join().match(/seen: \/[^\]]*\]/g),
     Array(2).fill(`seen: ${inner} inherited profile []`),
   );
 });
@@ -79,6 +79,7 @@ hostTest(codex, "bg-run refuses in the sandbox, and works outside it", async (sc
   const writable = `--add-dir ${scene.sandbox.environment.BG_HOME}`;
   const online = `${writable} -c sandbox_workspace_write.network_access=true`;
   scene.sandbox.sh("bg-run --owner other --wait true 2>&1");
+  scene.awaited.add("true");
   const replyWith = async (options: string) => {
     const plan = scene.model.plan(codex.shell("bg-run -n a true"));
     await scene.print(plan, `${codex.commands.print} ${options}`);
