@@ -4,6 +4,7 @@
 #include "cmd/hook/ledger.hpp"
 
 // Nothing wakes an idle Gemini CLI, so its notifications come during a turn or with the next one.
+// A hook could continue a turn, but only in the user's name, and shown as a request that failed.
 
 namespace bg {
 namespace {
@@ -32,11 +33,9 @@ void endGeminiTurn(const HookCall& call) {
   Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
   Ledger ledger(call, database);
   // The event also follows a request that failed.
-  const bool replied = call.event.text("prompt_response") != "[no response text]";
-  if (replied) ledger.endTurn();
+  if (call.event.text("prompt_response") != "[no response text]") ledger.endTurn();
   // A subagent's tool calls look like the conversation's own, so one may have had an offer.
   ledger.settle();
-  if (replied) ledger.offerToContinue(asBlock());
 }
 
 int answerGemini(HookCall& call) {

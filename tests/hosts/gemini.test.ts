@@ -8,7 +8,7 @@ import { testSituations } from "./support/situations.ts";
 
 testSituations(gemini);
 
-hostTest(gemini, "a notification comes after a tool call, or continues the turn", async (scene) => {
+hostTest(gemini, "a notification comes after a tool call, or at the next prompt", async (scene) => {
   const session = await scene.start();
   const [first, second] = [new Hold(), new Hold()];
   await session.begin(scene.launch("a"), first, scene.launch("b"), second);
@@ -20,7 +20,7 @@ hostTest(gemini, "a notification comes after a tool call, or continues the turn"
   scene.finish("b");
   second.release();
   await session.hears("a", true);
-  await session.hears("b", true);
+  await session.hears("b");
 });
 
 hostTest(gemini, "a notification whose request fails stays pending", async (scene) => {
