@@ -41,7 +41,6 @@ void BatchOptions::apply(const std::optional<std::string>& script) {
     if (recipe.failFast) throw UsageError("--fail-fast needs a list. Add --each FILE");
     return;
   }
-  if (recipe.slurm) throw UsageError("--each does not work with --slurm");
   if (script) {
     checkItemScript(*script);
     recipe.itemIsParameter = true;

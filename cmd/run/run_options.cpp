@@ -212,7 +212,6 @@ void RunOptions::completeRequest(const Home& home, const std::string& caller) {
     if (!recipe_.slots.empty()) request_.slots = std::exchange(recipe_.slots, {});
     request_.slotVariable = std::exchange(recipe_.slotVariable, std::nullopt);
   }
-  if (recipe_.split && recipe_.slurm) throw UsageError("--split does not work with --slurm");
   checkSlurmRecipe(recipe_);
   takeDependencies(home, caller);
   takeDirectory();

@@ -6,10 +6,11 @@
 
 #include <array>
 #include <list>
+#include "runtime/execution/local.hpp"
 #include "runtime/output/channel.hpp"
 #include "runtime/process/sigkill.hpp"
+#include "runtime/slurm/step.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
-#include "runtime/tasks/backend.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {
@@ -18,8 +19,10 @@ namespace {
 /// An item's Lifecycle, with what carries out its actions.
 class ItemRun {
  public:
-  ItemRun(const Batch& batch, ChildPlan& command, SignalQueue& signals, const LaneLink& link)
+  ItemRun(const Batch& batch, int64_t number, ChildPlan& command, SignalQueue& signals,
+          const LaneLink& link)
       : batch_(batch),
+        number_(number),
         command_(command),
         signals_(signals),
         link_(link),
@@ -34,8 +37,8 @@ class ItemRun {
     for (auto action = life_.next(now()); action != Lifecycle::Action::Finish;
          action = life_.next(now())) {
       if (action == Lifecycle::Action::Terminate) {
-        // In a stop of the whole batch, the supervisor has signalled every process already.
-        if (!batchStops_) execution_->terminate();
+        // In a stop of the whole batch, the supervisor has signalled every local process already.
+        if (!batchStops_ || batch_.allocation) execution_->terminate();
         life_.askedToEnd(now());
         checkRemains();
       } else if (action == Lifecycle::Action::Kill) {
@@ -54,11 +57,17 @@ class ItemRun {
   }
 
  private:
+  [[nodiscard]] std::unique_ptr<Execution> prepare() const {
+    if (!batch_.allocation) return std::make_unique<LocalExecution>(batch_.id, command_);
+    return std::make_unique<SlurmStepExecution>(batch_.recipe, batch_.allocation->jobId,
+                                                formatted("{}.{}", batch_.id, number_), command_);
+  }
+
   void beginAttempt() {
     try {
       command_.output = channels_[0].emplace(batch_.recipe.pty).commandEnd();
       command_.errors = channels_[1].emplace(batch_.recipe.pty).commandEnd();
-      execution_ = prepareExecution(batch_.recipe, batch_.id, command_);
+      execution_ = prepare();
     } catch (const Error& error) {
       return life_.stop({Reason::StartFailed, error.what(), 126}, now());
     }
@@ -154,6 +163,7 @@ class ItemRun {
   }
 
   const Batch& batch_;
+  int64_t number_;
   ChildPlan& command_;
   SignalQueue& signals_;
   const LaneLink& link_;
@@ -167,9 +177,9 @@ class ItemRun {
 
 }  // namespace
 
-ItemReport runItem(const Batch& batch, ChildPlan& command, SignalQueue& signals,
+ItemReport runItem(const Batch& batch, int64_t number, ChildPlan& command, SignalQueue& signals,
                    const LaneLink& link) {
-  return ItemRun(batch, command, signals, link).run();
+  return ItemRun(batch, number, command, signals, link).run();
 }
 
 }  // namespace bg

@@ -27,13 +27,14 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
     command.inputPath = *recipe.input == "-" ? batch.home.input(batch.id) : *recipe.input;
   command.environment.set("BG_SLOT", slots);
   if (recipe.slotVariable) command.environment.set(*recipe.slotVariable, slots);
+  if (batch.allocation) setenv("PATH", batch.allocation->toolPath.c_str(), 1);
 
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
     command.argv = itemCommand(recipe, order.value, order.number, lane);
     command.environment.set("BG_ITEM", order.value)
         .set("BG_ITEM_NUMBER", std::to_string(order.number));
-    ItemReport report = runItem(batch, command, signals, link);
+    ItemReport report = runItem(batch, order.number, command, signals, link);
     report.laneRetires = hasChildren();
     link.send(Packet::Report, encodeFields(report));
     if (report.laneRetires) return;

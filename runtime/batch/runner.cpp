@@ -106,6 +106,7 @@ class Runner {
   std::vector<Place*> claimItems(Transaction& transaction, int64_t jobs, int64_t running) {
     const Recipe& recipe = batch_.recipe;
     if (!recipe.slots.empty()) jobs = std::min(jobs, std::ssize(recipe.slots) / recipe.weight);
+    if (batch_.allocation) jobs = std::min(jobs, batch_.allocation->size);
     std::vector<Place*> starting;
     for (int64_t number = 1; running + std::ssize(starting) < jobs; ++number) {
       if (std::ssize(places_) < number) places_.emplace_back();
@@ -240,6 +241,9 @@ int runBatch(const std::string& id) {
     const std::optional<Task> task = findTask(*database, id);
     if (!task || task->supervisor.pid != getppid()) throw Error("only its supervisor starts it");
     batch = {home, id, findRecipe(*database, id).value()};
+    if (batch->recipe.slurm) {
+      batch->allocation = decodeFields<SlurmAllocation>(readAll(STDIN_FILENO, "its allocation"));
+    }
     const bool completed = runner.emplace(*batch, *database, *task).run();
     runner.reset();
     _exit(completed ? 0 : 1);  // With the signals still blocked.

@@ -44,6 +44,8 @@ std::optional<std::string_view> scriptOf(const std::vector<std::string>& argv) {
 /// As many as the slots allow, or else as the CPUs that this process may use.
 int64_t defaultJobs(const Recipe& recipe) {
   if (!recipe.slots.empty()) return std::ssize(recipe.slots) / recipe.weight;
+  constexpr int64_t kOnSlurm = 8;  // This machine says nothing of the cluster.
+  if (recipe.slurm) return kOnSlurm;
   cpu_set_t cpus;
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
                                                        : sysconf(_SC_NPROCESSORS_ONLN);

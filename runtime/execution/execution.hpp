@@ -40,6 +40,9 @@ class Execution {
   /// The child `placement.pid` has been reaped.
   virtual void childExited(int waitStatus) = 0;
 
+  /// Some other child has been reaped.
+  virtual void otherChildExited(int /*pid*/, int /*waitStatus*/) {}
+
   /// Asks all of the task's processes to end.
   virtual void terminate() = 0;
 

@@ -1,6 +1,7 @@
 #include "runtime/slurm/arguments.hpp"
 
 #include <array>
+#include <span>
 
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
@@ -44,6 +45,37 @@ constexpr auto kReserved = std::to_array<ReservedOption>({
     {'V', "version", kRunsNothing},
 });
 
+constexpr std::string_view kGpusOfItem = "it is not for each item. Use --gpus-per-task";
+
+constexpr auto kReservedInBatch = std::to_array<ReservedOption>({
+    {0, "mem", "it is not for each item. Use --mem-per-cpu"},
+    {'G', "gpus", kGpusOfItem},
+    {0, "gres", kGpusOfItem},
+    {0, "gpus-per-node", kGpusOfItem},
+    {0, "gpus-per-socket", kGpusOfItem},
+    {0, "no-shell", "the job is held by a command"},
+});
+
+constexpr auto kMemoryOfItem =
+    std::to_array<ReservedOption>({{0, "mem-per-cpu"}, {0, "mem-per-gpu"}});
+
+constexpr auto kOtherNeedsOfItem = std::to_array<ReservedOption>({{'c', "cpus-per-task"},
+                                                                  {0, "gpus-per-task"},
+                                                                  {0, "cpus-per-gpu"},
+                                                                  {0, "threads-per-core"},
+                                                                  {0, "hint"}});
+
+/// Those that salloc does not know, or does not pass on.
+constexpr auto kOnlyForSteps = std::to_array<ReservedOption>({{0, "cpu-bind"},
+                                                              {0, "mem-bind"},
+                                                              {0, "gpu-bind"},
+                                                              {0, "export"},
+                                                              {0, "mpi"},
+                                                              {0, "propagate"},
+                                                              {0, "task-prolog"},
+                                                              {0, "task-epilog"},
+                                                              {0, "container"}});
+
 /// srun's letters that take no value, so that another option can follow in the same word.
 constexpr std::string_view kFlagLetters = "EHOsuvX";
 
@@ -72,6 +104,19 @@ struct SrunOption {
     return name.empty() ? letter != 0 && letter == option.letter : option.name.starts_with(name);
   }
 };
+
+bool isAmong(const std::string& word, std::span<const ReservedOption> options) {
+  return std::ranges::any_of(
+      options, [&](const ReservedOption& option) { return SrunOption(word).means(option); });
+}
+
+void refuseReservedInBatch(const std::string& word) {
+  for (const ReservedOption& reserved : kReservedInBatch) {
+    if (!SrunOption(word).means(reserved)) continue;
+    throw UsageError(
+        formatted("'{}' cannot be given with --each: {}", visible(word), reserved.why));
+  }
+}
 
 void refuseReserved(const std::string& word) {
   const SrunOption option(word);
@@ -103,6 +148,7 @@ void checkSlurmRecipe(const Recipe& recipe) {
     if (!recipe.slurmArguments.empty()) throw UsageError("--slurm-arg needs a job. Add --slurm");
     return;
   }
+  if (recipe.batch) std::ranges::for_each(recipe.slurmArguments, refuseReservedInBatch);
   for (const std::string& entry : recipe.env) {
     if (entry.starts_with("SLURM_CONF=")) {
       throw UsageError(
@@ -110,6 +156,27 @@ void checkSlurmRecipe(const Recipe& recipe) {
           "SLURM_CONF instead");
     }
   }
+}
+
+std::vector<std::string> allocationOptions(const Recipe& recipe) {
+  std::vector<std::string> options = recipe.slurmArguments;
+  std::erase_if(options, [](const std::string& word) { return isAmong(word, kOnlyForSteps); });
+  return options;
+}
+
+std::vector<std::string> stepOptions(const Recipe& recipe) {
+  std::vector<std::string> options;
+  bool hasMemory = false;
+  for (const std::string& word : recipe.slurmArguments) {
+    const bool isMemory = isAmong(word, kMemoryOfItem);
+    hasMemory |= isMemory;
+    if (isMemory || isAmong(word, kOtherNeedsOfItem) || isAmong(word, kOnlyForSteps)) {
+      options.push_back(word);
+    }
+  }
+  // Or one step could take all of the job's memory on its node, and keep the others waiting.
+  if (!hasMemory) options.emplace_back("--mem=0");
+  return options;
 }
 
 }  // namespace bg

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 
 #include "runtime/process/sigkill.hpp"
@@ -24,27 +23,21 @@ namespace {
 constexpr std::chrono::seconds kSubmissionTick = 3s;
 constexpr Millis kSubmissionPatience = 20s;
 
-/// For a question whose answer we can do without.
-constexpr Millis kGlancePatience = 3s;
-
-/// Short enough for TERM, KILL and the job's removal all to fail before bg-kill gives up.
-constexpr Millis kSignalPatience = 8s;
-
 }  // namespace
 
-SlurmExecution::SlurmExecution(const Recipe& recipe, std::string_view id, const ChildPlan& command)
+SlurmExecution::SlurmExecution(std::string_view id, const ChildPlan& command, ChildPlan client,
+                               bool splitsErrors)
     : id_(id),
       program_(command.argv.at(0)),
       cwd_(command.cwd),
-      srun_(planSrun(recipe, id, command, messagePipe_.writer.get())) {
-  messagePipe_.writer.close();
+      client_(std::move(client), splitsErrors) {
   submissionTimer_ = Fd(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
-  news_ = anyReadable({messagePipe_.reader.get(), submissionTimer_.get()}, "srun");
-  state_.placement.pid = srun_.pid();
+  news_ = anyReadable({client_.descriptor(), submissionTimer_.get()}, "srun");
+  state_.placement.pid = client_.child().pid();
 }
 
 void SlurmExecution::begin() {
-  srun_.release();
+  client_.child().release();
   submissionDeadline_ = now() + kSubmissionPatience;
   const timespec tick{kSubmissionTick.count(), 0};
   const itimerspec ticking{tick, tick};
@@ -59,13 +52,7 @@ void SlurmExecution::readNews() {
 }
 
 void SlurmExecution::readMessages() {
-  std::array<char, 4096> piece;
-  while (messagePipe_.reader) {
-    const ssize_t count = read(messagePipe_.reader.get(), piece.data(), piece.size());
-    if (count < 0) break;
-    if (count == 0) messagePipe_.reader.close();
-    messages_.append({piece.data(), static_cast<size_t>(count)});
-  }
+  client_.read();
   state_.placement.slurmJobId = messages_.jobId;
   state_.placement.slurmNode = messages_.node;
   state_.started = messages_.started;
@@ -76,12 +63,12 @@ void SlurmExecution::readMessages() {
 void SlurmExecution::checkSubmission() {
   if (messages_.jobId) return;
   // Not yet srun: opening a FIFO waits for its writer, who may be waiting for the launch to return.
-  if (pollfd start{srun_.startDescriptor(), POLLIN, 0}; poll(&start, 1, 0) == 0) {
+  if (pollfd start{client_.child().startDescriptor(), POLLIN, 0}; poll(&start, 1, 0) == 0) {
     state_.accepted = true;
     return;
   }
   try {
-    for (const SlurmJob& job : liveSlurmJobs({id_}, now() + kGlancePatience)) {
+    for (const SlurmJob& job : liveSlurmJobs({id_}, now() + kSlurmGlancePatience)) {
       // One that is completing is an earlier attempt's.
       if (!job.completing()) messages_.jobId = job.id;
     }
@@ -91,17 +78,14 @@ void SlurmExecution::checkSubmission() {
   readMessages();
   if (messages_.jobId || now() < submissionDeadline_) return;
   submissionAbandoned_ = true;
-  signalSrun(SIGKILL);
+  client_.signal(SIGKILL);
 }
 
 void SlurmExecution::childExited(int waitStatus) {
-  reaped_ = true;
+  const std::optional<Outcome> failure = client_.exited();
   readMessages();
   submissionTimer_.close();
-  if (std::optional<Outcome> failure = srun_.startFailure()) {
-    if (failure->exitCode == 127) {
-      failure->error = "Cannot run srun: command not found. --slurm needs Slurm's commands in PATH";
-    }
+  if (failure) {
     survivor_ = "";
     state_.ended = failure;
     return;
@@ -115,7 +99,7 @@ Outcome SlurmExecution::judgeEnd(int waitStatus) {
     return outcomeOfRefusal(messages_, program_, cwd_);
   }
   std::optional<SlurmJob> job;
-  if (messages_.jobId) job = settledSlurmJob(*messages_.jobId, now() + kGlancePatience);
+  if (messages_.jobId) job = settledSlurmJob(*messages_.jobId, now() + kSlurmGlancePatience);
   Outcome outcome =
       judgeSlurmJob(outcomeOfSrun(waitStatus, messages_), job ? job->state : "", messages_);
   if (submissionAbandoned_) {
@@ -139,27 +123,27 @@ Outcome SlurmExecution::judgeEnd(int waitStatus) {
 void SlurmExecution::terminate() {
   stopping_ = true;
   submissionTimer_.close();
-  if (reaped_) return;
+  if (client_.reaped()) return;
   readMessages();
   if (messages_.started) {
     // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
     signalJob({SIGTERM, SIGCONT});
   } else {
     // srun withdraws its request, wherever that has got to. gone() makes sure.
-    signalSrun(SIGTERM);
+    client_.signal(SIGTERM);
   }
 }
 
 void SlurmExecution::kill() {
   // Once only: each of Slurm's tools is a child whose exit brings us here again.
-  if (std::exchange(killed_, true) || reaped_) return;
+  if (std::exchange(killed_, true) || client_.reaped()) return;
   // If the signal is taken, srun is left to relay the last output and report the end.
   if (messages_.started && signalJob({SIGKILL})) return;
   removeJob();
 }
 
 bool SlurmExecution::gone() {
-  return (reaped_ || survivor_) && removeJob().empty();
+  return (client_.reaped() || survivor_) && removeJob().empty();
 }
 
 std::string SlurmExecution::abandon() {
@@ -170,18 +154,13 @@ const std::string& SlurmExecution::removeJob() {
   if (survivor_) return *survivor_;
   // First srun, and the children that it has if a site wraps it in a script: any of them could
   // submit the job after we have looked, or keep the output open.
-  killAndWait(ownDescendants(), now() + kGlancePatience);
+  killAndWait(ownDescendants(), now() + kSlurmGlancePatience);
   survivor_ = removeSlurmJobs({id_}).front();
   return *survivor_;
 }
 
-void SlurmExecution::signalSrun(int number) const {
-  // Its pid is ours until it is reaped.
-  if (!reaped_) ::kill(srun_.pid(), number);
-}
-
 bool SlurmExecution::signalJob(std::initializer_list<int> numbers) const {
-  const Instant deadline = now() + kSignalPatience;
+  const Instant deadline = now() + kSlurmSignalPatience;
   try {
     for (const int number : numbers) signalSlurmJob(messages_.jobId.value_or(0), number, deadline);
     return true;

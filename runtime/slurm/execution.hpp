@@ -1,8 +1,7 @@
 #pragma once
 
 #include "runtime/execution/execution.hpp"
-#include "runtime/process/child.hpp"
-#include "runtime/slurm/srun.hpp"
+#include "runtime/slurm/client.hpp"
 
 namespace bg {
 
@@ -13,7 +12,9 @@ namespace bg {
 /// supervisor, each for a bounded time.
 class SlurmExecution : public Execution {
  public:
-  SlurmExecution(const Recipe& recipe, std::string_view id, const ChildPlan& command);
+  /// `client` is the srun that runs `command`, or a batch's salloc.
+  SlurmExecution(std::string_view id, const ChildPlan& command, ChildPlan client,
+                 bool splitsErrors);
 
   void begin() override;
   [[nodiscard]] int newsDescriptor() const override { return news_.get(); }
@@ -28,7 +29,6 @@ class SlurmExecution : public Execution {
  private:
   void readMessages();
   void checkSubmission();
-  void signalSrun(int number) const;
   bool signalJob(std::initializer_list<int> numbers) const;
   Outcome judgeEnd(int waitStatus);
   const std::string& removeJob();
@@ -36,17 +36,15 @@ class SlurmExecution : public Execution {
   std::string id_;
   std::string program_;
   std::string cwd_;
-  Pipe messagePipe_ = makePipe();
+  SlurmClient client_;
+  SrunMessages& messages_ = client_.messages();
   Fd submissionTimer_;  ///< Ticks until the job is known to Slurm.
-  Fd news_;             ///< An epoll set of those two.
-  Child srun_;
-  SrunMessages messages_;
+  Fd news_;             ///< An epoll set of the client and the timer.
   Instant submissionDeadline_ = kNever;
   std::optional<std::string> survivor_;  ///< Set once the job is known to be gone, or given up on.
   bool submissionAbandoned_ = false;
   bool stopping_ = false;
   bool killed_ = false;
-  bool reaped_ = false;
 };
 
 /// signalTask for a task on Slurm.

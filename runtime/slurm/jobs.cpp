@@ -63,20 +63,35 @@ std::vector<SlurmJob> listJobs(std::vector<std::string> filters, Instant deadlin
   return jobs;
 }
 
+/// As scancel and squeue spell it.
+std::string idOf(const SlurmStep& step) {
+  return formatted("{}.{}", step.jobId, step.number.value());
+}
+
+/// The job's numbered steps, or only the one that has this number.
+std::vector<SlurmStep> listSteps(int64_t jobId, std::optional<int64_t> only, Instant deadline) {
+  const std::string listing =
+      runTool({"squeue", "--noheader", "--all", "--format=%i %j", formatted("--jobs={}", jobId),
+               only ? formatted("--steps={}.{}", jobId, *only) : "--steps"},
+              deadline);
+  const std::string prefix = formatted("{}.", jobId);
+  std::vector<SlurmStep> steps;
+  for (const std::string_view line : split(listing, '\n')) {
+    const size_t space = line.find(' ');
+    if (!line.starts_with(prefix) || space == std::string_view::npos) continue;
+    const std::optional<int64_t> number = toInteger(line.substr(0, space).substr(prefix.size()));
+    if (number) steps.push_back({jobId, std::string(line.substr(space + 1)), number});
+  }
+  return steps;
+}
+
 /// scancel takes KILL for a whole job as a request to cancel it, which sends TERM and waits for the
 /// cluster's KillWait. For a step it sends KILL.
 void killSteps(int64_t jobId, Instant deadline) {
-  const std::string listing = runTool(
-      {"squeue", "--noheader", "--all", "--steps", "--format=%i", formatted("--jobs={}", jobId)},
-      deadline);
-  const std::string prefix = formatted("{}.", jobId);
-  std::vector<std::string> steps;
-  for (const std::string_view step : split(listing, '\n')) {
-    if (step.starts_with(prefix) && toInteger(step.substr(prefix.size()))) steps.emplace_back(step);
-  }
-  if (steps.empty()) return;
-  steps.insert(steps.begin(), {"scancel", "--signal=KILL"});
-  runTool(std::move(steps), deadline);
+  const std::vector<SlurmStep> steps = listSteps(jobId, std::nullopt, deadline);
+  std::vector<std::string> argv{"scancel", "--signal=KILL"};
+  for (const SlurmStep& step : steps) argv.push_back(idOf(step));
+  if (!steps.empty()) runTool(std::move(argv), deadline);
 }
 
 /// Says whether Slurm took the request. If not, the job may have ended; the next listing tells.
@@ -131,6 +146,29 @@ std::optional<SlurmJob> settledSlurmJob(int64_t jobId, Instant deadline) {
 void signalSlurmJob(int64_t jobId, int number, Instant deadline) {
   if (number == SIGKILL) return killSteps(jobId, deadline);
   runTool({"scancel", formatted("--signal={}", number), std::to_string(jobId)}, deadline);
+}
+
+void signalSlurmStep(const SlurmStep& step, int number, Instant deadline) {
+  if (!step.number) throw Error("its step has no number");
+  runTool({"scancel", formatted("--signal={}", number), idOf(step)}, deadline);
+}
+
+std::string removeSlurmStep(SlurmStep step) {
+  const Instant deadline = now() + kSlurmPatience;
+  std::string why = "still running";
+  BackOff backOff(deadline);
+  do {
+    try {
+      const std::vector<SlurmStep> steps = listSteps(step.jobId, step.number, deadline);
+      const auto found = std::ranges::find(steps, step.name, &SlurmStep::name);
+      if (found == steps.end()) return {};
+      step.number = found->number;
+      signalSlurmStep(step, SIGKILL, deadline);
+    } catch (const Error& error) {
+      why = error.what();  // The step may have ended just then; the next listing tells.
+    }
+  } while (backOff.pause());
+  return formatted("Slurm step {} of job {} ({}) {}", step.name, step.jobId, why, kSurvivorsEnding);
 }
 
 std::vector<std::string> removeSlurmJobs(const TaskIds& ids) {

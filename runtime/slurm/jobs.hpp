@@ -16,6 +16,12 @@ namespace bg {
 /// Slurm's own tools give up on a silent controller after 10 s by default, and then name the cause.
 inline constexpr Millis kSlurmPatience = 12s;
 
+/// For a question whose answer we can do without.
+inline constexpr Millis kSlurmGlancePatience = 3s;
+
+/// Short enough for TERM, KILL and the job's removal all to fail before bg-kill gives up.
+inline constexpr Millis kSlurmSignalPatience = 8s;
+
 struct SlurmJob {
   int64_t id = 0;
   std::string state;  ///< As squeue spells it: PENDING, RUNNING, COMPLETING, CANCELLED...
@@ -43,5 +49,17 @@ void signalSlurmJob(int64_t jobId, int number, Instant deadline);
 /// Kills and cancels the jobs of these tasks, pending ones too, and waits until they are gone.
 /// Returns for each task a description of what may be left, empty if nothing is.
 std::vector<std::string> removeSlurmJobs(const TaskIds& ids);
+
+struct SlurmStep {
+  int64_t jobId = 0;
+  std::string name;
+  std::optional<int64_t> number;  ///< Unknown until it has announced itself.
+};
+
+/// Sends a signal to all processes of a step whose number is known. Throws Error.
+void signalSlurmStep(const SlurmStep& step, int number, Instant deadline);
+
+/// Kills a step and waits until it is gone. Returns a description if it may be left.
+std::string removeSlurmStep(SlurmStep step);
 
 }  // namespace bg

@@ -18,13 +18,14 @@ bool isOneOf(std::string_view state, std::initializer_list<std::string_view> sta
 Outcome outcomeOfSrun(int waitStatus, const SrunMessages& messages) {
   Outcome outcome = outcomeOfWaitStatus(waitStatus);
   if (!messages.started) {
-    const std::string cause = messages.complaint.empty()
-                                  ? "srun ended early: " + outcome.error.value_or("no reason given")
-                                  : messages.complaint;
+    const std::string cause =
+        messages.complaint.empty()
+            ? messages.client + " ended early: " + outcome.error.value_or("no reason given")
+            : messages.complaint;
     return {Reason::StartFailed, "Cannot start the Slurm job: " + cause};
   }
   if (outcome.signal) {
-    outcome.error = "Its srun was terminated by " + *outcome.signal;
+    outcome.error = formatted("Its {} was terminated by {}", messages.client, *outcome.signal);
     return outcome;
   }
   const int code = outcome.exitCode.value_or(0);
@@ -33,7 +34,8 @@ Outcome outcomeOfSrun(int waitStatus, const SrunMessages& messages) {
     const std::string name = signalName(code - 128);
     return {Reason::Signaled, "Terminated by " + name, std::nullopt, name};
   }
-  outcome.error = formatted("Its srun exited with code {}: {}", code, messages.complaint);
+  outcome.error =
+      formatted("Its {} exited with code {}: {}", messages.client, code, messages.complaint);
   return outcome;
 }
 

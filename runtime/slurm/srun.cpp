@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "runtime/slurm/arguments.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
@@ -11,13 +12,18 @@ namespace {
 // Its arguments are the directory and the command, each quoted. It sets no variable, since that
 // could change one that the command inherits. Slurm falls back to /tmp for a missing directory.
 constexpr std::string_view kNodeScript = R"sh(eval "set -- $*"
-announce() { echo "bg-job $1 $SLURM_JOB_ID $SLURMD_NODENAME" >&2; }
+announce() { echo "bg-job $1 $SLURM_JOB_ID $SLURMD_NODENAME $SLURM_STEP_ID" >&2; }
 [ . -ef "$1" ] || { announce no-directory; exit 126; }
 shift
 case $1 in */*) [ -e "$1" ] ;; *) command -v -- "$1" >/dev/null ;; esac || { announce no-program; exit 127; }
 case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; esac || { announce not-executable; exit 126; }
 announce started
-exec "$@" 2>&1)sh";
+exec "$@")sh";
+
+// salloc runs it on this machine. It outlives a supervisor that is killed, and frees the nodes.
+constexpr std::string_view kHolderScript =
+    R"sh(echo "bg-job started $SLURM_JOB_ID $SLURM_JOB_NODELIST none" >&2
+read -r released || exec scancel "$SLURM_JOB_ID" 2>/dev/null)sh";
 
 constexpr std::string_view kAnnouncement = "bg-job ";
 constexpr size_t kLongestLine = 4096;
@@ -32,8 +38,8 @@ std::string quotedForNode(std::string_view word) {
 }
 
 /// By our own PATH, where squeue and scancel are found too. The task may have been given another.
-std::string findSrun() {
-  return findOnPath("srun", environmentValue("PATH")).value_or("srun");
+std::string findClient(const std::string& name) {
+  return findOnPath(name, environmentValue("PATH")).value_or(name);
 }
 
 /// srun also takes options from variables, which must not do what --slurm-arg may not.
@@ -62,44 +68,76 @@ std::optional<std::string_view> after(std::string_view marker, std::string_view 
   return line.substr(at + marker.size());
 }
 
-}  // namespace
-
-ChildPlan planSrun(const Recipe& recipe, std::string_view id, ChildPlan command, int messages) {
-  std::vector<std::string> argv{findSrun(), "--job-name=" + std::string(id), "--nodes=1",
+ChildPlan throughSrun(const Recipe& recipe, std::string_view name,
+                      const std::vector<std::string>& options, ChildPlan command) {
+  std::vector<std::string> argv{findClient("srun"), "--job-name=" + std::string(name), "--nodes=1",
                                 "--ntasks=1"};
   // Unbuffered means a pseudo-terminal on the node, where programs use colours and pagers.
   if (recipe.pty) argv.emplace_back("--unbuffered");
-  argv.insert(argv.end(), recipe.slurmArguments.begin(), recipe.slurmArguments.end());
-  argv.insert(argv.end(), {"--", "/bin/sh", "-c", std::string(kNodeScript), "bg-job",
-                           quotedForNode(command.cwd)});
+  argv.insert(argv.end(), options.begin(), options.end());
+  const std::string script =
+      std::string(kNodeScript) + (recipe.split || recipe.batch ? "" : " 2>&1");
+  argv.insert(argv.end(), {"--", "/bin/sh", "-c", script, "bg-job", quotedForNode(command.cwd)});
   for (const std::string& word : command.argv) argv.push_back(quotedForNode(word));
   command.argv = std::move(argv);
-  command.errors = messages;
   dropSrunSettings(command.environment);
   return command;
 }
 
+}  // namespace
+
+ChildPlan planSrun(const Recipe& recipe, std::string_view id, ChildPlan command) {
+  return throughSrun(recipe, id, recipe.slurmArguments, std::move(command));
+}
+
+ChildPlan planSalloc(const Recipe& recipe, std::string_view id, int64_t size, ChildPlan plan) {
+  plan.argv = allocationOptions(recipe);
+  plan.argv.insert(plan.argv.begin(), findClient("salloc"));
+  plan.argv.insert(plan.argv.end(),
+                   {"--job-name=" + std::string(id), formatted("--ntasks={}", size),
+                    "--kill-command=KILL", "--", "/bin/sh", "-c", std::string(kHolderScript)});
+  plan.environment.set("PATH", environmentValue("PATH"));
+  dropSrunSettings(plan.environment);
+  return plan;
+}
+
+ChildPlan planStep(const Recipe& recipe, int64_t jobId, std::string_view name, ChildPlan command) {
+  std::vector<std::string> options = stepOptions(recipe);
+  options.insert(options.end(), {formatted("--jobid={}", jobId), "--exact"});
+  return throughSrun(recipe, name, options, std::move(command));
+}
+
 void SrunMessages::append(std::string_view bytes) {
-  for (const char byte : bytes) {
-    if (byte == '\n') {
-      takeLine(std::exchange(unfinishedLine_, {}));
-    } else if (unfinishedLine_.size() < kLongestLine) {
-      unfinishedLine_ += byte;
-    }
+  for (const char byte : bytes) takeByte(byte, unfinishedLine_);
+}
+
+size_t SrunMessages::takeUpToAnnouncement(std::string_view bytes) {
+  size_t taken = 0;
+  while (!node && taken < bytes.size()) takeByte(bytes[taken++], unfinishedNodeLine_);
+  return taken;
+}
+
+void SrunMessages::takeByte(char byte, std::string& line) {
+  if (byte == '\n') {
+    takeLine(std::exchange(line, {}));
+  } else if (line.size() < kLongestLine) {
+    line += byte;
   }
 }
 
 void SrunMessages::takeLine(std::string_view line) {
   if (line.starts_with(kAnnouncement)) return takeAnnouncement(line.substr(kAnnouncement.size()));
-  if (const auto rest = after("srun: job ", line); rest && after(" queued and waiting", *rest)) {
+  if (const auto rest = after(client + ": job ", line);
+      rest && after(" queued and waiting", *rest)) {
     jobId = toInteger(rest->substr(0, rest->find(' ')));
     return;
   }
   exitedWithCode = exitedWithCode || after("Exited with exit code", line);
   aborted = aborted || after("Job step aborted", line) || after("Job has been cancelled", line);
-  timeLimitPassed = timeLimitPassed || after("DUE TO TIME LIMIT", line);
+  timeLimitPassed =
+      timeLimitPassed || after("DUE TO TIME LIMIT", line) || after("exceeded its time limit", line);
 
-  const auto text = after("srun: ", line);
+  const auto text = after(client + ": ", line);
   if (!text) return;
   const auto error = after("error: ", *text);
   std::string latest = visible(abbreviated(error.value_or(*text), kMostQuoted));
@@ -110,13 +148,14 @@ void SrunMessages::takeLine(std::string_view line) {
 
 void SrunMessages::takeAnnouncement(std::string_view words) {
   const std::vector<std::string_view> parts = split(words, ' ');
-  if (parts.size() != 3) return;
+  if (parts.size() < 3) return;
   started = parts[0] == "started";
   if (parts[0] == "no-directory") refusal = Refusal::NoDirectory;
   if (parts[0] == "no-program") refusal = Refusal::NoProgram;
   if (parts[0] == "not-executable") refusal = Refusal::NotExecutable;
   jobId = toInteger(parts[1]);
   node = visible(parts[2]);
+  if (parts.size() > 3) step = toInteger(parts[3]);
 }
 
 }  // namespace bg

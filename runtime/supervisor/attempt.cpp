@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "runtime/execution/local.hpp"
 #include "runtime/process/tree.hpp"
 #include "runtime/tasks/backend.hpp"
 
@@ -31,8 +30,7 @@ Attempt::Attempt(const Assignment& assignment, const Lease& lease)
   command.environment.set("BG_TASK_ID", assignment.id)
       .set("BG_HOME", assignment.home)
       .set("BG_RESULT_FILE", resultPath_);
-  execution_ = runsBatch_ ? std::make_unique<LocalExecution>(assignment.id, command)
-                          : prepareExecution(recipe, assignment.id, command);
+  execution_ = prepareExecution(Home(assignment.home), recipe, assignment.id, command);
   channel_.closeCommandEnd();
   if (errors_) errors_->closeCommandEnd();
 }
@@ -70,7 +68,10 @@ void Attempt::begin() {
 }
 
 bool Attempt::reaped(int pid, int waitStatus) {
-  if (reaped_ || pid != execution_->state().placement.pid) return false;
+  if (reaped_ || pid != execution_->state().placement.pid) {
+    execution_->otherChildExited(pid, waitStatus);
+    return false;
+  }
   reaped_ = true;
   execution_->childExited(waitStatus);
   return true;

@@ -2,15 +2,34 @@
 
 #include "runtime/execution/local.hpp"
 #include "runtime/execution/remains.hpp"
-#include "runtime/slurm/execution.hpp"
+#include "runtime/slurm/batch_execution.hpp"
 #include "runtime/slurm/jobs.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/items.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
+namespace {
 
-std::unique_ptr<Execution> prepareExecution(const Recipe& recipe, std::string_view id,
-                                            const ChildPlan& command) {
-  if (recipe.slurm) return std::make_unique<SlurmExecution>(recipe, id, command);
-  return std::make_unique<LocalExecution>(id, command);
+/// From the row, which knows how many items there are, and -j as it is now.
+int64_t mostItemsAtOnce(const Home& home, const std::string& id) {
+  Database database(home, Database::Access::Supervisor);
+  const std::optional<Task> batch = findTask(database, id);
+  if (!batch) throw Error("Cannot start the batch: its row is gone");
+  return std::min(batch->jobs.value_or(1),
+                  ItemCounts::fromJson(batch->itemsJson.value_or("")).total);
+}
+
+}  // namespace
+
+std::unique_ptr<Execution> prepareExecution(const Home& home, const Recipe& recipe,
+                                            std::string_view id, const ChildPlan& command) {
+  if (!recipe.slurm) return std::make_unique<LocalExecution>(id, command);
+  if (recipe.batch) {
+    return std::make_unique<SlurmBatchExecution>(
+        recipe, id, command, [home, id = std::string(id)] { return mostItemsAtOnce(home, id); });
+  }
+  return std::make_unique<SlurmExecution>(id, command, planSrun(recipe, id, command), recipe.split);
 }
 
 void signalTask(const Task& task, int number) {

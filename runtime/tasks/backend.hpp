@@ -10,9 +10,10 @@
 
 namespace bg {
 
-/// Makes ready an attempt at `command`, wherever `recipe` says that the task `id` runs.
-std::unique_ptr<Execution> prepareExecution(const Recipe& recipe, std::string_view id,
-                                            const ChildPlan& command);
+/// Makes ready an attempt at `command`, wherever `recipe` says that the task `id` runs. A batch's
+/// command is its runner.
+std::unique_ptr<Execution> prepareExecution(const Home& home, const Recipe& recipe,
+                                            std::string_view id, const ChildPlan& command);
 
 /// Sends a signal to a running task's processes. For tools, outside the supervisor.
 void signalTask(const Task& task, int number);

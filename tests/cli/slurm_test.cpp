@@ -32,6 +32,16 @@ TEST_CASE_METHOD(Sandbox, "slurm options that would break the task are refused")
   CHECK(out("bg-status --json") == R"({"tasks":[]})");
 }
 
+TEST_CASE_METHOD(Sandbox, "slurm options that are not for each item are refused in a batch") {
+  const std::string batch = "PATH=$BIN bg-run --slurm --each - --slurm-arg ";
+  CHECK_THAT(err(125, batch + "--mem=1G true <<<a"), contains("Use --mem-per-cpu"));
+  for (const char* word : {"--gpus=1", "-G1", "--gres=gpu:1"}) {
+    CHECK_THAT(err(125, batch + word + " true <<<a"), contains("Use --gpus-per-task"));
+  }
+  CHECK_THAT(err(127, batch + "--gpus-per-task=1 true <<<a"), contains("Cannot run salloc"));
+  CHECK(code(batch + "-c2 --wait true </dev/null") == 0);
+}
+
 TEST_CASE_METHOD(Sandbox, "slurm options that only resemble refused ones are taken") {
   for (const char* word : {"--nodelist=n1", "--nice", "-n1", "--nodes=1", "-plong", "--time=5"}) {
     CHECK(code(std::string("PATH=$BIN bg-run --slurm --slurm-arg ") + word + " true") == 127);

@@ -13,6 +13,12 @@ job_is() { [[ $(job "$1" %T) == "$2" ]]; }
 # live_jobs ID: the numbers of the task's jobs that have not ended.
 live_jobs() { squeue --noheader --name="$1" --format=%A; }
 
+# live_steps ID: the names of the steps that the batch's job has now, in order.
+live_steps() { squeue --noheader --steps --jobs="$(field "$1" slurmJobId)" --format=%j | sort; }
+
+# items ID COLUMNS: those columns of each item, on one line.
+items() { sql "SELECT $2 FROM items WHERE task_id = '$1' ORDER BY n" | paste -sd ' '; }
+
 # release_job ID: lets a job that was submitted with --hold start.
 release_job() { scontrol release "$(job "$1" %A)"; }
 

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+
+#include "runtime/slurm/execution.hpp"
+
+namespace bg {
+
+/// What a batch has been granted. Its runner finds this on stdin.
+struct SlurmAllocation {
+  int64_t jobId = 0;
+  int64_t size = 0;      ///< How many items it has room for.
+  std::string toolPath;  ///< The supervisor's PATH, since the items may have been given another.
+
+  static void fields(auto& self, auto& field) {
+    field("job", self.jobId);
+    field("size", self.size);
+    field("path", self.toolPath);
+  }
+};
+
+/// A batch as one Slurm job, whose steps are the items. The supervisor's child is the runner, which
+/// stays at its gate until a second child, salloc, holds the job. When either ends, so does the
+/// other.
+class SlurmBatchExecution : public Execution {
+ public:
+  /// begin() asks `size` for how many items the job must have room. That may throw Error.
+  SlurmBatchExecution(Recipe recipe, std::string_view id, ChildPlan runner,
+                      std::function<int64_t()> size);
+
+  void begin() override;
+  [[nodiscard]] int newsDescriptor() const override { return job_ ? job_->newsDescriptor() : -1; }
+  void readNews() override;
+  void childExited(int waitStatus) override;
+  void otherChildExited(int pid, int waitStatus) override;
+  void terminate() override;
+  void kill() override { abandon(); }
+  bool gone() override { return reaped_ && abandon().empty(); }
+  std::string abandon() override;
+  [[nodiscard]] std::optional<ResourceUsage> usage() const override { return std::nullopt; }
+
+ private:
+  void takeJobState();
+  void startRunner();
+  void stopRunner() const;
+  void releaseJob();
+
+  Recipe recipe_;
+  std::string id_;
+  std::function<int64_t()> size_;
+  SlurmAllocation allocation_;
+  Fd runnerInput_ = memoryFile("");
+  ChildPlan plan_;
+  Child runner_;
+  Fd hold_;  ///< The other end of salloc's stdin.
+  std::optional<SlurmExecution> job_;
+  std::optional<Outcome> jobEnd_;  ///< Why there is no job, if the batch still wanted one.
+  bool stopping_ = false;
+  bool reaped_ = false;
+};
+
+}  // namespace bg

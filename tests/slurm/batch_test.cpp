@@ -1,0 +1,111 @@
+#include "tests/slurm/cluster.hpp"
+
+namespace bg::test {
+namespace {
+
+/// Each item notes TERM and outlasts it. Its pid is in the file `pid.ITEM` once it is ready.
+constexpr const char* kStubbornItems = R"sh( env -u BG_TASK_ID sh -c 'trap "echo term $0" TERM
+  trap "echo usr1 $0" USR1; echo $$ >new.$0; mv new.$0 pid.$0; while :; do sleep 1 & wait; done' )sh";
+
+/// Starts four of them as $a, two at a time, and waits for the first two.
+void startStubbornBatch(Cluster& cluster, const std::string& options) {
+  cluster.start("a", "--slurm --each <(seq 4) -j 2 " + options + kStubbornItems);
+  cluster.out("eventually test -e pid.1 -a -e pid.2");
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Cluster, "a batch waits for one job, and runs its items as steps side by side") {
+  startHeld("a", R"sh(--each <(seq 3) -j 2 --slurm-arg -c3 --slurm-arg -pother -c '
+    echo $1 $BG_ITEM_NUMBER $SLURM_JOB_ID $SLURM_CPUS_PER_TASK; touch at.$1
+    until [ -e go ]; do sleep 0.05; done')sh");
+  const std::string job = out("job $a %A");
+  CHECK(out("eventually is $a slurmJobId " + job + "; field $a phase; job $a '%T %C %P'") ==
+        "waiting\nPENDING 6 other");
+  CHECK(out("items $a status") == "waiting waiting waiting");
+  CHECK(out("release_job $a; eventually test -e at.1 -a -e at.2; field $a phase slurmNode; "
+            "live_steps $a | sed s/$a/ID/") == "active n1\nID.1\nID.2");
+  CHECK(out("touch go; bg-wait $a >/dev/null; job $a %T; bg-logs $a | sed 's/ " + job +
+            " / JOB /'") == "COMPLETED\n1 1 JOB 3\n2 2 JOB 3\n3 3 JOB 3");
+}
+
+TEST_CASE_METHOD(Cluster, "a step gets its item's bytes, and its streams stay exact and apart") {
+  CHECK(out(R"sh(printf '%s\0' 'a  b' "it's" '$(touch x)' -n : $'two\nlines' $'\xff' \
+      'srun: error: Job step aborted' 'bg-job no-program 1 n1' >list
+    bg-run --slurm --each list -0 -w -e PATH=/nowhere /bin/sh -c \
+      'printf "%s\0" "$1"; printf "%s\0" "$BG_ITEM" >&2' sh >out 2>err
+    cmp list out; cmp list err; field last jobs)sh") == "8");
+}
+
+TEST_CASE_METHOD(Cluster, "a job's stderr can be kept apart, however much there is") {
+  CHECK(out(R"sh(bg-run --slurm --split -w -c 'seq 200000 >&2; echo out' 2>err
+    seq 200000 | cmp - err)sh") == "out");
+}
+
+TEST_CASE_METHOD(Cluster, "steps fail and are retried one by one, and bg-resume runs the rest") {
+  finish("a", R"sh(--slurm --each <(printf '%s\n' 0 3 137 kill) --retries 1 -c '
+    echo $1 >>runs; [ -e fixed ] && exit; [ $1 = kill ] && kill -KILL $$; exit $1')sh");
+  CHECK(out("items $a status,exit_code") == "completed|0 failed|3 failed|137 failed|");
+  CHECK(out("field $a status exitCode; wc -l <runs; job $a %C; live_jobs $a") == "failed 1\n7\n4");
+  CHECK(out("touch fixed; b=$(bg-resume $a); ended $b; field $b status; job $b %C") ==
+        "completed\n3");
+}
+
+TEST_CASE_METHOD(Cluster, "a batch names a job that is refused, and a program that is missing") {
+  CHECK_THAT(err(126, "bg-run --slurm --slurm-arg -pnone --each - true <<<a"),
+             contains("invalid partition"));
+  finish("a", "--slurm --each <(echo no-such-program) {}");
+  CHECK(out("items $a exit_code,error") ==
+        "127|Cannot run no-such-program on n1: command not found");
+}
+
+TEST_CASE_METHOD(Cluster, "an item's timeout ends its step and no neighbour's") {
+  // The third starts a second after the first, and runs on until that one is gone.
+  finish("a", R"sh(--slurm --each <(seq 3) -j 2 -t 3s --grace 200ms -c 'case $1 in
+    1) echo $$ >pid; trap "echo term" TERM; while :; do sleep 1 & wait; done ;;
+    2) sleep 2 ;;
+    3) while kill -0 $(cat pid) 2>/dev/null; do sleep 0.05; done ;; esac')sh");
+  CHECK(out("items $a status,error") == "failed|Timed out after 3s completed| completed|");
+  CHECK(out("bg-logs --item 1 $a | grep -x term; survivors $(<pid); live_jobs $a") == "term");
+}
+
+TEST_CASE_METHOD(Cluster, "kill reaches every step of a batch, and leaves no job") {
+  startStubbornBatch(*this, "--grace 1s");
+  out("bg-kill -s USR1 $a; usr1() { (($(bg-logs $a | grep -c ^usr1) == 2)); }; eventually usr1");
+  CHECK(out("bg-kill $a; live_jobs $a; survivors $(cat pid.*); bg-logs $a | grep ^term") ==
+        "term 1\nterm 2");
+  CHECK(out("field $a status; items $a status") == "killed\nkilled killed waiting waiting");
+}
+
+TEST_CASE_METHOD(Cluster, "kill withdraws a batch that is pending") {
+  startHeld("a", "--grace 1h --each <(seq 2) touch");
+  CHECK(out("bg-kill $a; job $a %T; ls; field $a status signal startTime; items $a status") ==
+        "CANCELLED\nkilled null null\nwaiting waiting");
+}
+
+TEST_CASE_METHOD(Cluster, "a batch leaves no job when one of its processes here dies") {
+  const std::string victim = GENERATE("$(field $a supervisorPid)", "$(field $a pid)",
+                                      "$(pgrep -P $(field $a supervisorPid) -x salloc)");
+  CAPTURE(victim);
+  startStubbornBatch(*this, "");
+  CHECK(out("kill -KILL " + victim +
+            "; ended $a; live_jobs $a; survivors $(cat pid.*); "
+            "field $a status; items $a status") == "failed\nfailed failed waiting waiting");
+}
+
+TEST_CASE_METHOD(Cluster, "a lost batch frees its nodes before any tool looks") {
+  start("a", "--slurm --each <(echo 99) -c 'touch ready; exec sleep $1'");
+  CHECK(out("eventually test -e ready; lose $a; eventually job_is $a CANCELLED; field $a reason") ==
+        "lost");
+}
+
+TEST_CASE_METHOD(Cluster, "scancel ends a batch, and no item that it cut short has completed") {
+  start("a", R"sh(--slurm --each <(seq 50) -j 2 -c '
+    trap "exit 0" TERM; touch at.$1; sleep 99 & wait')sh");
+  out("eventually test -e at.1 -a -e at.2; scancel $(job $a %A); ended $a");
+  CHECK_THAT(out("field $a status reason error"),
+             contains("failed signaled") && contains("was cancelled; 0 of 50 items completed"));
+  CHECK(out("field $a items.waiting\\>40; live_jobs $a") == "true");
+}
+
+}  // namespace bg::test
