@@ -45,7 +45,8 @@ class ItemRun {
         checkRemains();
         life_.forcedToEnd(now());
       } else if (action == Lifecycle::Action::Abandon) {
-        endStop(execution_->abandon());
+        if (const auto survivors = execution_->abandon()) endStop(*survivors);
+        life_.forcedToEnd(now());
       } else if (life_.wantsAttempt()) {
         beginAttempt();
       } else {
@@ -132,16 +133,22 @@ class ItemRun {
   void reapChildren() {
     int status = 0;
     for (int pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (!execution_ || reaped_ || pid != execution_->state().placement.pid) continue;
-      reaped_ = true;
-      execution_->childExited(status);
-      if (execution_->state().ended) life_.commandEnded(*execution_->state().ended);
+      if (!execution_) continue;
+      const Execution::State& state = execution_->state();
+      const bool hadEnded = reaped_ && state.ended;
+      if (pid == state.placement.pid && !std::exchange(reaped_, true)) {
+        execution_->childExited(status);
+      } else {
+        execution_->otherChildExited(pid, status);
+      }
+      if (reaped_ && state.ended && !hadEnded) life_.commandEnded(*state.ended);
     }
     if (life_.stopping()) checkRemains();
   }
 
   void takeNews() {
     if (execution_->state().started) life_.commandStarted(now());
+    life_.holdTimeout(execution_->state().judging);
     if (execution_->state().leftSurvivors) life_.ruleOutRetries();
     if (channels_[0]->ended() && channels_[1]->ended()) life_.outputEnded();
   }

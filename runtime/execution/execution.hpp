@@ -20,8 +20,9 @@ class Execution {
     Placement placement;
     bool started = false;   ///< The command is running, or will be the moment begin() is called.
     bool accepted = false;  ///< Nothing that a launch waits to hear of can go wrong any more.
-    std::optional<Outcome> ended;
-    bool leftSurvivors = false;  ///< It has ended, but something of it could not be removed.
+    bool judging = false;   ///< The command is over, and how it ended is being found out.
+    std::optional<Outcome> ended;  ///< Known when its child has been reaped, or a later one.
+    bool leftSurvivors = false;    ///< It has ended, but something of it could not be removed.
   };
 
   Execution() = default;
@@ -52,8 +53,9 @@ class Execution {
   /// Whether no process is left.
   virtual bool gone() = 0;
 
-  /// Makes a last try, and describes for `error` what would not die; empty if nothing.
-  virtual std::string abandon() = 0;
+  /// Makes a last try, and describes for `error` what would not die; empty if nothing. No value
+  /// while that try is under way: ask again later.
+  virtual std::optional<std::string> abandon() = 0;
 
   /// What the command has used, where that is known.
   [[nodiscard]] virtual std::optional<ResourceUsage> usage() const = 0;

@@ -79,7 +79,7 @@ bool LocalExecution::gone() {
   return reaped_ && ownDescendants(id_).empty();
 }
 
-std::string LocalExecution::abandon() {
+std::optional<std::string> LocalExecution::abandon() {
   return describeSurvivors(ownDescendants(id_));
 }
 

@@ -18,7 +18,7 @@ class LocalExecution : public Execution {
   void terminate() override;
   void kill() override;
   bool gone() override;
-  std::string abandon() override;
+  std::optional<std::string> abandon() override;
   [[nodiscard]] std::optional<ResourceUsage> usage() const override;
 
  private:

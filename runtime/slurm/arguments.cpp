@@ -18,6 +18,8 @@ struct ReservedOption {
 constexpr std::string_view kOneCopy = "a task is one copy of its command, on one node";
 constexpr std::string_view kOwnJob = "a task is a job of its own, in the default cluster";
 constexpr std::string_view kOwnOutput = "the output goes unchanged to the task's log";
+constexpr std::string_view kNoBroadcast =
+    "it would copy the shell that starts the program. Put the program on a shared file system";
 constexpr std::string_view kRunsNothing = "it would run nothing";
 
 constexpr auto kReserved = std::to_array<ReservedOption>({
@@ -27,9 +29,18 @@ constexpr auto kReserved = std::to_array<ReservedOption>({
     {0, "ntasks-per-node", kOneCopy},
     {0, "tasks-per-node", kOneCopy},
     {0, "ntasks-per-gpu", kOneCopy},
+    {0, "ntasks-per-tres", kOneCopy},
     {0, "multi-prog", kOneCopy},
     {0, "het-group", kOneCopy},
+    {0, "pack-group", kOneCopy},
     {0, "jobid", kOwnJob},
+    {0, "interactive", kOwnJob},
+    {0, "uid", "the job is looked for among your own"},
+    {0, "async", "srun must stay, to relay the output and report the end"},
+    {0, "bcast", kNoBroadcast},
+    {0, "send-libs", kNoBroadcast},
+    {0, "debugger-test", kRunsNothing},
+    {0, "autocomplete", kRunsNothing},
     {'M', "clusters", kOwnJob},
     {'Z', "no-allocate", kOwnJob},
     {'o', "output", kOwnOutput},
@@ -63,23 +74,27 @@ constexpr auto kOtherNeedsOfItem = std::to_array<ReservedOption>({{'c', "cpus-pe
                                                                   {0, "gpus-per-task"},
                                                                   {0, "cpus-per-gpu"},
                                                                   {0, "threads-per-core"},
+                                                                  {'O', "overcommit"},
                                                                   {0, "hint"}});
 
-/// Those that salloc does not know, or does not pass on.
-constexpr auto kOnlyForSteps = std::to_array<ReservedOption>({{0, "cpu-bind"},
-                                                              {0, "mem-bind"},
-                                                              {0, "gpu-bind"},
-                                                              {0, "export"},
-                                                              {0, "mpi"},
-                                                              {0, "propagate"},
-                                                              {0, "task-prolog"},
-                                                              {0, "task-epilog"},
-                                                              {0, "container"}});
+/// Those that salloc does not know, does not pass on, or takes for another.
+constexpr auto kOnlyForSteps = std::to_array<ReservedOption>({
+    {0, "accel-bind"},       {0, "container"},   {0, "cpu-bind"},
+    {'X', "disable-status"}, {0, "epilog"},      {0, "exact"},
+    {0, "export"},           {0, "gpu-bind"},    {'K', "kill-on-bad-exit"},
+    {0, "mem-bind"},         {0, "mpi"},         {0, "msg-timeout"},
+    {0, "open-mode"},        {0, "overlap"},     {'E', "preserve-env"},
+    {0, "prolog"},           {0, "propagate"},   {0, "quit-on-interrupt"},
+    {'r', "relative"},       {0, "resv-ports"},  {0, "slurmd-debug"},
+    {0, "task-epilog"},      {0, "task-prolog"}, {'T', "threads"},
+    {'u', "unbuffered"},     {'W', "wait"},
+});
 
 /// srun's letters that take no value, so that another option can follow in the same word.
 constexpr std::string_view kFlagLetters = "EHOsuvX";
 
-/// An option as srun reads it. Of several letters, it is the first that is not a plain flag.
+/// An option as srun reads it. Of several letters, it is the first that is not a plain flag, or
+/// else the last.
 struct SrunOption {
   char letter = 0;
   std::string_view name;
@@ -96,6 +111,8 @@ struct SrunOption {
       letter = word[at];
       value = word.substr(at + 1);
       takesNextWord = value.empty();
+    } else {
+      letter = word.back();
     }
   }
 

@@ -1,18 +1,18 @@
 #include "runtime/slurm/batch_execution.hpp"
 
-#include <poll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 
-#include "runtime/process/process.hpp"
 #include "runtime/slurm/jobs.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 
 namespace bg {
 namespace {
+
+constexpr std::chrono::seconds kReleasePatience = 8s;
 
 ChildPlan withInput(ChildPlan plan, const Fd& input) {
   plan.input = input.get();
@@ -51,7 +51,8 @@ void SlurmBatchExecution::begin() {
 void SlurmBatchExecution::readNews() {
   job_.value().readNews();
   takeJobState();
-  if (job_->state().started && !state_.started && !stopping_ && !jobEnd_) startRunner();
+  if (job_->state().started && !state_.started && !stopping_ && !sallocReaped_ && !runnerEnd_)
+    startRunner();
 }
 
 void SlurmBatchExecution::takeJobState() {
@@ -70,7 +71,7 @@ void SlurmBatchExecution::startRunner() {
 }
 
 void SlurmBatchExecution::stopRunner() const {
-  if (reaped_) return;
+  if (runnerEnd_) return;
   if (state_.started) {
     // The group is the runner and its lanes, each of which stops its own step.
     killpg(runner_.pid(), SIGTERM);
@@ -80,25 +81,49 @@ void SlurmBatchExecution::stopRunner() const {
 }
 
 void SlurmBatchExecution::otherChildExited(int pid, int waitStatus) {
-  if (!job_ || job_->state().ended || pid != job_->state().placement.pid) return;
-  // First, since judging takes a while, in which item after item would fail to start.
-  stopRunner();
-  job_->childExited(waitStatus);
+  if (!job_) return;
+  if (!sallocReaped_ && pid == job_->state().placement.pid) {
+    sallocReaped_ = true;
+    // At once, since judging takes a while, in which item after item would fail to start.
+    stopRunner();
+    job_->childExited(waitStatus);
+  } else {
+    job_->otherChildExited(pid, waitStatus);
+  }
   takeJobState();
-  jobEnd_ = job_->state().ended;
-  if (jobEnd_.value().reason == Reason::Exited) {
+  takeJobEnd();
+  settle();
+}
+
+void SlurmBatchExecution::takeJobEnd() {
+  const std::optional<Outcome>& end = job_.value().state().ended;
+  if (!end) return;
+  // Even after a release: the last items may have failed because Slurm ended the job.
+  if (end->reason != Reason::Exited) {
+    jobEnd_ = end;
+  } else if (!released_) {
     jobEnd_ = {Reason::Signaled, formatted("Slurm job {} was revoked", allocation_.jobId),
                std::nullopt, "SIGTERM"};
   }
 }
 
 void SlurmBatchExecution::childExited(int waitStatus) {
-  reaped_ = true;
   const std::optional<Outcome> failure = state_.started ? runner_.startFailure() : std::nullopt;
-  Outcome outcome = failure.value_or(outcomeOfWaitStatus(waitStatus));
+  runnerEnd_ = failure.value_or(outcomeOfWaitStatus(waitStatus));
   // Any other end of a runner may leave steps, and the stop that follows it removes the job.
-  const bool orderly = failure || outcome.exitCode.value_or(2) <= 1;
-  if (orderly && job_ && !jobEnd_) releaseJob();
+  const bool orderly = failure || runnerEnd_->exitCode.value_or(2) <= 1;
+  if (orderly && job_ && !sallocReaped_) {
+    released_ = true;
+    send(hold_.get(), "\n", 1, MSG_NOSIGNAL);
+    job_->expectEnd(kReleasePatience);
+  }
+  settle();
+}
+
+void SlurmBatchExecution::settle() {
+  if (!runnerEnd_ || state_.ended) return;
+  if (job_ && (released_ || sallocReaped_) && !job_->state().ended) return;
+  Outcome outcome = *runnerEnd_;
   if (jobEnd_ && outcome.status() != Status::Completed) {
     outcome = *jobEnd_;
     if (outcome.reason != Reason::StartFailed) outcome.exitCode = 1;
@@ -107,33 +132,25 @@ void SlurmBatchExecution::childExited(int waitStatus) {
   state_.ended = stopping_ && !state_.started ? Outcome{Reason::StartFailed} : outcome;
 }
 
-void SlurmBatchExecution::releaseJob() {
-  SlurmExecution& job = job_.value();
-  const int salloc = job.state().placement.pid.value();
-  const std::optional<Process> process = findProcess(salloc);
-  const Fd exit = process ? process->open() : Fd();
-  send(hold_.get(), "\n", 1, MSG_NOSIGNAL);
-  pollfd exited{exit.get(), POLLIN, 0};
-  poll(&exited, 1, pollTimeout(now() + kSlurmSignalPatience));
-  int status = 0;
-  if (waitpid(salloc, &status, WNOHANG) != salloc) {
-    job.abandon();
-    return;
-  }
-  job.childExited(status);
-  // The last items may have failed because Slurm ended the job.
-  if (job.state().ended.value().reason != Reason::Exited) jobEnd_ = job.state().ended;
-}
-
 void SlurmBatchExecution::terminate() {
   stopping_ = true;
   stopRunner();
 }
 
-std::string SlurmBatchExecution::abandon() {
-  if (job_) return job_->abandon();
-  if (!reaped_) ::kill(runner_.pid(), SIGKILL);
-  return {};
+void SlurmBatchExecution::kill() {
+  if (job_) return job_->remove();
+  if (!runnerEnd_) ::kill(runner_.pid(), SIGKILL);
+}
+
+bool SlurmBatchExecution::gone() {
+  if (!state_.ended) return false;
+  kill();
+  return !job_ || job_->gone();
+}
+
+std::optional<std::string> SlurmBatchExecution::abandon() {
+  kill();
+  return job_ ? job_->abandon() : "";
 }
 
 }  // namespace bg

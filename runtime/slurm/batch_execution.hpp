@@ -34,16 +34,17 @@ class SlurmBatchExecution : public Execution {
   void childExited(int waitStatus) override;
   void otherChildExited(int pid, int waitStatus) override;
   void terminate() override;
-  void kill() override { abandon(); }
-  bool gone() override { return reaped_ && abandon().empty(); }
-  std::string abandon() override;
+  void kill() override;
+  bool gone() override;
+  std::optional<std::string> abandon() override;
   [[nodiscard]] std::optional<ResourceUsage> usage() const override { return std::nullopt; }
 
  private:
   void takeJobState();
   void startRunner();
   void stopRunner() const;
-  void releaseJob();
+  void takeJobEnd();
+  void settle();
 
   Recipe recipe_;
   std::string id_;
@@ -55,8 +56,10 @@ class SlurmBatchExecution : public Execution {
   Fd hold_;  ///< The other end of salloc's stdin.
   std::optional<SlurmExecution> job_;
   std::optional<Outcome> jobEnd_;  ///< Why there is no job, if the batch still wanted one.
+  std::optional<Outcome> runnerEnd_;
   bool stopping_ = false;
-  bool reaped_ = false;
+  bool released_ = false;  ///< salloc has been told to give the job back.
+  bool sallocReaped_ = false;
 };
 
 }  // namespace bg

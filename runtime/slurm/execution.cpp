@@ -7,13 +7,11 @@
 
 #include <csignal>
 
-#include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
-#include "runtime/process/tree.hpp"
-#include "runtime/slurm/jobs.hpp"
 #include "runtime/slurm/outcome.hpp"
 #include "store/base/error.hpp"
 #include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {
@@ -27,28 +25,34 @@ constexpr Millis kSubmissionPatience = 20s;
 
 SlurmExecution::SlurmExecution(std::string_view id, const ChildPlan& command, ChildPlan client,
                                bool splitsErrors)
-    : id_(id),
-      program_(command.argv.at(0)),
-      cwd_(command.cwd),
-      client_(std::move(client), splitsErrors) {
-  submissionTimer_ = Fd(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
-  news_ = anyReadable({client_.descriptor(), submissionTimer_.get()}, "srun");
-  state_.placement.pid = client_.child().pid();
-}
+    : ClusterExecution(formatted("Slurm job named {}", id), command, std::move(client),
+                       splitsErrors),
+      id_(id),
+      timer_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)),
+      news_(anyReadable({client_.descriptor(), timer_.get()}, "srun")) {}
 
 void SlurmExecution::begin() {
   client_.child().release();
   submissionDeadline_ = now() + kSubmissionPatience;
-  const timespec tick{kSubmissionTick.count(), 0};
-  const itimerspec ticking{tick, tick};
-  timerfd_settime(submissionTimer_.get(), 0, &ticking, nullptr);
+  await(Awaited::Submission, kSubmissionTick);
+}
+
+void SlurmExecution::expectEnd(std::chrono::seconds patience) {
+  await(Awaited::End, patience);
+}
+
+void SlurmExecution::await(Awaited awaited, std::chrono::seconds tick) {
+  awaited_ = awaited;
+  const itimerspec ticking{{tick.count(), 0}, {tick.count(), 0}};
+  timerfd_settime(timer_.get(), 0, &ticking, nullptr);
 }
 
 void SlurmExecution::readNews() {
   readMessages();
   uint64_t ticks = 0;
-  if (submissionTimer_ && read(submissionTimer_.get(), &ticks, sizeof ticks) > 0) checkSubmission();
-  if (state_.accepted || submissionAbandoned_) submissionTimer_.close();
+  if (read(timer_.get(), &ticks, sizeof ticks) <= 0) return;
+  if (awaited_ == Awaited::End) client_.signal(SIGKILL);
+  if (awaited_ == Awaited::Submission && !errands_.busy()) checkSubmission();
 }
 
 void SlurmExecution::readMessages() {
@@ -58,50 +62,46 @@ void SlurmExecution::readMessages() {
   state_.started = messages_.started;
   // A refusal that comes before the launch has returned is the launch's to report.
   if (messages_.jobId && messages_.refusal == SrunMessages::Refusal::None) state_.accepted = true;
+  if (client_.reaped() || (awaited_ == Awaited::Submission && messages_.jobId)) {
+    await(Awaited::Nothing);
+  }
 }
 
 void SlurmExecution::checkSubmission() {
-  if (messages_.jobId) return;
   // Not yet srun: opening a FIFO waits for its writer, who may be waiting for the launch to return.
   if (pollfd start{client_.child().startDescriptor(), POLLIN, 0}; poll(&start, 1, 0) == 0) {
     state_.accepted = true;
-    return;
+    return await(Awaited::Nothing);
   }
-  try {
+  // If this fails, srun meets the same fault, and names it.
+  const auto findJob = [this] {
     for (const SlurmJob& job : liveSlurmJobs({id_}, now() + kSlurmGlancePatience)) {
       // One that is completing is an earlier attempt's.
-      if (!job.completing()) messages_.jobId = job.id;
+      if (!job.completing()) return std::to_string(job.id);
     }
-  } catch (const Error&) {
-    // srun meets the same fault, and names it.
-  }
+    return std::string();
+  };
+  errands_.add({findJob, [this](const std::string& id) { takeSubmission(toInteger(id)); }});
+}
+
+void SlurmExecution::takeSubmission(std::optional<int64_t> jobId) {
+  if (!messages_.jobId) messages_.jobId = jobId;
   readMessages();
   if (messages_.jobId || now() < submissionDeadline_) return;
   submissionAbandoned_ = true;
+  await(Awaited::Nothing);
   client_.signal(SIGKILL);
 }
 
-void SlurmExecution::childExited(int waitStatus) {
-  const std::optional<Outcome> failure = client_.exited();
-  readMessages();
-  submissionTimer_.close();
-  if (failure) {
-    survivor_ = "";
-    state_.ended = failure;
-    return;
-  }
-  // A stop has its own reason, and takes only the exit code or the signal from here.
-  state_.ended = stopping_ ? outcomeOfSrun(waitStatus, messages_) : judgeEnd(waitStatus);
+void SlurmExecution::judgeEnd(int waitStatus) {
+  if (!messages_.jobId) return takeFinalState(waitStatus, {});
+  errands_.add(
+      {[id = *messages_.jobId] { return settledSlurmState(id, now() + kSlurmGlancePatience); },
+       [=, this](const std::string& state) { takeFinalState(waitStatus, {.state = state}); }});
 }
 
-Outcome SlurmExecution::judgeEnd(int waitStatus) {
-  if (messages_.refusal != SrunMessages::Refusal::None) {
-    return outcomeOfRefusal(messages_, program_, cwd_);
-  }
-  std::optional<SlurmJob> job;
-  if (messages_.jobId) job = settledSlurmJob(*messages_.jobId, now() + kSlurmGlancePatience);
-  Outcome outcome =
-      judgeSlurmJob(outcomeOfSrun(waitStatus, messages_), job ? job->state : "", messages_);
+void SlurmExecution::takeFinalState(int waitStatus, const SlurmJob& job) {
+  Outcome outcome = judgeSlurmJob(outcomeOfSrun(waitStatus, messages_), job.state, messages_);
   if (submissionAbandoned_) {
     outcome.error = formatted("Cannot start the Slurm job: Slurm did not take it within {}{}{}",
                               durationText(kSubmissionPatience),
@@ -112,61 +112,20 @@ Outcome SlurmExecution::judgeEnd(int waitStatus) {
   const bool seenToItsEnd = messages_.jobId
                                 ? outcome.status() == Status::Completed || messages_.exitedWithCode
                                 : WIFEXITED(waitStatus);
-  if (job ? job->stillToEnd() : !seenToItsEnd) {
-    const std::string& survivor = removeJob();
-    state_.leftSurvivors = !survivor.empty();
-    if (!survivor.empty() && outcome.error) *outcome.error += "; " + survivor;
-  }
-  return outcome;
+  end(std::move(outcome), job.state.empty() ? !seenToItsEnd : job.stillToEnd());
 }
 
 void SlurmExecution::terminate() {
-  stopping_ = true;
-  submissionTimer_.close();
-  if (client_.reaped()) return;
-  readMessages();
-  if (messages_.started) {
-    // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
-    signalJob({SIGTERM, SIGCONT});
-  } else {
-    // srun withdraws its request, wherever that has got to. gone() makes sure.
-    client_.signal(SIGTERM);
-  }
+  await(Awaited::Nothing);
+  ClusterExecution::terminate();
 }
 
-void SlurmExecution::kill() {
-  // Once only: each of Slurm's tools is a child whose exit brings us here again.
-  if (std::exchange(killed_, true) || client_.reaped()) return;
-  // If the signal is taken, srun is left to relay the last output and report the end.
-  if (messages_.started && signalJob({SIGKILL})) return;
-  removeJob();
+void SlurmExecution::signalOnCluster(int number, Instant deadline) const {
+  signalSlurmJob(messages_.jobId.value_or(0), number, deadline);
 }
 
-bool SlurmExecution::gone() {
-  return (client_.reaped() || survivor_) && removeJob().empty();
-}
-
-std::string SlurmExecution::abandon() {
-  return removeJob();
-}
-
-const std::string& SlurmExecution::removeJob() {
-  if (survivor_) return *survivor_;
-  // First srun, and the children that it has if a site wraps it in a script: any of them could
-  // submit the job after we have looked, or keep the output open.
-  killAndWait(ownDescendants(), now() + kSlurmGlancePatience);
-  survivor_ = removeSlurmJobs({id_}).front();
-  return *survivor_;
-}
-
-bool SlurmExecution::signalJob(std::initializer_list<int> numbers) const {
-  const Instant deadline = now() + kSlurmSignalPatience;
-  try {
-    for (const int number : numbers) signalSlurmJob(messages_.jobId.value_or(0), number, deadline);
-    return true;
-  } catch (const Error&) {
-    return false;  // If the job then stays, removeJob() names the cause.
-  }
+std::string SlurmExecution::removeFromCluster() const {
+  return removeSlurmJobs({id_}).front();
 }
 
 void signalSlurmTask(const Task& task, int number) {

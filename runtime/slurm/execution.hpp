@@ -1,16 +1,13 @@
 #pragma once
 
-#include "runtime/execution/execution.hpp"
-#include "runtime/slurm/client.hpp"
+#include "runtime/slurm/cluster_execution.hpp"
+#include "runtime/slurm/jobs.hpp"
 
 namespace bg {
 
 /// The command as a Slurm job. The supervisor's child is the srun that submits the job and relays
-/// its output. The job can outlive that child, so only the controller can say that it is gone.
-///
-/// Between the submission and the end nothing is asked of Slurm. The calls that do ask block the
-/// supervisor, each for a bounded time.
-class SlurmExecution : public Execution {
+/// its output. Between the submission and the end nothing is asked of Slurm.
+class SlurmExecution : public ClusterExecution {
  public:
   /// `client` is the srun that runs `command`, or a batch's salloc.
   SlurmExecution(std::string_view id, const ChildPlan& command, ChildPlan client,
@@ -19,32 +16,30 @@ class SlurmExecution : public Execution {
   void begin() override;
   [[nodiscard]] int newsDescriptor() const override { return news_.get(); }
   void readNews() override;
-  void childExited(int waitStatus) override;
   void terminate() override;
-  void kill() override;
-  bool gone() override;
-  std::string abandon() override;
-  [[nodiscard]] std::optional<ResourceUsage> usage() const override { return std::nullopt; }
+
+  /// The client has been told to end. If it stays for `patience`, it is killed.
+  void expectEnd(std::chrono::seconds patience);
 
  private:
-  void readMessages();
+  enum class Awaited { Nothing, Submission, End };
+
+  void readMessages() override;
+  void judgeEnd(int waitStatus) override;
+  void signalOnCluster(int number, Instant deadline) const override;
+  [[nodiscard]] std::string removeFromCluster() const override;
+
+  void await(Awaited awaited, std::chrono::seconds tick = {});
   void checkSubmission();
-  bool signalJob(std::initializer_list<int> numbers) const;
-  Outcome judgeEnd(int waitStatus);
-  const std::string& removeJob();
+  void takeSubmission(std::optional<int64_t> jobId);
+  void takeFinalState(int waitStatus, const SlurmJob& job);
 
   std::string id_;
-  std::string program_;
-  std::string cwd_;
-  SlurmClient client_;
-  SrunMessages& messages_ = client_.messages();
-  Fd submissionTimer_;  ///< Ticks until the job is known to Slurm.
-  Fd news_;             ///< An epoll set of the client and the timer.
+  Awaited awaited_ = Awaited::Nothing;
+  Fd timer_;  ///< Ticks while something is awaited.
+  Fd news_;   ///< An epoll set of the client and the timer.
   Instant submissionDeadline_ = kNever;
-  std::optional<std::string> survivor_;  ///< Set once the job is known to be gone, or given up on.
   bool submissionAbandoned_ = false;
-  bool stopping_ = false;
-  bool killed_ = false;
 };
 
 /// signalTask for a task on Slurm.

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <map>
 #include <set>
@@ -117,6 +118,13 @@ std::string describeSlurmSurvivor(std::string_view job, std::string_view why) {
 
 }  // namespace
 
+bool SlurmJob::ended() const {
+  constexpr auto kFinal = std::to_array<std::string_view>(
+      {"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY",
+       "PREEMPTED", "REVOKED", "TIMEOUT"});
+  return std::ranges::find(kFinal, state) != kFinal.end();
+}
+
 std::vector<SlurmJob> liveSlurmJobs(const TaskIds& ids, Instant deadline) {
   // Only the end of a tool's output is kept, and the whole listing must fit in it.
   constexpr ptrdiff_t kNamesPerListing = 200;
@@ -124,22 +132,19 @@ std::vector<SlurmJob> liveSlurmJobs(const TaskIds& ids, Instant deadline) {
   for (auto first = ids.begin(); first != ids.end();) {
     const auto last = first + std::min(kNamesPerListing, ids.end() - first);
     for (SlurmJob& job : listJobs({"--name=" + joined(TaskIds(first, last), ",")}, deadline)) {
-      jobs.push_back(std::move(job));
+      if (!job.stagingOut()) jobs.push_back(std::move(job));
     }
     first = last;
   }
   return jobs;
 }
 
-std::optional<SlurmJob> settledSlurmJob(int64_t jobId, Instant deadline) {
-  try {
-    for (BackOff backOff(deadline);;) {
-      const auto jobs = listJobs({"--states=all", formatted("--jobs={}", jobId)}, deadline);
-      if (jobs.empty()) return std::nullopt;
-      if (!jobs.front().completing() || !backOff.pause()) return jobs.front();
-    }
-  } catch (const Error&) {
-    return std::nullopt;
+std::string settledSlurmState(int64_t jobId, Instant deadline) {
+  for (BackOff backOff(deadline);;) {
+    const auto jobs = listJobs({"--states=all", formatted("--jobs={}", jobId)}, deadline);
+    if (jobs.empty()) return {};
+    const SlurmJob& job = jobs.front();
+    if (!(job.completing() || job.changing()) || !backOff.pause()) return job.state;
   }
 }
 

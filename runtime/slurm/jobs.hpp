@@ -27,21 +27,32 @@ struct SlurmJob {
   std::string state;  ///< As squeue spells it: PENDING, RUNNING, COMPLETING, CANCELLED...
   std::string name;
 
-  /// Its end is decided, but a node is still clearing up. Meanwhile Slurm does not show which end.
-  [[nodiscard]] bool completing() const { return state == "COMPLETING"; }
+  // In place of the state squeue shows any flag that the job has, and releases add flags. So only
+  // the final states are listed in full, and a word that is not known counts as a live job.
 
-  [[nodiscard]] bool takesSignals() const { return state == "RUNNING" || state == "STOPPED"; }
+  [[nodiscard]] bool ended() const;
 
-  [[nodiscard]] bool stillToEnd() const {
-    return takesSignals() || state == "PENDING" || state == "CONFIGURING" || state == "SUSPENDED";
+  /// Its end is decided, but a node is still clearing up or its files are being copied out.
+  [[nodiscard]] bool completing() const { return state == "COMPLETING" || stagingOut(); }
+  [[nodiscard]] bool stagingOut() const { return state == "STAGE_OUT"; }
+
+  /// A passing flag, of a job that runs or has just ended.
+  [[nodiscard]] bool changing() const { return state == "SIGNALING" || state == "RESIZING"; }
+
+  [[nodiscard]] bool takesSignals() const {
+    return state == "RUNNING" || state == "STOPPED" || changing();
   }
+
+  [[nodiscard]] bool stillToEnd() const { return !ended() && !completing(); }
 };
 
-/// The jobs of these tasks that have not ended. Throws Error if Slurm does not answer.
+/// The jobs of these tasks that may have processes, now or later. Throws Error if Slurm does not
+/// answer.
 std::vector<SlurmJob> liveSlurmJobs(const TaskIds& ids, Instant deadline);
 
-/// The job, once it is no longer completing or at `deadline`. Nothing if Slurm does not say.
-std::optional<SlurmJob> settledSlurmJob(int64_t jobId, Instant deadline);
+/// The job's state, once no passing flag hides it or at `deadline`. Empty if Slurm has forgotten
+/// the job. Throws Error.
+std::string settledSlurmState(int64_t jobId, Instant deadline);
 
 /// Sends a signal to all processes of a running job, and nothing more. Throws Error.
 void signalSlurmJob(int64_t jobId, int number, Instant deadline);

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "runtime/process/signals.hpp"
+#include "runtime/slurm/jobs.hpp"
 #include "store/base/format.hpp"
 #include "store/base/text.hpp"
 
@@ -56,7 +57,7 @@ Outcome outcomeOfRefusal(const SrunMessages& messages, std::string_view program,
 }
 
 Outcome judgeSlurmJob(Outcome bySrun, std::string state, const SrunMessages& messages) {
-  if (state.empty() || state == "COMPLETING") {
+  if (!SlurmJob{.state = state}.ended()) {
     if (messages.aborted) state = "CANCELLED";
     if (messages.timeLimitPassed) state = "TIMEOUT";
   }
@@ -69,7 +70,7 @@ Outcome judgeSlurmJob(Outcome bySrun, std::string state, const SrunMessages& mes
     return {Reason::Signaled, job + " was cancelled", std::nullopt,
             bySrun.signal.value_or("SIGTERM")};
   }
-  if (isOneOf(state, {"OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "PREEMPTED"}) ||
+  if (isOneOf(state, {"OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED"}) ||
       (state == "FAILED" && bySrun.status() == Status::Completed)) {
     return {Reason::Signaled, job + " ended as " + state, std::nullopt,
             bySrun.signal.value_or("SIGKILL")};

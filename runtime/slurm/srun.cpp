@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <array>
+
 #include "runtime/slurm/arguments.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -42,11 +44,31 @@ std::string findClient(const std::string& name) {
   return findOnPath(name, environmentValue("PATH")).value_or(name);
 }
 
-/// srun also takes options from variables, which must not do what --slurm-arg may not.
-void dropSrunSettings(Environment& environment) {
-  for (const char* name : {"SLURM_CLUSTERS", "SLURM_LABELIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE",
-                           "SLURM_STDERRMODE", "SLURM_REMOTE_CWD", "SLURM_NTASKS_PER_NODE"}) {
-    environment.unset(name);
+// srun and salloc also take options from variables, which must not do what --slurm-arg may not, nor
+// change what bg reads. Those for the job's name and size yield to our own options.
+constexpr auto kForeignSettings = std::to_array<std::string_view>(
+    {// Where the streams go, and in what form.
+     "SLURM_STDINMODE", "SLURM_STDOUTMODE", "SLURM_STDERRMODE", "SRUN_INPUT", "SRUN_OUTPUT",
+     "SRUN_ERROR", "SLURM_LABELIO", "SLURM_UNBUFFEREDIO",
+     // What the command inherits.
+     "SLURM_REMOTE_CWD", "SLURM_WORKING_DIR", "SLURM_EXPORT_ENV", "SRUN_EXPORT_ENV", "SLURM_UMASK",
+     // What runs, how often and where.
+     "SLURM_BCAST", "SLURM_SEND_LIBS", "SLURM_SRUN_MULTI", "SLURM_NTASKS_PER_NODE",
+     "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES", "SLURM_HET_SIZE", "SLURM_PACK_SIZE",
+     "SLURM_HOSTFILE", "SLURM_CLUSTERS", "SALLOC_CLUSTERS", "SLURM_WORKING_CLUSTER",
+     // How the end is reported.
+     "SLURM_EXIT_ERROR", "SLURM_EXIT_IMMEDIATE", "SLURM_STEP_KILLED_MSG_NODE_ID"});
+
+/// After SALLOC_ or SLURM_, what a batch refuses as an option.
+constexpr auto kNotForEachItem = std::to_array<std::string_view>(
+    {"MEM_PER_NODE", "GPUS", "GPUS_PER_NODE", "GPUS_PER_SOCKET", "GRES"});
+
+void dropSrunSettings(const Recipe& recipe, Environment& environment) {
+  for (const std::string_view name : kForeignSettings) environment.unset(name);
+  if (recipe.batch) {
+    for (const std::string_view name : kNotForEachItem) {
+      environment.unset(formatted("SALLOC_{}", name)).unset(formatted("SLURM_{}", name));
+    }
   }
   const std::vector<std::string> entries = environment.entries();
   const bool insideJob = std::any_of(entries.begin(), entries.end(), [](const std::string& entry) {
@@ -80,7 +102,7 @@ ChildPlan throughSrun(const Recipe& recipe, std::string_view name,
   argv.insert(argv.end(), {"--", "/bin/sh", "-c", script, "bg-job", quotedForNode(command.cwd)});
   for (const std::string& word : command.argv) argv.push_back(quotedForNode(word));
   command.argv = std::move(argv);
-  dropSrunSettings(command.environment);
+  dropSrunSettings(recipe, command.environment);
   return command;
 }
 
@@ -97,7 +119,7 @@ ChildPlan planSalloc(const Recipe& recipe, std::string_view id, int64_t size, Ch
                    {"--job-name=" + std::string(id), formatted("--ntasks={}", size),
                     "--kill-command=KILL", "--", "/bin/sh", "-c", std::string(kHolderScript)});
   plan.environment.set("PATH", environmentValue("PATH"));
-  dropSrunSettings(plan.environment);
+  dropSrunSettings(recipe, plan.environment);
   return plan;
 }
 

@@ -78,7 +78,7 @@ bool Attempt::reaped(int pid, int waitStatus) {
 }
 
 std::optional<Outcome> Attempt::takeEnd() {
-  if (!reaped_ || std::exchange(endTaken_, true)) return std::nullopt;
+  if (!reaped_ || !execution_->state().ended || std::exchange(endTaken_, true)) return std::nullopt;
   return execution_->state().ended;
 }
 

@@ -83,7 +83,8 @@ Lifecycle::Action Lifecycle::nextWhileWaiting(Instant time) {
 
 Lifecycle::Action Lifecycle::nextWhileRunning(Instant time) {
   if (!stopCause_ && commandEnd_ && outputEnded_) return conclude(*commandEnd_, time);
-  if (time >= due_) stop({Reason::Timeout, "Timed out after " + durationText(*timeout_)}, time);
+  if (time >= deadline())
+    stop({Reason::Timeout, "Timed out after " + durationText(*timeout_)}, time);
   return stopCause_ ? terminate(time) : Action::Wait;
 }
 
@@ -130,6 +131,7 @@ Lifecycle::Action Lifecycle::conclude(Outcome outcome, Instant time) {
 
 Instant Lifecycle::deadline() const {
   if (stage_ == Stage::Ready || stage_ == Stage::Finished) return kNever;
+  if (stage_ == Stage::Running && timeoutHeld_) return kNever;
   return stage_ == Stage::Terminating ? killAt_ : due_;
 }
 

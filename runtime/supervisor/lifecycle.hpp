@@ -34,6 +34,8 @@ class Lifecycle {
   void commandStarted(Instant time);
   void commandEnded(const Outcome& outcome);
   void outputEnded() { outputEnded_ = true; }
+  /// While it is found out how a command ended, it cannot time out.
+  void holdTimeout(bool held) { timeoutHeld_ = held; }
   /// Something of the attempt lives on, so that another would run the command twice at once.
   void ruleOutRetries() { retries_ = 0; }
   /// Terminate has been carried out. The time that this took is not taken from the grace.
@@ -82,6 +84,7 @@ class Lifecycle {
   Instant killAt_ = kNever;
   bool started_ = false;
   bool outputEnded_ = false;
+  bool timeoutHeld_ = false;
   std::optional<Outcome> commandEnd_;
   std::optional<Outcome> stopCause_;
   std::optional<std::string> survivors_;  ///< Set once no process is worth waiting for.

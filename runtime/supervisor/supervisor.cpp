@@ -81,7 +81,8 @@ class Supervisor {
           life_.forcedToEnd(now());
           break;
         case Lifecycle::Action::Abandon:
-          endStop(attempt_->execution().abandon());
+          if (const auto survivors = attempt_->execution().abandon()) endStop(*survivors);
+          life_.forcedToEnd(now());
           break;
         case Lifecycle::Action::Finish:
           return finish();
@@ -249,6 +250,7 @@ class Supervisor {
       life_.commandStarted(now());
       if (!startTime_) startTime_ = unixMillis();
     }
+    life_.holdTimeout(state.judging);
     if (state.leftSurvivors) life_.ruleOutRetries();
     if (const std::optional<Outcome> end = attempt_->takeEnd()) {
       life_.commandEnded(*end);

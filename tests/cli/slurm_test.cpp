@@ -19,10 +19,15 @@ TEST_CASE_METHOD(Sandbox, "slurm options that would break the task are refused")
   for (const char* words : {"--job-name=x", "--job-n=x", "-Jx", "-vJ x"}) {
     CHECK_THAT(refusal(words), contains("the job is found by its name"));
   }
-  for (const char* words : {"-n2", "-n 2", "--ntasks 10", "--nodes=1-2", "--multi-prog"}) {
+  for (const char* words : {"-n2", "-n 2", "--ntasks 10", "--nodes=1-2", "--multi-prog",
+                            "--pack-group=0", "--het-group=0", "--ntasks-per-tres=2"}) {
     CHECK_THAT(refusal(words), contains("one copy of its command"));
   }
   for (const char* words : {"--output=x", "-l"}) CHECK_THAT(refusal(words), contains("task's log"));
+  for (const char* words : {"--async", "--uid=1", "--interactive", "--bcast", "--send-libs",
+                            "--debugger-test", "--autocomplete=x"}) {
+    CHECK_THAT(refusal(words), contains("cannot be given to srun"));
+  }
   for (const char* words : {"gpu", ":", "--", "''", "--mem=1G hostname", "-v hostname"}) {
     CHECK_THAT(refusal(words), contains("is not an option of srun"));
   }

@@ -17,7 +17,7 @@ void startStubbornBatch(Cluster& cluster, const std::string& options) {
 
 TEST_CASE_METHOD(Cluster, "a batch waits for one job, and runs its items as steps side by side") {
   startHeld("a", R"sh(--each <(seq 3) -j 2 --slurm-arg -c3 --slurm-arg -pother -c '
-    echo $1 $BG_ITEM_NUMBER $SLURM_JOB_ID $SLURM_CPUS_PER_TASK; touch at.$1
+    echo $1 $BG_ITEM_NUMBER job$SLURM_JOB_ID $SLURM_CPUS_PER_TASK; touch at.$1
     until [ -e go ]; do sleep 0.05; done')sh");
   const std::string job = out("job $a %A");
   CHECK(out("eventually is $a slurmJobId " + job + "; field $a phase; job $a '%T %C %P'") ==
@@ -25,8 +25,13 @@ TEST_CASE_METHOD(Cluster, "a batch waits for one job, and runs its items as step
   CHECK(out("items $a status") == "waiting waiting waiting");
   CHECK(out("release_job $a; eventually test -e at.1 -a -e at.2; field $a phase slurmNode; "
             "live_steps $a | sed s/$a/ID/") == "active n1\nID.1\nID.2");
-  CHECK(out("touch go; bg-wait $a >/dev/null; job $a %T; bg-logs $a | sed 's/ " + job +
+  CHECK(out("touch go; bg-wait $a >/dev/null; job $a %T; bg-logs $a | sed 's/ job" + job +
             " / JOB /'") == "COMPLETED\n1 1 JOB 3\n2 2 JOB 3\n3 3 JOB 3");
+}
+
+TEST_CASE_METHOD(Cluster, "options that only srun knows go to a batch's steps") {
+  CHECK(out(R"sh(bg-run -w --slurm --each - --slurm-arg={-u,-K,--overlap,--wait=5,--msg-timeout=9} \
+    -c 'test -t 1 && echo terminal' <<<a)sh") == "terminal");
 }
 
 TEST_CASE_METHOD(Cluster, "a step gets its item's bytes, and its streams stay exact and apart") {
@@ -34,12 +39,12 @@ TEST_CASE_METHOD(Cluster, "a step gets its item's bytes, and its streams stay ex
       'srun: error: Job step aborted' 'bg-job no-program 1 n1' >list
     bg-run --slurm --each list -0 -w -e PATH=/nowhere /bin/sh -c \
       'printf "%s\0" "$1"; printf "%s\0" "$BG_ITEM" >&2' sh >out 2>err
-    cmp list out; cmp list err; field last jobs)sh") == "8");
+    cmp list out; tail -n +2 err | cmp list; field last jobs)sh") == "8");
 }
 
 TEST_CASE_METHOD(Cluster, "a job's stderr can be kept apart, however much there is") {
   CHECK(out(R"sh(bg-run --slurm --split -w -c 'seq 200000 >&2; echo out' 2>err
-    seq 200000 | cmp - err)sh") == "out");
+    tail -n +2 err | cmp - <(seq 200000))sh") == "out");
 }
 
 TEST_CASE_METHOD(Cluster, "steps fail and are retried one by one, and bg-resume runs the rest") {
@@ -71,7 +76,8 @@ TEST_CASE_METHOD(Cluster, "an item's timeout ends its step and no neighbour's") 
 
 TEST_CASE_METHOD(Cluster, "kill reaches every step of a batch, and leaves no job") {
   startStubbornBatch(*this, "--grace 1s");
-  out("bg-kill -s USR1 $a; usr1() { (($(bg-logs $a | grep -c ^usr1) == 2)); }; eventually usr1");
+  out("bg-kill -s USR1 $a; usr1() { bg-logs --item $1 $a >log; grep usr1 log; }; "
+      "eventually usr1 1; eventually usr1 2");
   CHECK(out("bg-kill $a; live_jobs $a; survivors $(cat pid.*); bg-logs $a | grep ^term") ==
         "term 1\nterm 2");
   CHECK(out("field $a status; items $a status") == "killed\nkilled killed waiting waiting");

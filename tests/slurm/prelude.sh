@@ -30,5 +30,31 @@ gate_srun() {
   PATH=$PWD/gated:$PATH
 }
 
+# stall TOOL: from now on in this script, the first call of that tool waits for `release TOOL`, with
+# its pid in the file `stalled`.
+stall() {
+  mkdir stalling
+  cat >"stalling/$1" <<END
+#!/bin/sh
+[ -e $PWD/stalled ] || { echo \$\$ >$PWD/stalled; gate $1; }
+exec $(command -v "$1") "\$@"
+END
+  chmod +x "stalling/$1"
+  PATH=$PWD/stalling:$PATH
+}
+
+# masking STATES WORD COMMAND...: runs the command with an squeue that shows WORD for those states,
+# as it does for a job with that flag. A cluster of one node cannot be made to set most flags.
+masking() {
+  local folder
+  folder=$(mktemp -d "$SANDBOX/masking-XXXXXX")
+  cat >"$folder/squeue" <<END
+#!/bin/sh
+$(command -v squeue) "\$@" | sed -E 's/ ($1) / $2 /'
+END
+  chmod +x "$folder/squeue"
+  PATH=$folder:$PATH "${@:3}"
+}
+
 # cut_off: from now on, this sandbox's Slurm commands find no controller, and say so soon.
 cut_off() { printf 'SlurmctldPort=7999\nMessageTimeout=2\n' >>"$SLURM_CONF"; }

@@ -38,6 +38,19 @@ TEST_CASE_METHOD(Cluster, "a job's output is saved byte for byte") {
   CHECK(out("SLURM_LABELIO=1 SLURM_STDOUTMODE=file bg-run -w --slurm echo plain") == "plain");
 }
 
+TEST_CASE_METHOD(Cluster, "no variable of srun's redirects a job or changes what it inherits") {
+  set("OPTIONS", GENERATE("", "--each list"));
+  CHECK(out(R"sh(echo item >list; echo n1 >hosts; umask 027
+    export {SRUN_{INPUT,OUTPUT,ERROR},SLURM_STD{IN,OUT,ERR}MODE,SLURM_BCAST}=$PWD/stray \
+      SLURM_{WORKING_DIR,REMOTE_CWD}=/ {SLURM,SRUN}_EXPORT_ENV=NONE SLURM_UMASK=0 \
+      SLURM_{LABELIO,UNBUFFEREDIO,SRUN_MULTI,SEND_LIBS}=1 SLURM_HOSTFILE=hosts \
+      SLURM_{NTASKS{,_PER_{NODE,GPU,TRES}},NPROCS,NNODES,JOB_NUM_NODES,HET_SIZE}=2 \
+      {SLURM,SALLOC}_CLUSTERS=elsewhere
+    [[ -z $OPTIONS ]] || export {SLURM,SALLOC}_{GPUS=1,GRES=gpu:1,MEM_PER_NODE=999T}
+    bg-run -w --slurm $OPTIONS -e Y=kept -c 'test -t 1 || echo $Y $(umask) *')sh") ==
+        "kept 0027 hosts list");
+}
+
 TEST_CASE_METHOD(Cluster, "a job has a terminal only with --pty, which shows an unfinished line") {
   CHECK(out("bg-run -w --slurm -c 'test -t 1 || echo pipe'") == "pipe");
   startJob("a", "--pty -c 'test -t 1 && printf ready; gate end'");

@@ -116,9 +116,58 @@ TEST_CASE_METHOD(Cluster, "a job ended by Slurm's time limit times out, even if 
                  "[slow]") {
   // The shortest limit is a minute, and the controller looks at limits twice a minute.
   startJob("a", std::string("--slurm-arg --time=1 ") + kPolite);
+  out(std::string("masking TIMEOUT STAGE_OUT bg-run --slurm --slurm-arg --time=1 >b ") + kPolite);
   CHECK(sh("bg-wait $a", 180s).code == 124);
+  CHECK(sh("bg-wait $(<b)", 180s).code == 124);
   CHECK(out("field $a status reason error") ==
         "failed timeout Slurm job " + out("job $a %A") + " reached its time limit");
+}
+
+TEST_CASE_METHOD(Cluster, "no flag of a job hides its cancellation") {
+  set("POLITE", kPolite);
+  CHECK(out(R"sh(for flag in COMPLETING STAGE_OUT SIGNALING RESIZING CONFIGURING STOPPED REQUEUED \
+        REQUEUE_FED REQUEUE_HOLD RESV_DEL_HOLD SPECIAL_EXIT YET_TO_BE_INVENTED; do
+      eval "masking CANCELLED $flag bg-run --slurm $POLITE" >>ids
+    done
+    for a in $(<ids); do printed $a ready; scancel --name=$a; done
+    ended $(<ids); bg-status --field error $(<ids) | tr -d 0-9 | uniq)sh") ==
+        "Slurm job  was cancelled");
+}
+
+TEST_CASE_METHOD(Cluster, "a flag keeps a job from neither signals nor removal") {
+  set("FLAG", GENERATE("SIGNALING", "RESIZING"));
+  CHECK(out(R"sh(a=$(masking RUNNING $FLAG bg-run --slurm -c 'trap "echo usr1" USR1; echo ready
+      while :; do sleep 1 & wait; done')
+    printed $a ready; masking RUNNING $FLAG bg-kill -s USR1 $a; printed $a usr1
+    kill -KILL -- -$(field $a pid); ended $a; live_jobs $a; job $a %T)sh") == "CANCELLED");
+}
+
+TEST_CASE_METHOD(Cluster, "a lost job that is staging out is left to finish, and is no survivor") {
+  startHeld("a", "true");
+  CHECK_THAT(out("lose $a; masking PENDING STAGE_OUT field $a error; job $a %T"),
+             contains("Lost") && !contains("would not die") && contains("PENDING"));
+}
+
+TEST_CASE_METHOD(Cluster, "while scancel is slow, output goes on and no grace is used up") {
+  set("OPTIONS", GENERATE("", "--each list"));
+  CHECK(out(R"sh(stall scancel; echo item >list
+    a=$(bg-run --slurm $OPTIONS -t 1s --grace 2s -c 'trap "sleep 0.3; echo tidied; exit" TERM
+      gate more; echo more; sleep 99 & wait')
+    eventually test -s stalled; release more; printed $a more; alive $(<stalled)
+    exits 75 bg-wait -t 2s $a; release scancel; ended $a; bg-logs $a | grep -x tidied)sh") ==
+        "tidied");
+}
+
+TEST_CASE_METHOD(Cluster, "while squeue is slow, a command that has ended does not time out") {
+  CHECK(out("stall squeue; bg-run -w --slurm -t 2s echo ran; test -s stalled; field last status") ==
+        "ran\ncompleted");
+}
+
+TEST_CASE_METHOD(Cluster, "while squeue is slow, a job starts and its output arrives") {
+  CHECK(out(R"sh(stall squeue; gate_srun
+    bg-run --slurm -c 'echo ready; gate end' >a &
+    eventually test -s stalled; release submit; wait $!; printed $(<a) ready; alive $(<stalled)
+    bg-kill $(<a); survivors $(<stalled); field $(<a) status)sh") == "killed");
 }
 
 TEST_CASE_METHOD(Cluster, "a job does not outlive its srun") {

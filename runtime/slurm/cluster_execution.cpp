@@ -1,0 +1,119 @@
+#include "runtime/slurm/cluster_execution.hpp"
+
+#include <poll.h>
+
+#include <csignal>
+
+#include "runtime/process/sigkill.hpp"
+#include "runtime/process/tree.hpp"
+#include "runtime/slurm/jobs.hpp"
+#include "runtime/slurm/outcome.hpp"
+#include "store/base/error.hpp"
+
+namespace bg {
+
+ClusterExecution::ClusterExecution(std::string title, const ChildPlan& command, ChildPlan client,
+                                   bool splitsErrors)
+    : client_(std::move(client), splitsErrors),
+      title_(std::move(title)),
+      program_(command.argv.at(0)),
+      cwd_(command.cwd) {
+  state_.placement.pid = client_.child().pid();
+}
+
+void ClusterExecution::childExited(int waitStatus) {
+  const std::optional<Outcome> failure = client_.exited();
+  readMessages();
+  if (!removing_) errands_.cancel();
+  if (failure) {
+    survivor_ = "";
+    state_.ended = failure;
+  } else if (stopping_ || removing_) {
+    // A stop has its own reason, and takes only the exit code or the signal from here.
+    state_.ended = outcomeOfSrun(waitStatus, messages_);
+  } else if (messages_.refusal != SrunMessages::Refusal::None) {
+    state_.ended = outcomeOfRefusal(messages_, program_, cwd_);
+  } else {
+    state_.judging = true;
+    judgeEnd(waitStatus);
+  }
+}
+
+void ClusterExecution::end(Outcome outcome, bool mayBeLeft) {
+  if (mayBeLeft) {
+    verdict_ = std::move(outcome);
+    return remove();
+  }
+  state_.judging = false;
+  state_.ended = std::move(outcome);
+}
+
+void ClusterExecution::terminate() {
+  stopping_ = true;
+  if (client_.reaped() || removing_) return;
+  errands_.cancel();
+  readMessages();
+  // The client withdraws its request, wherever that has got to. gone() makes sure.
+  if (!messages_.started) return client_.signal(SIGTERM);
+  // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
+  // If it fails and the work stays, the removal names the cause.
+  errands_.add({.work =
+                    [this] {
+                      return sendSignals({SIGTERM, SIGCONT});
+                    },
+                .then = [this, asked = now()](const std::string&) { termTook_ = now() - asked; }});
+}
+
+void ClusterExecution::kill() {
+  if (std::exchange(killed_, true) || client_.reaped() || removing_) return;
+  if (!messages_.started) return remove();
+  const auto sendKill = [this, asked = now()] {
+    // The time that TERM took to arrive is not taken from the grace.
+    poll(nullptr, 0, pollTimeout(asked + termTook_));
+    return sendSignals({SIGKILL});
+  };
+  // If the signal is taken, the client is left to relay the last output and report the end.
+  const auto removeUnlessSent = [this](const std::string& answer) {
+    if (answer.empty()) remove();
+  };
+  errands_.add({.work = sendKill, .then = removeUnlessSent});
+}
+
+std::string ClusterExecution::sendSignals(std::initializer_list<int> numbers) const {
+  const Instant deadline = now() + kSlurmSignalPatience;
+  for (const int number : numbers) signalOnCluster(number, deadline);
+  return "sent";
+}
+
+bool ClusterExecution::gone() {
+  if (client_.reaped()) remove();
+  return survivor_ && survivor_->empty();
+}
+
+std::optional<std::string> ClusterExecution::abandon() {
+  if (!errands_.busy()) remove();
+  return survivor_;
+}
+
+void ClusterExecution::remove() {
+  if (survivor_ || std::exchange(removing_, true)) return;
+  // An errand that judges the end is killed below with the rest, and the client's account stands.
+  if (!state_.judging) errands_.cancel();
+  // First the client, and the children that it has if a site wraps it in a script: any of them
+  // could submit the work after we have looked, or keep the output open.
+  killAndWait(ownDescendants(), now() + kSlurmGlancePatience);
+  errands_.add(
+      {.work = [this] { return removeFromCluster(); },
+       .then = [this](const std::string& survivor) { takeSurvivor(survivor); },
+       .otherwise = formatted("{} (no process to ask Slurm with) {}", title_, kSurvivorsEnding)});
+}
+
+void ClusterExecution::takeSurvivor(const std::string& survivor) {
+  survivor_ = survivor;
+  if (!verdict_) return;
+  state_.leftSurvivors = !survivor.empty();
+  if (state_.leftSurvivors && verdict_->error) *verdict_->error += "; " + survivor;
+  end(*verdict_, false);
+}
+
+}  // namespace bg
