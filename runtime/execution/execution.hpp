@@ -22,6 +22,7 @@ class Execution {
     bool accepted = false;  ///< Nothing that a launch waits to hear of can go wrong any more.
     bool judging = false;   ///< The command is over, and how it ended is being found out.
     std::optional<Outcome> ended;  ///< Known when its child has been reaped, or a later one.
+    bool endedByCluster = false;   ///< A batch ended with its job, and `ended` says how that did.
     bool leftSurvivors = false;    ///< It has ended, but something of it could not be removed.
   };
 

@@ -126,7 +126,7 @@ void SlurmBatchExecution::settle() {
   Outcome outcome = *runnerEnd_;
   if (jobEnd_ && outcome.status() != Status::Completed) {
     outcome = *jobEnd_;
-    if (outcome.reason != Reason::StartFailed) outcome.exitCode = 1;
+    state_.endedByCluster = true;
   }
   // A runner that was killed at its gate is no command that died of a signal.
   state_.ended = stopping_ && !state_.started ? Outcome{Reason::StartFailed} : outcome;

@@ -255,7 +255,7 @@ class Supervisor {
     if (const std::optional<Outcome> end = attempt_->takeEnd()) {
       life_.commandEnded(*end);
       // Only with 0 or 1 does a runner say that no item is left running.
-      if (assignment_.recipe.batch && end->reason != Reason::StartFailed &&
+      if (assignment_.recipe.batch && end->reason != Reason::StartFailed && !state.endedByCluster &&
           end->exitCode.value_or(2) > 1) {
         life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
       }
