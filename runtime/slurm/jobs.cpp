@@ -36,14 +36,7 @@ class BackOff {
 
 std::string runTool(std::vector<std::string> argv, Instant deadline) {
   ChildPlan plan{.argv = std::move(argv)};
-  // A user's defaults for these tools are filters, which could hide a job or spare it.
-  const Environment inherited;
-  for (const std::string& entry : inherited.entries()) {
-    if (entry.starts_with("SQUEUE_") || entry.starts_with("SCANCEL_") ||
-        entry.starts_with("SLURM_CLUSTERS=")) {
-      plan.environment.unset(entry.substr(0, entry.find('=')));
-    }
-  }
+  dropToolDefaults(plan.environment);
   const BriefRun run(plan, std::chrono::ceil<Millis>(deadline - now()));
   if (run.succeeded()) return run.output();
   if (run.outcome().reason == Reason::StartFailed) throw Error(run.failure());
@@ -117,6 +110,16 @@ std::string describeSlurmSurvivor(std::string_view job, std::string_view why) {
 }
 
 }  // namespace
+
+void dropToolDefaults(Environment& environment) {
+  const std::vector<std::string> entries = environment.entries();
+  for (const std::string& entry : entries) {
+    if (entry.starts_with("SQUEUE_") || entry.starts_with("SCANCEL_") ||
+        entry.starts_with("SLURM_CLUSTERS=")) {
+      environment.unset(entry.substr(0, entry.find('=')));
+    }
+  }
+}
 
 bool SlurmJob::ended() const {
   constexpr auto kFinal = std::to_array<std::string_view>(

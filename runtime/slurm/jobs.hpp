@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/process/environment.hpp"
 #include "store/base/clock.hpp"
 #include "store/model/task.hpp"
 
@@ -21,6 +22,9 @@ inline constexpr Millis kSlurmGlancePatience = 3s;
 
 /// Short enough for TERM, KILL and the job's removal all to fail before bg-kill gives up.
 inline constexpr Millis kSlurmSignalPatience = 8s;
+
+/// A user's defaults for squeue and scancel are filters, which could hide a job or spare it.
+void dropToolDefaults(Environment& environment);
 
 struct SlurmJob {
   int64_t id = 0;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "runtime/slurm/arguments.hpp"
+#include "runtime/slurm/jobs.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
@@ -23,9 +24,13 @@ announce started
 exec "$@")sh";
 
 // salloc runs it on this machine. It outlives a supervisor that is killed, and frees the nodes.
+// KILL comes first, because the steps of a cancelled job can no longer be signalled.
 constexpr std::string_view kHolderScript =
     R"sh(echo "bg-job started $SLURM_JOB_ID $SLURM_JOB_NODELIST none" >&2
-read -r released || exec scancel "$SLURM_JOB_ID" 2>/dev/null)sh";
+read -r released && exit
+exec 2>/dev/null
+scancel --signal=KILL $(squeue --noheader --all --steps --jobs="$SLURM_JOB_ID" --format=%i)
+exec scancel "$SLURM_JOB_ID")sh";
 
 constexpr std::string_view kAnnouncement = "bg-job ";
 constexpr size_t kLongestLine = 4096;
@@ -120,6 +125,7 @@ ChildPlan planSalloc(const Recipe& recipe, std::string_view id, int64_t size, Ch
                     "--kill-command=KILL", "--", "/bin/sh", "-c", std::string(kHolderScript)});
   plan.environment.set("PATH", environmentValue("PATH"));
   dropSrunSettings(recipe, plan.environment);
+  dropToolDefaults(plan.environment);
   return plan;
 }
 
