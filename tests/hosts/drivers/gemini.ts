@@ -38,6 +38,9 @@ export const gemini: Driver = {
   shell: (command) => ({ tool: "run_shell_command", input: { command } }),
   subagent: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }),
   wakes: false,
+  // A turn that begins sooner is dropped from the history.
+  resumed: /ended\d+x/,
+  stopsAtClear: true,
   // It escapes what a hook adds.
   announces: (text, id) => new RegExp(`task-id(>|&gt;)${id}`).test(text),
 };

@@ -34,6 +34,10 @@ export interface Driver {
   wakes: boolean;
   /** Whether one that was pending starts a turn on resume. Default: no. */
   wakesOnResume?: boolean;
+  /** What shows that a resumed conversation has loaded, where that comes after `ready`. */
+  resumed?: RegExp;
+  /** Whether `clear` stops the tasks of the conversation before it. Default: not checked. */
+  stopsAtClear?: boolean;
   /** Whether a text is the notification of that task. Default: it has the ID in <task-id>. */
   announces?(text: string, id: string): boolean;
 }

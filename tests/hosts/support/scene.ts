@@ -121,8 +121,10 @@ export class Scene {
     return session;
   }
 
-  resume(): Promise<Session> {
-    return this.start(this.driver.commands.resume);
+  async resume(): Promise<Session> {
+    const session = await this.start(this.driver.commands.resume);
+    if (this.driver.resumed) await session.terminal.shows(this.driver.resumed);
+    return session;
   }
 
   /** Runs the host in print mode to its end, and returns its stdout. */

@@ -78,6 +78,7 @@ export const SITUATIONS = {
     scene.finish("new");
     const request = await session.hears("new");
     assert.ok(!request.texts.join().includes(before.ending));
+    if (scene.driver.stopsAtClear) await eventually(() => scene.task("old").reason === "shutdown");
   },
 
   async "on resume"(scene: Scene) {
