@@ -4,7 +4,7 @@
 
 #include "runtime/control/describe_task.hpp"
 #include "runtime/control/sandbox.hpp"
-#include "runtime/control/spawn_supervisor.hpp"
+#include "runtime/tasks/spawn_supervisor.hpp"
 #include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/lookup.hpp"

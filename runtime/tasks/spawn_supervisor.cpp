@@ -1,4 +1,4 @@
-#include "runtime/control/spawn_supervisor.hpp"
+#include "runtime/tasks/spawn_supervisor.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
