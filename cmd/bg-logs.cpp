@@ -91,6 +91,9 @@ int logs(CommandLine& line) {
 
   Database database(Home::locate());
   const TaskIds ids = resolveIds(database, texts, currentOwner(owner));
+  for (const std::string& id : ids) {
+    if (lookUp(database, id).dormant()) warn(id + " was interrupted, and waits. Run bg-resume");
+  }
   OutputPrinter exact(database.home(), ids.size() > 1);
   PlainFilter plain(exact);
   OutputSink& printer = request.plain ? static_cast<OutputSink&>(plain) : exact;

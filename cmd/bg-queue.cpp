@@ -44,6 +44,7 @@ void printJson(const std::vector<Queue>& queues) {
                     {"paused", queue.paused},
                     {"active", queue.active},
                     {"waiting", queue.waiting}});
+    if (queue.durable) list.back()["durable"] = true;
     if (!queue.slots.empty()) list.back()["slots"] = queue.slots;
     if (queue.slotVariable) list.back()["slotEnv"] = *queue.slotVariable;
   }
@@ -68,9 +69,9 @@ void printTable(const std::vector<Queue>& queues) {
   }
   printLine(painted(padded("QUEUE", width) + "   JOBS  ACTIVE  WAITING  STATE", Colour::Bold));
   for (const Queue& queue : queues) {
-    printLine(formatted("{}  {:5}  {:6}  {:7}  {}{}", padded(visible(queue.name), width),
+    printLine(formatted("{}  {:5}  {:6}  {:7}  {}{}{}", padded(visible(queue.name), width),
                         queue.jobs, queue.active, queue.waiting, queue.paused ? "paused" : "open",
-                        slotsText(queue)));
+                        queue.durable ? ", durable" : "", slotsText(queue)));
   }
 }
 
@@ -91,12 +92,17 @@ int queue(CommandLine& line) {
   });
   line.add("--pause", "Start no more tasks.", [&](const std::string&) { change.paused = true; });
   line.add("--resume", "Start tasks again.", [&](const std::string&) { change.paused = false; });
+  line.add("--durable", "Let its tasks outlive a restart, as bg-run --durable does.",
+           [&](const std::string&) { change.durable = true; });
+  line.add("--no-durable", "Stop that, for the tasks to come.",
+           [&](const std::string&) { change.durable = false; });
   line.flag("--delete", "Forget a queue that has no task running or waiting.", remove);
   line.flag("--json", "Print {\"queues\": [...]}.", json);
   line.flag("--names", "Print one name a line.", names);
   const std::vector<std::string> operands = line.parse();
   line.refuseTogether({"pause", "resume", "delete"});
   line.refuseTogether({"jobs", "delete"});
+  line.refuseTogether({"durable", "no-durable", "delete"});
   line.refuseTogether({"slots", "no-slots", "delete"});
   line.refuseTogether({"slot-env", "no-slots", "delete"});
   line.refuseTogether({"json", "names", "delete"});
@@ -107,8 +113,8 @@ int queue(CommandLine& line) {
   const auto name = operands.empty() ? std::nullopt : std::optional(parseName(operands[0]));
 
   // To resume a mistyped name must not seem to work while the real queue stays paused.
-  const bool makes =
-      change.jobs || change.paused == true || line.given("slots") || line.given("slot-env");
+  const bool makes = change.jobs || change.paused == true || change.durable == true ||
+                     line.given("slots") || line.given("slot-env");
   Database database(Home::locate(), makes ? Database::Access::Create : Database::Access::Existing);
   if (name && !makes && !queueExists(database, *name)) {
     throw Error(formatted("Unknown queue: {}. bg-queue lists them, and --jobs N makes one",

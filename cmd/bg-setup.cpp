@@ -12,13 +12,15 @@ namespace {
 
 constexpr Manual kManual{
     .name = "bg-setup",
-    .summary = "install bg's plugin in a coding agent",
+    .summary = "install bg's plugin in a coding agent, or its unit for boot",
     .usage = "[--remove] [--json] HOST\n[--json]",
     .description =
         "Installs the plugin for you, in every project, through the host's own installer where it "
         "has one. HOST is claude, codex, gemini, opencode or pi. It asks nothing, keeps your other "
         "settings and grants no permission. It says what it changed, and what is left for you to "
         "approve.\n"
+        "With boot in place of HOST, it installs a systemd user unit that runs bg-resume on the "
+        "present store.\n"
         "Without HOST, it lists the hosts and whether each is set up. A plugin goes on working "
         "when bg is upgraded in place. After moving bg, or when the list says outdated, set the "
         "host up again.",
@@ -68,7 +70,7 @@ int list(bool json) {
 void change(const SetupTarget& target, bool remove, Changes& changes) {
   if (target.state() == (remove ? SetupState::Absent : SetupState::Current)) return;
   if (remove) return target.remove(changes);
-  if (!findProgram(target.program)) {
+  if (target.needsProgram && !findProgram(target.program)) {
     throw Error(formatted("Cannot set up {}: {} is not on PATH", target.title, target.program));
   }
   target.install(changes);

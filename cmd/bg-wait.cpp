@@ -20,7 +20,8 @@ constexpr Manual kManual{
     .usage = "[options] ID...\n[options] --all [--queue QUEUE]",
     .description =
         "Blocks until all the tasks have ended, and names each failure on stderr. The owner's own "
-        "wait counts as delivery of the notification, unless the task has --on-complete.",
+        "wait counts as delivery of the notification, unless the task has --on-complete. It "
+        "revives the interrupted durable tasks that it waits on.",
     .examples = R"(bg-wait "$build" "$lint"
 # Everything that this script started, also what has already failed.
 export BG_OWNER=deploy-$$; bg-run make; bg-run make docs; bg-wait --all
@@ -97,6 +98,7 @@ std::string firstToEnd(Wait& wait, const TaskIds& ids) {
 
 int waitForEnds(Database& database, TaskIds ids, const Settings& settings) {
   Wait wait(database, ids, settings.owner);
+  wait.revive();
   if (settings.json || settings.any) wait.watcher().watchReader();
   if (!block(database, wait, ids, settings)) {
     if (settings.json) printTasks(wait, ids);
@@ -115,6 +117,7 @@ int waitForOutput(Database& database, const TaskIds& ids, const std::string& exp
   std::map<std::string, int64_t> offsets;
   for (const std::string& id : ids) offsets[id] = 0;
   Wait wait(database, ids);
+  wait.revive();
   wait.watcher().watchReader();
   const bool inTime = followOutput(database.home(), wait, offsets, match, settings.deadline);
   if (settings.json) printTasks(wait, ids);

@@ -86,6 +86,7 @@ void wait(const ToolCall& call) {
   Database database(Home::locate());
   const std::string id = call.namedTask(database).id;
   Wait wait(database, {id}, call.context.owner);
+  wait.revive();
   call.block(database, wait, id, timeout);
   const Task task = wait.task(id);
   if (task.running()) {

@@ -8,6 +8,7 @@
 #include "cmd/views/json.hpp"
 #include "cmd/views/output_printer.hpp"
 #include "cmd/views/wait_report.hpp"
+#include "runtime/process/user_manager.hpp"
 #include "runtime/tasks/exit_code.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/standstill.hpp"
@@ -39,6 +40,11 @@ void showReceipt(Database& database, const Task& task) {
   if (task.itemsJson) {
     receipt += formatted("  items:      {}, {} at a time\n",
                          ItemCounts::fromJson(*task.itemsJson).total, task.jobs.value_or(1));
+  }
+  if (task.durable) {
+    receipt += managerEndsAtLogout() ? "  durable:    yes, but lingering is off, so your last "
+                                       "logout interrupts it. Run: loginctl enable-linger\n"
+                                     : "  durable:    yes\n";
   }
   if (task.owner != "default") receipt += "  owner:      " + visible(task.owner) + '\n';
   remark(receipt + formatted("  output:     {}\n  at the end: {}\n", visible(task.outputPath),
@@ -99,6 +105,7 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   remark(launch.id + '\n');
   if (launch.keyWasRunning) warn(kKeyNotice);
   Wait wait(*launch.database, {launch.id}, request.owner, std::move(launch.claims));
+  if (request.mayWait() || request.recipe.durable || launch.keyWasRunning) wait.revive();
   wait.watcher().watchReader();
   if (json) {
     while (!wait.running().empty()) wait.step();
@@ -108,7 +115,7 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   } else {
     OutputPrinter printer(home, false);
     followOutput(home, wait, {{launch.id, 0}}, printer, kNever,
-                 launch.keyWasRunning ? nullptr : &launch.supervisor);
+                 launch.supervisor.descriptor() < 0 ? nullptr : &launch.supervisor);
   }
   const Task task = wait.task(launch.id);
   if (json) printLine(taskJsonText(task));

@@ -102,6 +102,9 @@ void RunOptions::declareDeliveryOptions() {
                "Deliver the notification to SCRIPT, as XML on stdin. Default: $BG_ON_COMPLETE.",
                recipe_.onComplete);
   line_.flag("--persist", "Let the task outlive bg-kill --shutdown.", recipe_.persist);
+  line_.flag("--durable",
+             "Let it outlive a restart, for bg-resume. Its environment is stored until it ends.",
+             recipe_.durable);
 }
 
 void RunOptions::declareWorkflowOptions() {

@@ -7,8 +7,8 @@
 namespace bg {
 
 const std::vector<const SetupTarget*>& setupTargets() {
-  static const std::vector targets{&kClaudeSetup, &kCodexSetup, &kGeminiSetup, &kOpencodeSetup,
-                                   &kPiSetup};
+  static const std::vector targets{&kClaudeSetup,   &kCodexSetup, &kGeminiSetup,
+                                   &kOpencodeSetup, &kPiSetup,    &kBootSetup};
   return targets;
 }
 

@@ -34,8 +34,11 @@ struct SetupTarget {
 
   /// What is left for the user to do or approve, one item a line.
   std::string_view userSteps;
+
+  bool needsProgram = true;  ///< For the installation itself.
 };
 
+extern const SetupTarget kBootSetup;
 extern const SetupTarget kClaudeSetup;
 extern const SetupTarget kCodexSetup;
 extern const SetupTarget kGeminiSetup;

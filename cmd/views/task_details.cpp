@@ -73,6 +73,7 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("owner", task.owner);
   fact("agent", task.isAgent ? "yes" : "");
   fact("persist", task.persist ? "yes" : "");
+  fact("durable", task.durable ? "yes" : "");
   fact("queue", task.queue);
   fact("slot", task.slot);
   fact("weight", task.weight > 1 ? std::to_string(task.weight) : "");
@@ -88,7 +89,7 @@ std::string taskDetails(Database& database, const Task& task) {
   if (task.timeoutSeconds)
     fact("timeout", durationText(Millis(std::llround(*task.timeoutSeconds * 1000))));
   fact("pid", numberText(task.placement.pid));
-  fact("supervisor", std::to_string(task.supervisor.pid));
+  fact("supervisor", task.supervisor.pid > 0 ? std::to_string(task.supervisor.pid) : "");
   fact("slurm job", numberText(task.placement.slurmJobId));
   fact("slurm node", task.placement.slurmNode);
   if (task.usage) {

@@ -36,7 +36,8 @@ class Runner {
   Runner(const Batch& batch, Database& database, const Task& task)
       : batch_(batch),
         database_(database),
-        output_(batch.home, batch.id, batch.recipe, OutputWriter::File::Empty),
+        output_(batch.home, batch.id, batch.recipe, OutputWriter::File::Existing,
+                task.output.unsaved),
         counts_(ItemCounts::fromJson(task.itemsJson.value_or(""))) {}
 
   /// Says whether every item completed.

@@ -5,6 +5,7 @@
 
 #include "runtime/delivery/result.hpp"
 #include "runtime/ipc/lifeline.hpp"
+#include "runtime/tasks/revival.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/deletion.hpp"
 #include "store/tables/items.hpp"
@@ -70,6 +71,7 @@ void Cleaner::flush() {
 void Cleaner::finish(bool sweep) {
   flush();
   if (!database().exists()) return;
+  sweepSurroundings(database());
   if (sweep) sweepOrphans();
   if (deletedAny_) fits([&] { shrinkDatabase(database()); });
   home_.keepReserve();

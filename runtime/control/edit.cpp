@@ -56,6 +56,7 @@ Task redescribed(const Task& before, const Recipe& recipe, const TaskEdit& edit)
   task.id = before.id;
   task.seq = before.seq;
   task.held = before.held;
+  task.durable = before.durable;
   task.revision = before.revision + 1;
   task.hasHook = recipe.onComplete ? !recipe.onComplete->empty() : before.hasHook;
   if (!edit.restartsDelay) task.notBefore = before.notBefore;
@@ -75,6 +76,7 @@ void keepInput(const Home& home, const Task& task, const Recipe& stored, const s
   const std::string path = home.input(task.id);
   unlink(path.c_str());
   if (link(copy.c_str(), path.c_str()) != 0) throw SystemError("keep the input", copy);
+  if (task.durable) syncInput(home, task.id);
 }
 
 void editWaiting(Transaction& transaction, const Task& before, const Recipe& stored,

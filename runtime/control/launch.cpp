@@ -4,11 +4,11 @@
 
 #include "runtime/control/describe_task.hpp"
 #include "runtime/control/sandbox.hpp"
-#include "runtime/tasks/spawn_supervisor.hpp"
 #include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/tasks/spawn_supervisor.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/schedule.hpp"
 #include "store/tables/task_queries.hpp"
@@ -20,8 +20,9 @@ namespace {
 bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string& hook, Task& task,
                Launch& launch) {
   const Recipe& recipe = request.recipe;
+  Surroundings surroundings{.umask = usePrivateUmask(), .hook = hook};
   NewSupervisor supervisor(
-      {task.id, home.root(), usePrivateUmask(), hook, recipe, kProtocol, request.mayWait()});
+      {task.id, home.root(), surroundings, recipe, kProtocol, request.mayWait(), task.durable});
   // While the supervisor starts.
   if (!launch.database)
     launch.database = std::make_unique<Database>(home, Database::Access::Create);
@@ -32,8 +33,22 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
 
   const Readiness readiness = supervisor.awaitReadiness();
   if (readiness.idTaken || idInUse) return false;
+  // Only the database knows, and asking it before the supervisor starts would slow every launch.
+  if (!task.durable && recipe.queue && isDurable(database, *recipe.queue)) {
+    task.durable = true;
+    return false;
+  }
   if (recipe.input == "-" && link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
+    if (errno == ENOENT && request.rerun) {
+      throw Error(
+          "Cannot rerun the task: its input is gone, as a durable task's is at its end. Give it "
+          "again, with bg-run --rerun ID --stdin -");
+    }
     throw SystemError("keep the input", request.storedInput);
+  }
+  if (task.durable) {
+    surroundings.environment = supervisorEnvironment(recipe).entries();
+    keepSurroundings(home, task.id, surroundings);
   }
   task.outputPath = home.output(task.id);
   if (request.awaited && !task.hasHook) launch.claims.take(task.id);
@@ -77,6 +92,7 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
   const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));
   task.hasHook = !hook.empty();
   task.held = request.held;
+  task.durable = request.recipe.durable;
   task.protocol = kProtocol;
   refuseFleetingSandbox();
   home.create();

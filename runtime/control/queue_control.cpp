@@ -12,8 +12,10 @@ void changeQueue(Database& database, const std::string& name, const QueueChange&
   recordLosses(database, runningTaskIds(database, std::nullopt, name));
   Transaction transaction(database, Transaction::Durability::Synced);
   configureQueue(transaction, name, change);
-  const std::optional<std::string> next = nextToStart(database, name);
-  commitAndWake(transaction, next ? TaskIds{*next} : TaskIds{});
+  // Only a member's own supervisor has its environment to keep.
+  TaskIds wake = change.durable == true ? runningTaskIds(database, std::nullopt, name) : TaskIds{};
+  if (std::optional<std::string> next = nextToStart(database, name)) wake.push_back(*next);
+  commitAndWake(transaction, wake);
 }
 
 void moveInQueue(Database& database, const std::string& id, Move move) {

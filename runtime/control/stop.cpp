@@ -7,6 +7,7 @@
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/tasks/backend.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/task_queries.hpp"
@@ -49,6 +50,12 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
   } catch (const StoreError&) {
     sendToAll(database.home(), tasks, order);
   }
+  // A dormant task has no supervisor to hear, so it is ended from here.
+  TaskIds durable;
+  for (const Task& task : tasks) {
+    if (task.durable) durable.push_back(task.id);
+  }
+  settleLosses(database, durable, order.markPatience);
 }
 
 std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order) {

@@ -47,6 +47,11 @@ void Handoff::ring() {
   }
 }
 
+bool Handoff::awaitAnswer() {
+  char first = 0;
+  return TEMP_FAILURE_RETRY(recv(socket_.get(), &first, 1, MSG_PEEK)) > 0;
+}
+
 bool Handoff::awaitRing() {
   std::array<char, 512> rings;
   return TEMP_FAILURE_RETRY(recv(socket_.get(), rings.data(), rings.size(), 0)) > 0;

@@ -6,6 +6,7 @@
 #include "store/base/fields.hpp"
 #include "store/base/file.hpp"
 #include "store/model/recipe.hpp"
+#include "store/model/surroundings.hpp"
 #include "store/model/task.hpp"
 #include "store/tables/schedule.hpp"
 
@@ -36,22 +37,45 @@ namespace bg {
 /// Raised whenever an earlier supervisor would misread an assignment.
 inline constexpr int kProtocol = 3;
 
+/// How far a durable task had come under its earlier supervisors.
+struct History {
+  int attempts = 0;
+  int64_t revision = 0;
+  std::optional<int64_t> startTime;
+  std::optional<int64_t> notBefore;
+  int64_t bytesUnsaved = 0;
+};
+
 struct Assignment {
+  enum class Role {
+    Launch,
+    Revive,  ///< The row exists, and is the supervisor's own once the standing has come.
+    Hook     ///< The task is lost. Its completion script is to run once the socket closes.
+  };
+
   std::string id;
   std::string home;
-  int64_t umask = 0;
-  std::string hook;  ///< The completion script, unless the recipe has one.
+  Surroundings surroundings;  ///< At a launch the environment is inherited, and so left out.
   Recipe recipe;
   int protocol = 1;  ///< The first release sends none.
   bool mayWait = false;
+  bool durable = false;
+  Role role = Role::Launch;
+  History history;
 
   static void fields(auto& self, auto& field) {
     field("protocol", self.protocol);
     field("task", self.id);
     field("home", self.home);
-    field("umask", self.umask);
     field("may-wait", self.mayWait);
-    field("script", self.hook);
+    field("kept", self.durable);
+    field("role", self.role);
+    field("attempts", self.history.attempts);
+    field("revision", self.history.revision);
+    field("started", self.history.startTime);
+    field("not-before", self.history.notBefore);
+    field("unsaved", self.history.bytesUnsaved);
+    Surroundings::fields(self.surroundings, field);
     Recipe::fields(self.recipe, field);
   }
 };
@@ -103,6 +127,9 @@ class Handoff {
     if (!frame) return std::nullopt;
     return decodeFields<Message>(*frame);
   }
+
+  /// Waits until the peer has sent something, and leaves that unread. False at end of file.
+  bool awaitAnswer();
 
   /// Sends a byte without blocking, and closes this end if the peer has gone.
   void ring();

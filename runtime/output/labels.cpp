@@ -1,4 +1,5 @@
 #include "runtime/output/labels.hpp"
+#include "store/base/error.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -38,8 +39,13 @@ int64_t recordAt(const Fd& file, int64_t offset) {
 
 }  // namespace
 
-LabelWriter::LabelWriter(const Home& home, std::string_view id)
-    : file_(openFile(home.labels(id), O_RDWR | O_CREAT | O_TRUNC)) {}
+LabelWriter::LabelWriter(const Home& home, std::string_view id, int64_t written)
+    : file_(openFile(home.labels(id), O_RDWR | O_CREAT)),
+      count_(written == 0 ? 0 : recordAt(file_, written - 1) + 1) {
+  // A power cut can leave labels whose bytes were lost.
+  if (ftruncate(file_.get(), count_ * kRecordBytes) != 0)
+    throw SystemError("write", home.labels(id));
+}
 
 bool LabelWriter::mark(int64_t offset, Label label) {
   if (label == current_) return true;

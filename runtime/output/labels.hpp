@@ -26,8 +26,8 @@ struct Label {
 
 class LabelWriter {
  public:
-  /// Throws SystemError.
-  LabelWriter(const Home& home, std::string_view id);
+  /// Keeps the labels of the `written` bytes that the output has already. Throws SystemError.
+  LabelWriter(const Home& home, std::string_view id, int64_t written);
 
   /// The bytes from `offset` on have this label. False, with errno set, if that cannot be saved.
   bool mark(int64_t offset, Label label);

@@ -21,17 +21,26 @@ int64_t inodeOf(const Fd& file) {
 
 }  // namespace
 
-OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file)
+OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file,
+                           int64_t unsavedBefore)
     : home_(home),
       id_(std::move(id)),
-      file_(openFile(home.output(id_), file == File::New ? O_RDWR | O_CREAT | O_EXCL : O_RDWR)) {
+      file_(openFile(home.output(id_),
+                     file == File::New ? O_RDWR | O_CREAT | O_EXCL : O_RDWR | O_CREAT)) {
+  if (file == File::Existing) {
+    const OutputFile earlier = OutputFile::require(home, id_);
+    counts_.written = earlier.end();
+    counts_.setRotated(earlier.begin());
+    counts_.addUnsaved(unsavedBefore);
+    lseek(file_.get(), 0, SEEK_END);
+  }
   configure(recipe);
 }
 
 void OutputWriter::configure(const Recipe& recipe) {
   cap_ = recipe.limitOutput ? recipe.maxOutput : std::numeric_limits<int64_t>::max();
   rotates_ = recipe.rotate;
-  if ((recipe.split || recipe.batch) && !labels_) labels_.emplace(home_, id_);
+  if ((recipe.split || recipe.batch) && !labels_) labels_.emplace(home_, id_, counts_.written);
 }
 
 void OutputWriter::touch() const {

@@ -16,12 +16,13 @@ namespace bg {
 class OutputWriter {
  public:
   enum class File {
-    New,   ///< EEXIST if the id is taken.
-    Empty  ///< The one that a batch's supervisor has made and leaves to the runner.
+    New,      ///< EEXIST if the id is taken.
+    Existing  ///< Goes on where an earlier writer stopped, or makes it anew after a power cut.
   };
 
   /// Throws SystemError.
-  OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file = File::New);
+  OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file = File::New,
+               int64_t unsavedBefore = 0);
 
   /// Takes the cap and the keeping apart of streams from `recipe`. Only before the first byte.
   void configure(const Recipe& recipe);

@@ -9,7 +9,10 @@
 namespace bg {
 
 Environment::Environment() {
-  for (char** entry = environ; *entry != nullptr; ++entry) entries_.emplace_back(*entry);
+  // After clearenv() there is no array at all.
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    entries_.emplace_back(*entry);
+  }
 }
 
 Environment& Environment::put(std::string entry) {

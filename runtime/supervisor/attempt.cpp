@@ -15,7 +15,7 @@ Attempt::Attempt(const Assignment& assignment, const Lease& lease)
   if (recipe.split && !runsBatch_) errors_.emplace(recipe.pty);
   ChildPlan command{.argv = recipe.argv,
                     .cwd = recipe.cwd,
-                    .umask = static_cast<mode_t>(assignment.umask),
+                    .umask = static_cast<mode_t>(assignment.surroundings.umask),
                     .output = channel_.commandEnd(),
                     .errors = (errors_ ? *errors_ : channel_).commandEnd()};
   if (runsBatch_) {

@@ -21,7 +21,8 @@ constexpr std::array<Millis, 3> kPauseBeforeTry{0ms, 500ms, 1500ms};
 /// Empty if none is to run.
 std::string scriptFor(const Assignment& assignment) {
   const Recipe& recipe = assignment.recipe;
-  return recipe.notify && recipe.trigger ? recipe.onComplete.value_or(assignment.hook) : "";
+  return recipe.notify && recipe.trigger ? recipe.onComplete.value_or(assignment.surroundings.hook)
+                                         : "";
 }
 
 /// Why the script failed, if it did.
@@ -34,7 +35,7 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
     const Fd payload = memoryFile(notificationXml(task) + '\n');
     ChildPlan plan{.argv = {"/bin/sh", "-c", scriptFor(assignment)},
                    .cwd = access(cwd.c_str(), X_OK) == 0 ? cwd : "/",
-                   .umask = static_cast<mode_t>(assignment.umask),
+                   .umask = static_cast<mode_t>(assignment.surroundings.umask),
                    .input = payload.get()};
     plan.environment.set("BG_HOME", assignment.home)
         .set("BG_TASK_ID", task.id)
@@ -85,6 +86,17 @@ void CompletionHook::deliver() {
     });
     if (!failure) return run->outlastChildren();
   }
+}
+
+void deliverForLostTask(const Assignment& assignment, Handoff& settler) {
+  const Home home(assignment.home);
+  TaskRow row(home, assignment.id);
+  CompletionHook hook(assignment, row);
+  settler.send(Readiness{});
+  // If the settler dies before its commit, nothing is pending and the hook does not run.
+  while (settler.awaitRing()) {
+  }
+  hook.deliver();
 }
 
 }  // namespace bg

@@ -22,4 +22,7 @@ class CompletionHook {
   Claims claims_;
 };
 
+/// The whole work of a supervisor in Assignment::Role::Hook.
+void deliverForLostTask(const Assignment& assignment, Handoff& settler);
+
 }  // namespace bg

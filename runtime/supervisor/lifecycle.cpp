@@ -36,7 +36,18 @@ void Lifecycle::revise(const Recipe& recipe, Instant due) {
   due_ = due;
 }
 
+void Lifecycle::takeOver(int attempts, Instant due) {
+  attempt_ = attempts;
+  stage_ = Stage::Delayed;
+  due_ = due;
+}
+
+void Lifecycle::delayEnded(Instant time) {
+  if (stage_ == Stage::Delayed) due_ = std::min(due_, time);
+}
+
 void Lifecycle::attemptBegan() {
+  hasBegun_ = true;
   ++attempt_;
   stage_ = Stage::Running;
   due_ = kNever;
@@ -72,7 +83,7 @@ Lifecycle::Action Lifecycle::next(Instant time) {
 
 Lifecycle::Action Lifecycle::nextWhileWaiting(Instant time) {
   if (stopCause_) {
-    if (attempt_ == 0) return conclude(*stopCause_, time);
+    if (!hasBegun_) return conclude(*stopCause_, time);
     // An earlier attempt may have left detached processes.
     return terminate(time);
   }

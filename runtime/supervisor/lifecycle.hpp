@@ -28,6 +28,11 @@ class Lifecycle {
   /// Before the first attempt: the task has been edited, and its delay now ends at `due`. A stop
   /// that was asked for stands.
   void revise(const Recipe& recipe, Instant due);
+  /// At the start, for a task that earlier supervisors have begun `attempts` of and left nothing
+  /// of.
+  void takeOver(int attempts, Instant due);
+  /// The delay is over before its deadline, since the machine has slept.
+  void delayEnded(Instant time);
   /// Only while wantsAttempt().
   void attemptBegan();
   /// The command is running, and the timeout with it.
@@ -50,6 +55,8 @@ class Lifecycle {
   Action next(Instant time);
 
   [[nodiscard]] Instant deadline() const;
+  /// When the delay before the next attempt ends; kNever if there is none.
+  [[nodiscard]] Instant delayEnd() const { return stage_ == Stage::Delayed ? due_ : kNever; }
   [[nodiscard]] Phase phase() const;
   [[nodiscard]] int attempt() const { return attempt_; }
   /// No attempt is under way, and one is still to come.
@@ -79,7 +86,8 @@ class Lifecycle {
 
   Stage stage_;
   int attempt_ = 0;
-  Instant due_;  ///< When the delay, the timeout or the patience after Kill runs out.
+  bool hasBegun_ = false;  ///< An attempt has, under this supervisor.
+  Instant due_;            ///< When the delay, the timeout or the patience after Kill runs out.
   Instant terminateAt_;
   Instant killAt_ = kNever;
   bool started_ = false;

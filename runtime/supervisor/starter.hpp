@@ -10,7 +10,8 @@ namespace bg {
 /// Knows what a task is to run, as last edited, and forks an attempt at it when it has its turn.
 class Starter {
  public:
-  explicit Starter(Assignment assignment) : assignment_(std::move(assignment)) {}
+  explicit Starter(Assignment assignment)
+      : assignment_(std::move(assignment)), revision_(assignment_.history.revision) {}
 
   [[nodiscard]] const Assignment& assignment() const { return assignment_; }
   [[nodiscard]] int64_t revision() const { return revision_; }
@@ -38,7 +39,7 @@ class Starter {
   [[nodiscard]] Readiness readiness() const;
 
   Assignment assignment_;
-  int64_t revision_ = 0;
+  int64_t revision_;
   std::unique_ptr<Attempt> prepared_;
   Millis backOff_ = 0ms;
   std::optional<Instant> retryAt_;

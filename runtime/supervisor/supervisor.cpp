@@ -12,6 +12,8 @@
 #include "runtime/process/signals.hpp"
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
+#include "runtime/supervisor/delay_timer.hpp"
+#include "runtime/supervisor/durability.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
 #include "runtime/supervisor/starter.hpp"
 #include "runtime/supervisor/store_watch.hpp"
@@ -39,6 +41,10 @@ Recipe rulesOfWhole(const Recipe& recipe) {
   return recipe.batch ? Recipe{.grace = recipe.grace, .delay = recipe.delay} : recipe;
 }
 
+Instant endOfDelay(std::optional<int64_t> notBefore) {
+  return now() + Millis(notBefore ? *notBefore - unixMillis() : 0);
+}
+
 /// Feeds events to a task's Lifecycle and carries out its actions, in one poll loop.
 class Supervisor {
  public:
@@ -47,12 +53,19 @@ class Supervisor {
         launcher_(launcher),
         home_(assignment.home),
         signals_(supervisorSignals()),
-        output_(home_, assignment.id, assignment.recipe),
+        output_(home_, assignment.id, assignment.recipe,
+                revives() ? OutputWriter::File::Existing : OutputWriter::File::New,
+                assignment.history.bytesUnsaved),
         lifeline_(std::in_place, home_, assignment.id),
         row_(home_, assignment.id),
         witness_(home_, assignment.id),
         storeWatch_(home_),
-        life_(rulesOfWhole(assignment.recipe), kKillPatience, now()) {}
+        life_(rulesOfWhole(assignment.recipe), kKillPatience, now()),
+        startTime_(assignment.history.startTime) {
+    if (!revives()) return;
+    life_.takeOver(assignment.history.attempts, endOfDelay(assignment.history.notBefore));
+    recorded_ = progress();
+  }
 
   std::optional<Standing> awaitStanding() { return starter_.awaitStanding(launcher_); }
 
@@ -91,6 +104,8 @@ class Supervisor {
   }
 
  private:
+  [[nodiscard]] bool revives() const { return assignment_.role == Assignment::Role::Revive; }
+
   /// Acts on where the task stands. An attempt that was prepared is begun or dropped.
   void follow(const Standing& standing) {
     std::unique_ptr<Attempt> prepared = starter_.take();
@@ -111,14 +126,16 @@ class Supervisor {
     }
     witness_.watchOnly(standing.watch);
     reviewDue_ = !witness_.released().empty() || starter_.retryAt();
+    if ((standing.inDurableQueue || assignment_.recipe.durable) && !durability_.begin()) {
+      reviewDue_ = true;
+    }
   }
 
   /// The review stays due.
   void adopt(const Revision& revision) {
     starter_.adopt(revision);
     output_.configure(revision.recipe);
-    const Millis left(revision.notBefore ? *revision.notBefore - unixMillis() : 0);
-    life_.revise(rulesOfWhole(revision.recipe), now() + left);
+    life_.revise(rulesOfWhole(revision.recipe), endOfDelay(revision.notBefore));
   }
 
   void review() {
@@ -171,23 +188,26 @@ class Supervisor {
 
   void awaitEvents() {
     if (attempt_ && attempt_->execution().state().accepted) confirmLaunch();
+    delay_.set(life_.delayEnd());
     std::vector<pollfd> sources{
         {signals_.descriptor(), POLLIN, 0},
         {lifeline_->descriptor(), POLLIN, 0},
         {attempt_ ? attempt_->outputDescriptor(Stream::Out) : -1, POLLIN, 0},
         {attempt_ ? attempt_->outputDescriptor(Stream::Err) : -1, POLLIN, 0},
-        {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0}};
+        {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0},
+        {delay_.descriptor(), POLLIN, 0}};
     witness_.addSources(sources);
     if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
         0) {
       return;
     }
+    if (sources[5].revents != 0) life_.delayEnded(now());
     if (sources[4].revents != 0) attempt_->execution().readNews();
     if (sources[2].revents != 0 || sources[3].revents != 0) relayOutput();
     if (sources[1].revents != 0) takeRequests();
     if (sources[0].revents != 0) takeSignals();
     takeNews();
-    if (witness_.takeEvents(std::span(sources).subspan(5))) reviewDue_ = true;
+    if (witness_.takeEvents(std::span(sources).subspan(6))) reviewDue_ = true;
   }
 
   void relayOutput() {
@@ -208,9 +228,9 @@ class Supervisor {
       const auto grace =
           request->graceMs < 0 ? std::nullopt : std::optional(Millis(request->graceMs));
       if (request->kind == Request::Kind::Stop) {
-        life_.stop({Reason::User, "Killed on request"}, now(), grace);
+        life_.stop(stoppedOnRequest(Reason::User), now(), grace);
       } else if (request->kind == Request::Kind::Shutdown) {
-        life_.stop({Reason::Shutdown, "Killed at its owner's shutdown"}, now(), grace);
+        life_.stop(stoppedOnRequest(Reason::Shutdown), now(), grace);
       } else if (request->kind == Request::Kind::CapPassed) {
         stopAtCap();
       } else {
@@ -224,6 +244,10 @@ class Supervisor {
     while (const std::optional<int> number = signals_.take()) {
       if (*number == SIGCHLD) {
         reapChildren();
+      } else if ((*number == SIGTERM || *number == SIGHUP) && durability_.interrupt()) {
+        life_.stop({Reason::Lost,
+                    "Lost: its supervisor got " + signalName(*number) + ", as at a shutdown"},
+                   now());
       } else if (*number != SIGIO) {
         life_.stop({Reason::User, "Killed by " + signalName(*number) + " to its supervisor"},
                    now());
@@ -257,6 +281,7 @@ class Supervisor {
       // Only with 0 or 1 does a runner say that no item is left running.
       if (assignment_.recipe.batch && end->reason != Reason::StartFailed && !state.endedByCluster &&
           end->exitCode.value_or(2) > 1) {
+        durability_.interrupt();
         life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
       }
     }
@@ -286,6 +311,7 @@ class Supervisor {
       });
     }
     const Outcome& outcome = life_.outcome();
+    if (durability_.leavesToGoOn(outcome, life_.attempt())) return;
     Task ended{.id = assignment_.id,
                .startTime = startTime_,
                .endTime = unixMillis(),
@@ -320,7 +346,9 @@ class Supervisor {
   OutputWriter output_;
   std::optional<Lifeline> lifeline_;
   TaskRow row_;
+  Durability durability_{assignment_, home_, row_};
   Witness witness_;
+  DelayTimer delay_;
   StoreWatch storeWatch_;
   Lifecycle life_;
   std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
@@ -365,18 +393,25 @@ bool supervise(Handoff launcher) {
   }
   usePrivateUmask();
 
+  const bool launches = assignment->role == Assignment::Role::Launch;
+  if (!launches) enterSurroundings(*assignment);
+  if (assignment->role == Assignment::Role::Hook) {
+    deliverForLostTask(*assignment, launcher);
+    return true;
+  }
+
   std::optional<Supervisor> supervisor;
   std::optional<Standing> standing;
   try {
     standing = supervisor.emplace(*assignment, launcher).awaitStanding();
   } catch (const SystemError& error) {
     const bool idTaken = error.number() == EEXIST;
-    if (!idTaken) home.removeTaskFiles(assignment->id);
+    if (!idTaken && launches) home.removeTaskFiles(assignment->id);
     launcher.send(Readiness{.error = error.what(), .idTaken = idTaken});
     return true;
   }
   if (!standing) {
-    removeFilesUnlessRecorded(home, assignment->id);
+    if (launches) removeFilesUnlessRecorded(home, assignment->id);
     return true;
   }
   try {

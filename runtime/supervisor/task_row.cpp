@@ -7,6 +7,7 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "store/base/error.hpp"
+#include "store/tables/durable.hpp"
 
 namespace bg {
 namespace {
@@ -68,6 +69,14 @@ bool TaskRow::recordProgress(const Progress& progress) {
   });
   malloc_trim(0);
   return recorded;
+}
+
+bool TaskRow::recordDurable() {
+  return attempt(kBriefPatience, [&](Database& database) {
+    Transaction transaction(database, Transaction::Durability::Synced);
+    markDurable(transaction, id_);
+    transaction.commit();
+  });
 }
 
 bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& result,

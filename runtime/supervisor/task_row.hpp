@@ -22,6 +22,7 @@ class TaskRow {
                                  const PrepareAttempt& prepare);
 
   bool recordProgress(const Progress& progress);
+  bool recordDurable();
 
   /// Keeps trying until the outcome is stored or the store is gone. Calls `committed` as soon as
   /// others can see it. Says whether this call wrote the terminal status.

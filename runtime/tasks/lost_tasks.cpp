@@ -1,9 +1,14 @@
 #include "runtime/tasks/lost_tasks.hpp"
 
+#include <unistd.h>
+
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/reader.hpp"
 #include "runtime/process/identity.hpp"
 #include "runtime/tasks/backend.hpp"
+#include "runtime/tasks/durable_loss.hpp"
+#include "store/model/surroundings.hpp"
+#include "store/tables/durable.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
 
@@ -27,6 +32,13 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
     Transaction transaction(database, Transaction::Durability::Synced, patience);
     TaskIds wake;
     for (const Task& task : lost) {
+      if (task.running()) {
+        makeDormant(transaction, task.id);
+        continue;
+      }
+      // Before the commit, so that no crash leaves them behind an ended task.
+      if (task.durable) forgetSurroundings(database.home(), task.id);
+      unlink(database.home().surroundings(task.id).c_str());  // It may have been becoming durable.
       for (std::string& id : finishTask(transaction, task).wake) {
         wake.push_back(std::move(id));
       }
@@ -34,7 +46,7 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
     commitAndWake(transaction, wake);
   }
   for (Task& task : lost) {
-    database.home().removeRunFiles(task.id);
+    if (!task.running()) database.home().removeRunFiles(task.id);
     // Another tool may have recorded it first, and the row is what counts.
     task = findTask(database, task.id).value_or(task);
   }
@@ -45,12 +57,15 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
 Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
   const Home& home = database.home();
   Losses losses;
+  DurableLosses durable(database, patience);
   for (const std::string& id : ids) {
     if (isSupervised(home, id)) continue;
     // Read second: a supervisor commits before it lets go, so this row is its last word.
     std::optional<Task> task = findTask(database, id);
-    if (task && task->running()) losses.tasks.push_back(std::move(*task));
+    if (!task || !task->running() || (task->durable && !durable.takeCharge(*task))) continue;
+    losses.tasks.push_back(std::move(*task));
   }
+  losses.unrecorded = durable.obstacle();
   if (losses.tasks.empty()) return losses;
 
   // Killed first, so that a terminal row means that nothing is left, even if we crash in between.
@@ -59,7 +74,9 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
   for (size_t index = 0; index < losses.tasks.size(); ++index) {
     Task& task = losses.tasks[index];
     measureOutput(home, task);
+    const Task before = task;
     markLost(task, survivors[index], task.supervisor.bootId != bootId);
+    if (task.durable) durable.decide(before, survivors[index].empty(), task);
   }
   try {
     record(database, losses.tasks, patience);

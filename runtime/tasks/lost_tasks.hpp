@@ -16,7 +16,8 @@ struct Losses {
   std::optional<StoreError> unrecorded;  ///< Why the store still has them as running, if it does.
 };
 
-/// Finds which of `ids` are lost, kills what is left of them, and then records the loss.
+/// Finds which of `ids` are lost, kills what is left of them, and then records the loss. A durable
+/// task that may go on is recorded as dormant instead; one that may not has its hook started.
 Losses settleLosses(Database& database, const TaskIds& ids, Millis patience = kLookPatience);
 
 /// As settleLosses, for callers that cannot go on without the record: it throws instead. Says

@@ -9,7 +9,9 @@
 #include "runtime/process/environment.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/process/tree.hpp"
+#include "runtime/process/user_manager.hpp"
 #include "store/base/error.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -31,33 +33,54 @@ int startInOwnSession(const std::string& path, char** argv, char** environment, 
   throw SystemError("start", path, failure);
 }
 
-int spawn(const Assignment& assignment, Fd socket) {
-  // A supervisor that carried an enclosing task's id would be killed among that task's remains.
-  Environment environment;
-  environment.unset("BG_TASK_ID").unset("BG_RESULT_FILE").unset("BG_ON_COMPLETE").unset("BG_SLOT");
-  const std::unique_ptr<char, void (*)(void*)> here(getcwd(nullptr, 0), free);
-  if (!here || assignment.recipe.cwd != here.get()) environment.set("PWD", assignment.recipe.cwd);
-
-  const std::string path = siblingExecutable(kSupervisorName);
-  const std::vector<std::string> argv{std::string(kSupervisorName), assignment.id};
-  return startInOwnSession(path, execArray(argv).data(), execArray(environment.entries()).data(),
-                           socket.get());
-}
-
 void checkHandoff(const Handoff& handoff) {
   if (handoff.fault() != 0) throw SystemError("talk to", "the supervisor", handoff.fault());
 }
 
 }  // namespace
 
+Environment supervisorEnvironment(const Recipe& recipe) {
+  // A supervisor that carried an enclosing task's id would be killed among that task's remains.
+  Environment environment;
+  environment.unset("BG_TASK_ID").unset("BG_RESULT_FILE").unset("BG_ON_COMPLETE").unset("BG_SLOT");
+  const std::unique_ptr<char, void (*)(void*)> here(getcwd(nullptr, 0), free);
+  if (!here || recipe.cwd != here.get()) environment.set("PWD", recipe.cwd);
+  return environment;
+}
+
 NewSupervisor::NewSupervisor(const Assignment& assignment) {
+  if (assignment.durable) {
+    // The scope of an earlier supervisor of the task may not have been collected yet.
+    const std::string unit = formatted("bg-{}-{}", assignment.id, unixMillis());
+    if (std::vector<std::string> prefix = ownScopePrefix(unit); !prefix.empty()) {
+      start(assignment, std::move(prefix));
+      if (handoff_.awaitAnswer()) return;
+      dismiss();  // systemd-run has said why. The task is durable in the caller's cgroup too.
+    }
+  }
+  start(assignment, {});
+}
+
+void NewSupervisor::start(const Assignment& assignment, std::vector<std::string> prefix) {
+  std::vector<std::string> argv = std::move(prefix);
+  argv.push_back(siblingExecutable(kSupervisorName));
+  argv.push_back(assignment.id);
+  const std::string path = argv.front();
+  if (argv.size() == 2) argv.front() = kSupervisorName;
   auto [ourEnd, itsEnd] = makeSocketPair("the supervisor");
+  pid_ = startInOwnSession(path, execArray(argv).data(),
+                           execArray(supervisorEnvironment(assignment.recipe).entries()).data(),
+                           itsEnd.get());
+  itsEnd.close();
   handoff_ = Handoff(std::move(ourEnd));
-  pid_ = spawn(assignment, std::move(itsEnd));
   handoff_.send(assignment);
 }
 
 NewSupervisor::~NewSupervisor() {
+  dismiss();
+}
+
+void NewSupervisor::dismiss() {
   if (handoff_.descriptor() < 0 && handoff_.fault() == 0) return;
   handoff_.close();
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
@@ -81,6 +104,22 @@ Handoff NewSupervisor::handOver(const Standing& standing) {
   handoff_.send(standing);
   checkHandoff(handoff_);
   return std::move(handoff_);
+}
+
+std::optional<Assignment> assignmentToGoOn(Database& database, const Task& task) {
+  std::optional<Surroundings> surroundings = loadSurroundings(database.home(), task.id);
+  std::optional<Recipe> recipe = findRecipe(database, task.id);
+  if (!surroundings || !recipe) return std::nullopt;
+  return Assignment{.id = task.id,
+                    .home = database.home().root(),
+                    .surroundings = std::move(*surroundings),
+                    .recipe = std::move(*recipe),
+                    .protocol = kProtocol,
+                    .mayWait = true,
+                    .durable = true,
+                    .role = Assignment::Role::Revive,
+                    .history = {task.attempt, task.revision, task.startTime, task.notBefore,
+                                task.output.unsaved}};
 }
 
 }  // namespace bg

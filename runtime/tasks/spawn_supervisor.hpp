@@ -1,13 +1,14 @@
 #pragma once
 
 #include "runtime/ipc/handoff.hpp"
+#include "runtime/process/environment.hpp"
 #include "runtime/process/identity.hpp"
 #include "store/tables/schedule.hpp"
 
 namespace bg {
 
 /// The launcher's half of the handoff. Dropped before handOver(), the supervisor aborts and cleans
-/// up after itself.
+/// up after itself. That of a durable task starts in a scope of its own, where there can be one.
 class NewSupervisor {
  public:
   explicit NewSupervisor(const Assignment& assignment);
@@ -26,8 +27,17 @@ class NewSupervisor {
   Handoff handOver(const Standing& standing);
 
  private:
+  void start(const Assignment& assignment, std::vector<std::string> prefix);
+  void dismiss();
+
   Handoff handoff_;
   int pid_ = -1;
 };
+
+/// What a supervisor inherits from this process.
+Environment supervisorEnvironment(const Recipe& recipe);
+
+/// What a supervisor needs to take over a durable task. Nothing if its surroundings are gone.
+std::optional<Assignment> assignmentToGoOn(Database& database, const Task& task);
 
 }  // namespace bg

@@ -6,6 +6,7 @@
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
+#include "store/tables/durable.hpp"
 #include "store/tables/queues.hpp"
 
 namespace bg {
@@ -18,6 +19,7 @@ bool isPaused(const Task& task) {
 
 std::string waitingFor(Database& database, const Task& task) {
   constexpr size_t kMostNamed = 2;
+  if (task.dormant()) return "interrupted; run bg-resume";
   if (task.attempt > 0) {
     if (task.onSlurm && !task.placement.slurmNode) return "pending in Slurm";
     return formatted("retry after attempt {}", task.attempt);
@@ -35,6 +37,9 @@ std::string waitingFor(Database& database, const Task& task) {
     causes.push_back(formatted("queue {}{}{}", visible(*task.queue),
                                task.weight > 1 ? formatted(" for {} slots", task.weight) : "",
                                isPaused(database, *task.queue) ? " (paused)" : ""));
+  }
+  if (task.queue && hasDormantMember(database, *task.queue)) {
+    causes.emplace_back("behind interrupted tasks; run bg-resume");
   }
   return causes.empty() ? "about to start" : joined(causes, ", ");
 }

@@ -36,6 +36,7 @@ class Watcher {
   /// Reports every task that is released from now on, every write and every claim that is dropped.
   /// The store need not exist yet.
   void watchStore();
+  [[nodiscard]] bool watchesStore() const { return watchesStore_; }
 
   void watchOutput(const std::string& id);
   void unwatchOutput(const std::string& id);

@@ -38,7 +38,11 @@ bool followOutput(const Home& home, Wait& wait, std::map<std::string, int64_t> o
 
   for (Watcher::Events events{.grown = all};; events = wait.step(deadline)) {
     if (events.input && supervisor != nullptr) {
-      if (!supervisor->awaitRing()) watcher.watchInput(-1);
+      if (!supervisor->awaitRing()) {
+        watcher.watchInput(-1);
+        // A durable task goes on under another supervisor.
+        for (const std::string& id : wait.running()) watcher.watchOutput(id);
+      }
       events.grown = all;
     }
     // The end is known before this last read, so no output can come after it.

@@ -1,7 +1,9 @@
 #include "runtime/wait/wait.hpp"
 
+#include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/tasks/revival.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -11,6 +13,9 @@ namespace {
 
 // A wait may take in a long history of finished tasks. Beyond these it reads them when it reports.
 constexpr size_t kMostKept = 2000;
+
+// A batch that kills its own supervisor would otherwise be revived for ever.
+constexpr int kMostRevivals = 10;
 
 }  // namespace
 
@@ -37,6 +42,11 @@ Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> co
   }
 }
 
+void Wait::revive() {
+  revivals_.emplace();
+  reviveAllAhead(database_, {running_.begin(), running_.end()});
+}
+
 Watcher::Events Wait::step(Instant deadline) {
   Watcher::Events events = watcher_.wait(deadline);
   std::erase_if(events.released, [this](const std::string& id) { return running_.erase(id) == 0; });
@@ -48,7 +58,40 @@ Watcher::Events Wait::step(Instant deadline) {
     return !ended_.contains(id) || !ended_.at(id).running();
   });
   for (Task& task : settleLosses(database_, lost).tasks) ended_[task.id] = task;
+  for (const std::string& id : lost) {
+    if (!ended_.at(id).running() || !ended_.at(id).durable) continue;
+    ended_.erase(id);
+    std::erase(events.released, id);
+    running_.insert(id);
+    dormant_.insert(id);
+  }
+  if (!dormant_.empty()) lookAfterDormant(events.released);
   return events;
+}
+
+void Wait::lookAfterDormant(TaskIds& released) {
+  if (revivals_) {
+    TaskIds ids(dormant_.begin(), dormant_.end());
+    std::erase_if(ids, [&](const std::string& id) { return ++(*revivals_)[id] > kMostRevivals; });
+    reviveAllAhead(database_, ids);
+  }
+  const auto hasMoved = [&](const std::string& id) {
+    if (isSupervised(database_.home(), id)) {
+      watcher_.watchTask(id);
+      return true;
+    }
+    settleLosses(database_, {id});
+    const std::optional<Task> task = findTask(database_, id);
+    if (task && task->running()) return false;
+    running_.erase(id);
+    released.push_back(id);
+    return true;
+  };
+  std::erase_if(dormant_, hasMoved);
+  if (dormant_.empty() || watcher_.watchesStore()) return;
+  // A revival, or a stop, is a write.
+  watcher_.watchStore();
+  std::erase_if(dormant_, hasMoved);
 }
 
 Task Wait::task(const std::string& id) {

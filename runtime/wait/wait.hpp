@@ -11,13 +11,17 @@
 
 namespace bg {
 
-/// A wait for some tasks to end. It settles a loss the moment it happens.
+/// A wait for some tasks to end. It settles a loss the moment it happens, and waits on for a
+/// dormant task.
 class Wait {
  public:
   /// With a `collector`, the wait delivers that owner's notifications: it claims them now, so that
   /// no inbox announces an end that this wait is about to report.
   Wait(Database& database, const TaskIds& ids, std::optional<std::string> collector = {},
        std::optional<Claims> earlierClaims = {});
+
+  /// Revives the dormant tasks that it waits on, now and from now on.
+  void revive();
 
   /// For further subscriptions.
   Watcher& watcher() { return watcher_; }
@@ -34,11 +38,15 @@ class Wait {
   void collect(const TaskIds& ids);
 
  private:
+  void lookAfterDormant(TaskIds& released);
+
   Database& database_;
   std::optional<std::string> collector_;
   Watcher watcher_;
   Claims claims_;
   std::set<std::string> running_;
+  std::set<std::string> dormant_;  ///< Those of `running_` that have no lifeline to watch.
+  std::optional<std::map<std::string, int>> revivals_;  ///< How often it has revived each.
   std::set<std::string> uncollected_;
   std::map<std::string, Task>
       ended_;  ///< Kept in case the store is busy, or they are cleaned away.

@@ -114,13 +114,18 @@ void Home::removeRunFiles(std::string_view id) const {
 }
 
 void Home::removeTaskFiles(std::string_view id) const {
-  for (const std::string& path : {output(id), outputStart(id), labels(id), input(id)})
+  for (const std::string& path :
+       {surroundings(id), output(id), outputStart(id), labels(id), input(id)})
     unlink(path.c_str());
   removeRunFiles(id);
 }
 
 std::string Home::lifeline(std::string_view id) const {
   return (lifelines() + '/').append(id);
+}
+
+std::string Home::surroundings(std::string_view id) const {
+  return (durables() + '/').append(id);
 }
 
 std::string Home::file(std::string_view id, std::string_view suffix) const {

@@ -42,6 +42,9 @@ class Home {
   [[nodiscard]] std::string writerLock() const { return locks() + '/' + kWriterLockName; }
   [[nodiscard]] std::string claims() const { return locks() + "/claims"; }
   [[nodiscard]] std::string conversations() const { return root_ + "/conversations"; }
+  [[nodiscard]] std::string revivalLock() const { return locks() + "/revival"; }
+  [[nodiscard]] std::string durables() const { return root_ + "/durable"; }
+  [[nodiscard]] std::string surroundings(std::string_view id) const;
   [[nodiscard]] std::string lifelines() const { return root_ + "/run"; }
   [[nodiscard]] std::string lifeline(std::string_view id) const;
   [[nodiscard]] std::string outputs() const { return root_ + "/output"; }

@@ -28,6 +28,7 @@ struct Recipe {
   bool rotate = true;
   bool rotateAsked = false;  ///< Rotation is no mere default, and so outlasts a new size.
   bool persist = false;
+  bool durable = false;  ///< As asked for. Its queue can make it so too.
   bool notify = true;
   bool trigger = true;
   std::optional<std::string> onComplete;
@@ -53,6 +54,9 @@ struct Recipe {
   std::optional<std::string> slotVariable;
   int64_t weight = 1;  ///< How many slots the task takes, or each item of a batch.
 
+  /// Whether a durable task may go on once its supervisor has died, with `attempts` begun.
+  [[nodiscard]] bool goesOnAfter(int attempts) const { return batch || attempts <= retries; }
+
   static void fields(auto& self, auto& field) {
     field("arg", self.argv);
     field("cwd", self.cwd);
@@ -68,6 +72,7 @@ struct Recipe {
     field("rotate", self.rotate);
     field("rotate-asked", self.rotateAsked);
     field("persist", self.persist);
+    field("durable", self.durable);
     field("notify", self.notify);
     field("trigger", self.trigger);
     field("hook", self.onComplete);

@@ -55,6 +55,10 @@ std::optional<int64_t> Task::runTime() const {
   return std::max<int64_t>(0, endTime.value_or(unixMillis()) - *startTime);
 }
 
+Outcome stoppedOnRequest(Reason reason) {
+  return {reason, reason == Reason::User ? "Killed on request" : "Killed at its owner's shutdown"};
+}
+
 std::string unknownIdText(std::string_view id) {
   return formatted("Unknown background task ID: {}", id);
 }

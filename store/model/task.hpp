@@ -42,6 +42,9 @@ struct Outcome {
   [[nodiscard]] Status status() const;
 };
 
+/// The outcome of a task that a tool has stopped, for Reason::User or Reason::Shutdown.
+Outcome stoppedOnRequest(Reason reason);
+
 struct OutputCounts {
   int64_t written = 0;  ///< Saved so far, from the first byte: the offset of the output's end.
   int64_t dropped = 0;  ///< Not in the file: rotated away, or never saved.
@@ -99,6 +102,7 @@ struct Task {
   bool notify = true;
   bool trigger = true;
   bool persist = false;
+  bool durable = false;
   bool hasHook = false;
   bool onSlurm = false;
   std::optional<std::string> queue;
@@ -113,8 +117,9 @@ struct Task {
   std::optional<int64_t> jobs;           ///< How many items a batch runs at a time.
   SupervisorIdentity supervisor;
 
-  std::optional<Phase> phase;      ///< Set until the task ends.
-  std::optional<Outcome> outcome;  ///< Set from then on.
+  std::optional<Phase> phase;        ///< Set until the task ends.
+  std::optional<Outcome> outcome;    ///< Set from then on.
+  std::optional<Reason> stopReason;  ///< Set once a tool has asked it to stop.
   int attempt = 0;
   int blockers = 0;  ///< The dependencies, the delay and the hold that it still waits for.
   bool held = false;
@@ -133,6 +138,8 @@ struct Task {
   std::optional<std::string> deliveryError;
 
   [[nodiscard]] bool running() const { return !outcome; }
+  /// It is durable, has outlived its supervisor, and waits for a new one.
+  [[nodiscard]] bool dormant() const { return running() && durable && supervisor.pid == 0; }
   [[nodiscard]] Status status() const { return outcome ? outcome->status() : Status::Running; }
 
   /// Milliseconds from the start to the end, or to now; nothing if the task has not started.

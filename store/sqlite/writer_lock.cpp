@@ -42,8 +42,8 @@ class Interrupter {
   timer_t timer_{};
 };
 
-[[noreturn]] void failToLock(const Home& home) {
-  const SystemError error("lock the store with", home.writerLock());
+[[noreturn]] void failToLock(const std::string& path) {
+  const SystemError error("lock the store with", path);
   const bool full = error.number() == ENOSPC || error.number() == EDQUOT;
   throw StoreError(full ? StoreError::Cause::Full : StoreError::Cause::Other, error.what());
 }
@@ -51,18 +51,21 @@ class Interrupter {
 }  // namespace
 
 WriterLock::WriterLock(const Home& home, Instant deadline, bool quiet)
+    : WriterLock(home, home.writerLock(), deadline, quiet) {}
+
+WriterLock::WriterLock(const Home& home, const std::string& path, Instant deadline, bool quiet)
     // Watchers hear only the close of a file that was open for writing.
-    : file_(tryOpen(home.writerLock(), (quiet ? O_RDONLY : O_RDWR) | O_CREAT)) {
-  if (!file_) failToLock(home);
+    : file_(tryOpen(path, (quiet ? O_RDONLY : O_RDWR) | O_CREAT)) {
+  if (!file_) failToLock(path);
   if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
   const Interrupter interrupter(deadline);
   while (flock(file_.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) failToLock(home);
+    if (errno != EINTR) failToLock(path);
     if (now() < deadline) continue;
     throw StoreError(StoreError::Cause::Busy,
                      formatted("Cannot write to {}: it is locked by another process. End any open "
                                "SQLite transaction, or resume the stopped process that holds {}",
-                               home.database(), home.writerLock()));
+                               home.database(), path));
   }
 }
 

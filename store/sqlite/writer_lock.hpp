@@ -17,7 +17,15 @@ class WriterLock {
   /// Throws StoreError if the lock is still held at `deadline`. A `quiet` hold tells no watcher.
   WriterLock(const Home& home, Instant deadline, bool quiet = false);
 
+  /// A second lock, taken before the first, under which a durable task is settled or revived. A
+  /// settler could otherwise kill the new attempt among the remains of the old.
+  static WriterLock forRevival(const Home& home, Instant deadline) {
+    return {home, home.revivalLock(), deadline, true};
+  }
+
  private:
+  WriterLock(const Home& home, const std::string& path, Instant deadline, bool quiet);
+
   Fd file_;
 };
 

@@ -63,6 +63,13 @@ TaskIds openDependencies(Database& database, std::string_view id, int limit) {
       "SELECT needs FROM dependencies WHERE task = ? AND ended_as ISNULL LIMIT ?", id, limit);
 }
 
+TaskIds dependenciesToWatch(Database& database, std::string_view id) {
+  return database.column(
+      "SELECT needs FROM dependencies JOIN tasks ON id = needs"
+      " WHERE task = ? AND ended_as ISNULL AND supervisor_pid NOTNULL",
+      id);
+}
+
 std::optional<std::string> dependencyFailure(Database& database, std::string_view id) {
   Query row = database.query(
       "SELECT needs, ended_as FROM dependencies"

@@ -23,6 +23,9 @@ int dropEndedDependencies(Transaction& transaction, std::string_view id);
 /// The dependencies that are still running: all, or up to `limit`.
 TaskIds openDependencies(Database& database, std::string_view id, int limit = -1);
 
+/// Those of them that are not dormant.
+TaskIds dependenciesToWatch(Database& database, std::string_view id);
+
 /// Why the task can never start, if one of its dependencies ended without completing.
 std::optional<std::string> dependencyFailure(Database& database, std::string_view id);
 

@@ -116,6 +116,21 @@ void recordBatchProgress(Transaction& transaction, std::string_view id, const It
                        bytesUnsaved, id);
 }
 
+void requeueItemsInFlight(Transaction& transaction, std::string_view id) {
+  const auto json = transaction->value<std::string>("SELECT items FROM tasks WHERE id = ?", id);
+  if (!json) return;
+  ItemCounts counts = ItemCounts::fromJson(*json);
+  const int requeued = transaction->execute(
+      formatted("UPDATE items SET status = 'waiting', exit_code = NULL, error = NULL,"
+                " start_time = NULL, end_time = NULL, attempt = NULL, slot = NULL,"
+                " output_from = NULL, output_to = NULL WHERE task_id = ?1 AND"
+                " n IN (SELECT n FROM {} task_id = ?1 AND status IN ('running', 'killed'))",
+                kOpenItems),
+      id);
+  counts.failed -= requeued - std::exchange(counts.running, 0);
+  recordBatchProgress(transaction, id, counts, 0);
+}
+
 void settleItems(Transaction& transaction, Task& batch) {
   ItemCounts counts;
   {

@@ -44,6 +44,9 @@ void setBatchJobs(Transaction& transaction, std::string_view id, int64_t jobs);
 void recordBatchProgress(Transaction& transaction, std::string_view id, const ItemCounts& counts,
                          int64_t bytesUnsaved);
 
+/// Lets the items that an interruption has cut short wait again. Does nothing to another task.
+void requeueItemsInFlight(Transaction& transaction, std::string_view id);
+
 /// Part of finishTask: ends the items that still run, and completes `batch` from what the items
 /// say.
 void settleItems(Transaction& transaction, Task& batch);

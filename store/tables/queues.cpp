@@ -19,16 +19,21 @@ std::string members(std::string_view columns, std::string_view index, std::strin
       .append(rest);
 }
 
+/// The id of a member that has a supervisor to watch or to wake.
+std::string liveMember(std::string_view rest) {
+  return members("id", "running", "AND supervisor_pid NOTNULL ").append(rest);
+}
+
 void readSettings(Query& row, Queue& queue) {
-  row.into(queue.jobs, queue.paused, queue.slotVariable);
+  row.into(queue.jobs, queue.paused, queue.durable, queue.slotVariable);
   const auto names = row.take<std::string>();
   for (const std::string_view name : split(names, ',')) queue.slots.emplace_back(name);
 }
 
 /// Without its counts.
 std::optional<Queue> findQueue(Database& database, std::string_view name) {
-  Query row =
-      database.query("SELECT jobs, paused, slot_env, slots FROM queues WHERE name = ?", name);
+  Query row = database.query(
+      "SELECT jobs, paused, durable, slot_env, slots FROM queues WHERE name = ?", name);
   if (!row.next()) return std::nullopt;
   Queue queue{.name = std::string(name)};
   readSettings(row, queue);
@@ -73,8 +78,8 @@ std::optional<ReadyMember> firstReady(Database& database, std::string_view queue
 
 std::optional<std::string> oldestMember(Database& database, std::string_view queue,
                                         int64_t afterSeq = 0) {
-  return database.value<std::string>(members("id", "running", "AND seq > ?2 ORDER BY seq LIMIT 1"),
-                                     queue, afterSeq);
+  return database.value<std::string>(liveMember("AND seq > ?2 ORDER BY seq LIMIT 1"), queue,
+                                     afterSeq);
 }
 
 void checkShrinking(Database& database, const Queue& queue) {
@@ -95,7 +100,7 @@ std::vector<Queue> listQueues(Database& database) {
   std::vector<Queue> queues;
   Query row = database.query(
       "SELECT queues.name, total(attempt > 0), total(attempt = 0),"
-      " queues.jobs, paused, slot_env, slots FROM queues"
+      " queues.jobs, paused, queues.durable, slot_env, slots FROM queues"
       " LEFT JOIN tasks ON queue = queues.name AND status = 'running'"
       " GROUP BY queues.name ORDER BY queues.name");
   while (row.next()) {
@@ -110,6 +115,10 @@ bool queueExists(Database& database, std::string_view queue) {
   return database.value<bool>("SELECT 1 FROM queues WHERE name = ?", queue).has_value();
 }
 
+bool isDurable(Database& database, std::string_view queue) {
+  return database.value<bool>("SELECT durable FROM queues WHERE name = ?", queue).value_or(false);
+}
+
 bool isPaused(Database& database, std::string_view queue) {
   return database.value<bool>("SELECT paused FROM queues WHERE name = ?", queue).value_or(false);
 }
@@ -118,6 +127,7 @@ void configureQueue(Transaction& transaction, std::string_view queue, const Queu
   Database& database = transaction.database();
   if (change.slots) refuseInOldQueue(database, "--slots", queue);
   if (change.slotVariable) refuseInOldQueue(database, "--slot-env", queue);
+  if (change.durable == true) refuseInOldQueue(database, "--durable", queue);
   const std::optional<Queue> before = findQueue(database, queue);
   Queue after = before.value_or(Queue{.name = std::string(queue)});
   if (change.slots) after.slots = *change.slots;
@@ -125,6 +135,7 @@ void configureQueue(Transaction& transaction, std::string_view queue, const Queu
   if (change.slotVariable) after.slotVariable = change.slotVariable;
   after.jobs = change.jobs.value_or(after.jobs);
   after.paused = change.paused.value_or(after.paused);
+  after.durable = change.durable.value_or(after.durable);
   if (after == before) return;
   if (!after.slots.empty() && after.jobs > std::ssize(after.slots)) {
     throw Error(formatted(
@@ -133,9 +144,9 @@ void configureQueue(Transaction& transaction, std::string_view queue, const Queu
   }
   if (before && after.jobs < before->jobs) checkShrinking(database, after);
   database.execute(
-      "REPLACE INTO queues (name, jobs, paused, slots, slot_env)"
-      " VALUES (?, ?, ?, nullif(?, ''), nullif(?, ''))",
-      queue, after.jobs, after.paused, joined(after.slots, ","), after.slotVariable);
+      "REPLACE INTO queues (name, jobs, paused, durable, slots, slot_env)"
+      " VALUES (?, ?, ?, ?, nullif(?, ''), nullif(?, ''))",
+      queue, after.jobs, after.paused, after.durable, joined(after.slots, ","), after.slotVariable);
 }
 
 void checkWeight(Database& database, std::string_view queue, int64_t weight) {
@@ -186,11 +197,11 @@ bool admitsAtOnce(Database& database, std::string_view queue, int64_t priority, 
 }
 
 std::optional<std::string> memberToWatch(Database& database, std::string_view queue, int64_t seq) {
-  auto older = database.value<std::string>(
-      members("id", "running", "AND seq < ?2 ORDER BY seq DESC LIMIT 1"), queue, seq);
+  auto older =
+      database.value<std::string>(liveMember("AND seq < ?2 ORDER BY seq DESC LIMIT 1"), queue, seq);
   if (older) return older;
-  return database.value<std::string>(
-      members("id", "running", "AND seq > ?2 ORDER BY seq DESC LIMIT 1"), queue, seq);
+  return database.value<std::string>(liveMember("AND seq > ?2 ORDER BY seq DESC LIMIT 1"), queue,
+                                     seq);
 }
 
 std::optional<std::string> witnessForNewcomer(Database& database, std::string_view queue,

@@ -18,6 +18,7 @@ struct Queue {
   std::string name;
   int64_t jobs = 1;
   bool paused = false;
+  bool durable = false;  ///< Its members are.
   int64_t active = 0;
   int64_t waiting = 0;
   std::vector<std::string> slots;  ///< If they have names. The first `jobs` are in use.
@@ -30,10 +31,11 @@ struct Queue {
 struct QueueChange {
   std::optional<int64_t> jobs;  ///< By default, one for each of new `slots`.
   std::optional<bool> paused;
+  std::optional<bool> durable;
   std::optional<std::vector<std::string>> slots;  ///< Empty for numbers.
   std::optional<std::string> slotVariable;        ///< Empty for none.
 
-  [[nodiscard]] bool any() const { return jobs || paused || slots || slotVariable; }
+  [[nodiscard]] bool any() const { return jobs || paused || durable || slots || slotVariable; }
 };
 
 /// What a task's queue gives it to run with. Empty without a queue.
@@ -47,6 +49,7 @@ std::vector<Queue> listQueues(Database& database);
 bool queueExists(Database& database, std::string_view queue);
 
 /// Whether the queue is paused; false if there is no such queue.
+bool isDurable(Database& database, std::string_view queue);
 bool isPaused(Database& database, std::string_view queue);
 
 /// Makes the queue if it is new, and changes what is given. Throws if that would leave more jobs
@@ -71,8 +74,8 @@ std::optional<std::string> nextToStart(Database& database, std::string_view queu
 bool admitsAtOnce(Database& database, std::string_view queue, int64_t priority, int64_t weight);
 
 /// The member whose supervisor the member `seq` watches: the next older one or, for the oldest, the
-/// newest. In this ring every loss that could hold up the queue has a witness, and a normal end
-/// wakes no waiting member but the one that is next.
+/// newest. Dormant ones are passed over. In this ring every loss that could hold up the queue has a
+/// witness, and a normal end wakes no waiting member but the one that is next.
 std::optional<std::string> memberToWatch(Database& database, std::string_view queue, int64_t seq);
 
 /// The oldest member, if a task joining with `priority` could start before one that waits already.

@@ -30,7 +30,8 @@ void addWatchesAndWakes(Standing& standing, Database& database, std::string_view
     add(standing.wake, nextToStart(database, *queue));
   }
   if (!blocked) return;
-  for (std::string& needed : openDependencies(database, id)) add(standing.watch, std::move(needed));
+  for (std::string& needed : dependenciesToWatch(database, id))
+    add(standing.watch, std::move(needed));
 }
 
 }  // namespace
@@ -40,6 +41,7 @@ void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& r
   if (!task.queue) return;
   Database& database = transaction.database();
   if (recipe.batch) refuseInOldQueue(database, "--each", *task.queue);
+  if (task.durable || recipe.durable) refuseInOldQueue(database, "--durable", *task.queue);
   if (task.held) refuseInOldQueue(database, "--hold", *task.queue);
   if (!recipe.afterEnd.empty()) refuseInOldQueue(database, "--after-end", *task.queue);
   if (task.weight > 1) refuseInOldQueue(database, "--weight", *task.queue);
@@ -119,7 +121,7 @@ Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revis
     database.execute("UPDATE tasks SET blockers = ? WHERE seq = ?", task.blockers, task.seq);
   }
 
-  Standing standing;
+  Standing standing{.inDurableQueue = task.queue && isDurable(database, *task.queue)};
   // A task marked as stopping has the request waiting on its lifeline, and ends by that.
   if (!stopping && task.blockers > 0) standing.dependencyFailure = dependencyFailure(database, id);
   if (prepare && !stopping && task.blockers == 0 &&

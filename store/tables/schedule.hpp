@@ -27,7 +27,8 @@ struct Standing {
   std::optional<int64_t> startTime;              ///< As the row now has it, if so.
   std::optional<std::string> dependencyFailure;  ///< Why it can never start, as its `error`.
   bool rowEnded = false;                         ///< Someone else has ended or deleted its row.
-  TaskIds watch;                                 ///< Tasks whose loss its supervisor must notice.
+  bool inDurableQueue = false;
+  TaskIds watch;                    ///< Tasks whose loss its supervisor must notice.
   TaskIds wake;                     ///< Tasks that should look again after this transaction.
   std::optional<Revision> revised;  ///< The task has changed, and must be reviewed as that.
 

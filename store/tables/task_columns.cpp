@@ -23,6 +23,9 @@ Cell cellOf(double number) {
 Cell cellOf(Phase phase) {
   return nameOf(phase);
 }
+Cell cellOf(Reason reason) {
+  return nameOf(reason);
+}
 template <typename Value>
 Cell cellOf(const std::optional<Value>& value) {
   return value ? cellOf(*value) : Cell();
@@ -57,6 +60,10 @@ constexpr TaskColumn memberIfAny(std::string_view name, unsigned traits) {
 
 void readPhase(Task& task, Query& row) {
   task.phase = phaseNamed(row.take<std::string>());
+}
+
+void readStopReason(Task& task, Query& row) {
+  task.stopReason = reasonNamed(row.take<std::string>());
 }
 
 /// A reason that a later release has added reads as lost.
@@ -122,7 +129,9 @@ constexpr auto kColumns = std::to_array<TaskColumn>({
     member<&Task::weight>("weight", Public | AtLaunch | AtEdit),
     member<&Task::slot>("slot", Public | AtLaunch),
     member<&Task::afterEndJson>("after_end", Public | HoldsJson | AtLaunch | AtEdit),
+    member<&Task::durable>("durable", Public | AtLaunch),
 
+    {"stop_reason", 0, [](const Task& task) { return cellOf(task.stopReason); }, readStopReason},
     member<&Task::protocol>("protocol", AtLaunch),
     member<&Task::revision>("revision", AtEdit),
     member<&Task::seq>("seq", 0),

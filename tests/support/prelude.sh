@@ -88,6 +88,18 @@ lose() {
   eventually not alive "$pid"
 }
 
+# power_cut [SIGNAL]: signals every supervisor at one instant, by default with KILL, and waits until
+# they are dead.
+power_cut() {
+  local pid pids
+  mapfile -t pids < <(sql "SELECT supervisor_pid FROM tasks WHERE status = 'running' AND supervisor_pid")
+  for pid in "${pids[@]}"; do eventually asleep "$pid"; done
+  kill -STOP "${pids[@]}"
+  kill "-${1:-KILL}" "${pids[@]}"
+  [[ ${1:-KILL} == KILL ]] || kill -CONT "${pids[@]}"
+  for pid in "${pids[@]}"; do eventually not alive "$pid"; done
+}
+
 # hold SQL: has a sqlite3 shell run SQL and keep its transaction open until `release sqlite`.
 hold() {
   { echo "$1; SELECT 'held';" && gate sqlite; } | sql >held &

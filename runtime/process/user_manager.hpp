@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// systemd's manager for the user, whose cgroups outlast a login and the service that started a
+// task.
+
+namespace bg {
+
+/// The words that, put before a command, start it under the same pid in a scope of its own. None if
+/// no manager runs.
+std::vector<std::string> ownScopePrefix(const std::string& unit);
+
+/// Whether a manager runs that will stop, with its scopes, at the user's last logout.
+bool managerEndsAtLogout();
+
+}  // namespace bg

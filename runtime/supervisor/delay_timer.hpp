@@ -1,0 +1,23 @@
+#pragma once
+
+#include "store/base/clock.hpp"
+#include "store/base/file.hpp"
+
+namespace bg {
+
+/// Measures a delay on a clock that goes on while the machine sleeps, as poll()'s does not.
+class DelayTimer {
+ public:
+  /// Does nothing if it is set for `due` already; kNever stops it. Without a descriptor to spare it
+  /// never fires, and the delay still ends by the caller's own deadline.
+  void set(Instant due);
+
+  /// Readable once the delay is over; -1 while there is none.
+  [[nodiscard]] int descriptor() const { return timer_.get(); }
+
+ private:
+  Instant due_ = kNever;
+  Fd timer_;
+};
+
+}  // namespace bg

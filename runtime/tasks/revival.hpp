@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "store/base/error.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+// Gives dormant tasks new supervisors, which are children of this process.
+
+namespace bg {
+
+/// Says whether this call revived it: of several that race, one does. Throws if it stays dormant
+/// for a fault.
+bool reviveTask(Database& database, const std::string& id);
+
+/// Settles the losses among `ids` and all that they may wait for, and revives the dormant ones. In
+/// a store without a durable task it costs one system call.
+void reviveAllAhead(Database& database, const TaskIds& ids);
+
+/// Deletes the surroundings that a crash has left of tasks that have ended or never began.
+void sweepSurroundings(Database& database);
+
+}  // namespace bg
