@@ -68,11 +68,11 @@ TEST_CASE_METHOD(Durable, "an interrupted attempt is retried if it may be, after
 
 TEST_CASE_METHOD(Durable, "a durable batch goes on with its unfinished items") {
   set("signal", GENERATE("KILL", "TERM"));
-  out("seq 5 >list; release 1; release 3");
+  out("seq 5 >list");
   start("a", R"sh(--durable --each list -j 2 -c 'echo $1 >>ran; echo "begun $1"; gate $1')sh");
-  out("eventually grep -q 4 ran; eventually grep -q 2 ran; power_cut $signal");
+  out("release 1 3; eventually grep -q 4 ran; eventually grep -q 2 ran; power_cut $signal");
   CHECK(run("bg-status --field items $a | jq -c '[.[]]'") == "[5,2,0,0,3]");
-  CHECK(run("release 2; release 4; release 5; bg-resume -w $a 2>/dev/null; sort ran | xargs") ==
+  CHECK(run("release 2 4 5 & bg-resume -w $a 2>/dev/null; sort ran | xargs") ==
         "begun 1\nbegun 2\nbegun 3\nbegun 4\nbegun 5\n1 2 2 3 4 4 5");
 }
 

@@ -56,6 +56,15 @@ TEST_CASE_METHOD(Crashes,
   everywhere("batch_runner", 30);
 }
 
+TEST_CASE_METHOD(Crashes, "the promises hold at every crash point of a durable launch") {
+  everywhere("durable_launcher", 15);
+}
+
+TEST_CASE_METHOD(Crashes,
+                 "the promises hold at every crash point of a revival, with eight more racing") {
+  everywhere("reviver", 25);
+}
+
 TEST_CASE_METHOD(Faulty, "the checker catches each broken promise") {
   const auto verdict = [&](const std::string& name, const std::string& misdeed) {
     return out("broken() { " + misdeed + "; }; in_new_store " + name + " run_and_check broken");

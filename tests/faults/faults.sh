@@ -137,6 +137,41 @@ batch_runner() {
   check_resumed
 }
 
+# Eight revivals race. Then every task has ended, in order and at most once, and nothing is stored.
+check_revived() {
+  local racers=() pid
+  for _ in {1..8}; do
+    "$BIN/bg-resume" >>revived &
+    racers+=($!)
+  done
+  for pid in "${racers[@]}"; do wait "$pid"; done
+  bg-queue q --resume
+  # shellcheck disable=SC2046
+  ended -t 20 $(bg-status --all --ids)
+  touch ran
+  sort revived | uniq -d | sed 's/^/revived twice: /' >>broken
+  sql 'SELECT id FROM tasks ORDER BY seq' | { grep -xFf ran || true; } | cmp -s - ran ||
+    echo "out of order, or twice: $(xargs <ran)" >>broken
+  sql "SELECT id || ' did not go on: ' || error FROM tasks WHERE error NOTNULL AND attempt = 0" >>broken
+  "$BIN/bg-resume"
+  find "$BG_HOME" -path '*/durable/*' -printf 'still stored: %f\n' >>broken
+}
+
+durable_launcher() {
+  bg-queue q --pause
+  "$BIN/bg-run" -q q --durable -c "$FINISHES" >>printed
+  victim "$@" bg-run -q q --durable -c "$FINISHES" >>printed
+  check_revived
+}
+
+reviver() {
+  bg-queue q --durable --pause
+  for _ in 1 2; do bg-run -q q -c "$FINISHES" >>printed; done
+  power_cut
+  victim "$@" bg-resume >>revived
+  check_revived
+}
+
 processes_of_store() {
   local -
   # Only the last grep decides: the others also fail when any process ends under their eyes.
