@@ -5,7 +5,7 @@
 
 #include "runtime/batch/runner.hpp"
 #include "runtime/supervisor/attempt.hpp"
-#include "runtime/supervisor/supervisor.hpp"
+#include "runtime/supervisor/serve.hpp"
 
 namespace {
 

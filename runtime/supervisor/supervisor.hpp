@@ -1,11 +1,83 @@
 #pragma once
 
-#include "runtime/ipc/handoff.hpp"
+#include <memory>
+#include <optional>
+
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/output/writer.hpp"
+#include "runtime/process/signals.hpp"
+#include "runtime/supervisor/attempt.hpp"
+#include "runtime/supervisor/delay_timer.hpp"
+#include "runtime/supervisor/durability.hpp"
+#include "runtime/supervisor/lifecycle.hpp"
+#include "runtime/supervisor/starter.hpp"
+#include "runtime/supervisor/store_watch.hpp"
+#include "runtime/supervisor/task_row.hpp"
+#include "runtime/supervisor/witness.hpp"
 
 namespace bg {
 
-/// Serves the task that arrives on `launcher`, from its launch to the delivery of its end.
-/// The process starts with all signals blocked. Returns false if no task arrived.
-bool supervise(Handoff launcher);
+/// Those that a supervisor takes through its queue.
+sigset_t supervisorSignals();
+
+/// Feeds events to a task's Lifecycle and carries out its actions, in one poll loop.
+class Supervisor {
+ public:
+  /// Takes the lifeline and the output file. Throws SystemError, with EEXIST if the id is taken.
+  Supervisor(const Assignment& assignment, Handoff& launcher);
+
+  /// Nothing if the launch was aborted.
+  std::optional<Standing> awaitStanding();
+
+  /// Returns once the end is recorded and delivered, or the task is left to go on.
+  void run(const Standing& standing);
+
+ private:
+  [[nodiscard]] bool revives() const;
+  /// Acts on where the task stands. An attempt that was prepared is begun or dropped.
+  void follow(const Standing& standing);
+  /// The review stays due.
+  void adopt(const Revision& revision);
+  void review();
+  [[nodiscard]] Progress progress() const;
+  /// When the row next needs attention.
+  [[nodiscard]] Instant rowDue() const;
+  /// Says whether the life cycle may have moved.
+  bool updateRow();
+  void confirmLaunch();
+  void finish();
+
+  // In supervisor_events.cpp.
+  void awaitEvents();
+  void relayOutput();
+  void stopAtCap();
+  void takeRequests();
+  void takeSignals();
+  void reapChildren();
+  /// Passes the attempt's state on to the life cycle.
+  void takeNews();
+  void checkRemains();
+  void endStop(std::string survivors);
+
+  Starter starter_;
+  const Assignment& assignment_ = starter_.assignment();
+  Handoff& launcher_;
+  Home home_;
+  SignalQueue signals_;
+  OutputWriter output_;
+  std::optional<Lifeline> lifeline_;
+  TaskRow row_;
+  Durability durability_{assignment_, home_, row_};
+  Witness witness_;
+  DelayTimer delay_;
+  StoreWatch storeWatch_;
+  Lifecycle life_;
+  std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
+  std::optional<int64_t> startTime_;
+  Progress recorded_;
+  Instant nextLossReport_;
+  bool reviewDue_ = false;
+  bool confirmed_ = false;
+};
 
 }  // namespace bg

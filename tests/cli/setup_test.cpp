@@ -25,7 +25,7 @@ TEST_CASE_METHOD(Setup, "setup lists the hosts, and makes no file") {
   CHECK(out(setup("| sed -n 1,2p")) ==
         "claude    not set up  not on PATH\ncodex     not set up  " + work() + "/hosts/codex");
   CHECK(out(setup("--json | jq -c '[.targets[] | .name], .targets[0].program'")) ==
-        "[\"claude\",\"codex\",\"gemini\",\"opencode\",\"pi\"]\nnull");
+        "[\"claude\",\"codex\",\"gemini\",\"opencode\",\"pi\",\"boot\"]\nnull");
   CHECK(out(setup("--remove ' Gemini-CLI '")) == "Gemini CLI is not set up. Nothing was changed.");
   CHECK(code("test -e ~/.local -o -e $BG_HOME") == 1);
 }

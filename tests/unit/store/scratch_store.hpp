@@ -13,7 +13,11 @@ class ScratchStore : public Sandbox {
   /// Admits a task under the next id, which is then `lastId`.
   Standing admit(const Recipe& recipe = {}, const std::string& owner = "me") {
     lastId = formatted("b{:08x}", ++admitted_);
-    Task task{.id = lastId, .owner = owner, .queue = recipe.queue, .priority = recipe.priority};
+    Task task{.id = lastId,
+              .owner = owner,
+              .queue = recipe.queue,
+              .priority = recipe.priority,
+              .supervisor = {.pid = 1}};
     Transaction transaction(database, Transaction::Durability::Unsynced);
     Standing standing = admitTask(transaction, task, recipe, {}, started);
     transaction.commit();

@@ -8,7 +8,7 @@ namespace bg::test {
 
 TEST_CASE_METHOD(ScratchStore, "the table of columns has those of the schema") {
   const TaskIds stored = database.column("SELECT name FROM pragma_table_info('tasks')");
-  std::set<std::string> known{"recipe", "stop_reason"};  // Only statements of their own use these.
+  std::set<std::string> known{"recipe"};  // Only statements of its own use it.
   for (const TaskColumn& column : taskColumns()) CHECK(known.emplace(column.name).second);
   CHECK(known == std::set(stored.begin(), stored.end()));
 }

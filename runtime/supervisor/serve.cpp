@@ -1,0 +1,79 @@
+#include "runtime/supervisor/serve.hpp"
+
+#include <sys/prctl.h>
+
+#include "runtime/output/warning_log.hpp"
+#include "runtime/supervisor/completion_hook.hpp"
+#include "runtime/supervisor/supervisor.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/items.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+/// After an aborted launch. A launcher that died may have committed the row, which then reads as
+/// lost and keeps its empty output.
+void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
+  try {
+    Database database(home, Database::Access::Supervisor);
+    if (taskExists(database, id)) return;
+    deleteItems(database, id);
+  } catch (const Error&) {
+    // The launcher has met the same fault and reported it.
+  }
+  home.removeTaskFiles(id);
+}
+
+}  // namespace
+
+bool supervise(Handoff launcher) {
+  const std::optional<Assignment> assignment = launcher.receive<Assignment>();
+  if (!assignment) return false;
+  if (assignment->protocol > kProtocol) {
+    launcher.send(Readiness{
+        .error = "Cannot start the task: the installed bg-supervisor is older than this program. "
+                 "Restart it, or install all of one release"});
+    return true;
+  }
+  const Home home(assignment->home);
+  const sigset_t queued = supervisorSignals();
+  sigprocmask(SIG_SETMASK, &queued, nullptr);
+  // An emulator that lacks it says EINVAL, and a task is still of use there.
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 && errno != EINVAL) {
+    launcher.send(Readiness{.error = SystemError("adopt", "the task's processes").what()});
+    return true;
+  }
+  usePrivateUmask();
+
+  const bool launches = assignment->role == Assignment::Role::Launch;
+  if (!launches) enterSurroundings(*assignment);
+  if (assignment->role == Assignment::Role::Hook) {
+    deliverForLostTask(*assignment, launcher);
+    return true;
+  }
+
+  std::optional<Supervisor> supervisor;
+  std::optional<Standing> standing;
+  try {
+    standing = supervisor.emplace(*assignment, launcher).awaitStanding();
+  } catch (const SystemError& error) {
+    const bool idTaken = error.number() == EEXIST;
+    if (!idTaken && launches) home.removeTaskFiles(assignment->id);
+    launcher.send(Readiness{.error = error.what(), .idTaken = idTaken});
+    return true;
+  }
+  if (!standing) {
+    if (launches) removeFilesUnlessRecorded(home, assignment->id);
+    return true;
+  }
+  try {
+    supervisor->run(*standing);
+  } catch (const std::exception& error) {
+    // The task now reads as lost, which is the truth.
+    logWarning(home, assignment->id, std::string("The supervisor failed: ") + error.what());
+  }
+  return true;
+}
+
+}  // namespace bg

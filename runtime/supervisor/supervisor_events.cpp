@@ -1,0 +1,121 @@
+#include <poll.h>
+#include <sys/wait.h>
+
+#include "runtime/supervisor/supervisor.hpp"
+#include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
+
+// What a supervisor waits for, and what each event means to the life cycle.
+
+namespace bg {
+
+void Supervisor::awaitEvents() {
+  if (attempt_ && attempt_->execution().state().accepted) confirmLaunch();
+  delay_.set(life_.delayEnd());
+  std::vector<pollfd> sources{{signals_.descriptor(), POLLIN, 0},
+                              {lifeline_->descriptor(), POLLIN, 0},
+                              {attempt_ ? attempt_->outputDescriptor(Stream::Out) : -1, POLLIN, 0},
+                              {attempt_ ? attempt_->outputDescriptor(Stream::Err) : -1, POLLIN, 0},
+                              {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0},
+                              {delay_.descriptor(), POLLIN, 0}};
+  witness_.addSources(sources);
+  if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
+      0) {
+    return;
+  }
+  if (sources[5].revents != 0) life_.delayEnded(now());
+  if (sources[4].revents != 0) attempt_->execution().readNews();
+  if (sources[2].revents != 0 || sources[3].revents != 0) relayOutput();
+  if (sources[1].revents != 0) takeRequests();
+  if (sources[0].revents != 0) takeSignals();
+  takeNews();
+  if (witness_.takeEvents(std::span(sources).subspan(6))) reviewDue_ = true;
+}
+
+void Supervisor::relayOutput() {
+  const int64_t before = output_.counts().written;
+  attempt_->relayOutput(output_);
+  if (confirmed_ && output_.counts().written != before) launcher_.ring();
+  if (output_.capPassed()) stopAtCap();
+}
+
+void Supervisor::stopAtCap() {
+  life_.stop({Reason::OutputCap, formatted("Output passed the limit of {} set by --max-output",
+                                           sizeText(assignment_.recipe.maxOutput))},
+             now());
+}
+
+void Supervisor::takeRequests() {
+  while (const std::optional<Request> request = lifeline_->take()) {
+    const auto grace =
+        request->graceMs < 0 ? std::nullopt : std::optional(Millis(request->graceMs));
+    if (request->kind == Request::Kind::Stop) {
+      life_.stop(stoppedOnRequest(Reason::User), now(), grace);
+    } else if (request->kind == Request::Kind::Shutdown) {
+      life_.stop(stoppedOnRequest(Reason::Shutdown), now(), grace);
+    } else if (request->kind == Request::Kind::CapPassed) {
+      stopAtCap();
+    } else {
+      reviewDue_ = true;
+      if (attempt_) attempt_->passOnReview();
+    }
+  }
+}
+
+void Supervisor::takeSignals() {
+  while (const std::optional<int> number = signals_.take()) {
+    if (*number == SIGCHLD) {
+      reapChildren();
+    } else if ((*number == SIGTERM || *number == SIGHUP) && durability_.interrupt()) {
+      life_.stop(
+          {Reason::Lost, "Lost: its supervisor got " + signalName(*number) + ", as at a shutdown"},
+          now());
+    } else if (*number != SIGIO) {
+      life_.stop({Reason::User, "Killed by " + signalName(*number) + " to its supervisor"}, now());
+    }
+  }
+}
+
+void Supervisor::reapChildren() {
+  int status = 0;
+  for (int pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (!attempt_ || !attempt_->reaped(pid, status)) continue;
+    // The output's end usually comes with the exit; seeing both now skips a draining phase.
+    relayOutput();
+  }
+  takeNews();
+  if (life_.stopping()) checkRemains();
+}
+
+void Supervisor::takeNews() {
+  if (!attempt_) return;
+  const Execution::State& state = attempt_->execution().state();
+  if (state.started) {
+    life_.commandStarted(now());
+    if (!startTime_) startTime_ = unixMillis();
+  }
+  life_.holdTimeout(state.judging);
+  if (state.leftSurvivors) life_.ruleOutRetries();
+  if (const std::optional<Outcome> end = attempt_->takeEnd()) {
+    life_.commandEnded(*end);
+    // Only with 0 or 1 does a runner say that no item is left running.
+    if (assignment_.recipe.batch && end->reason != Reason::StartFailed && !state.endedByCluster &&
+        end->exitCode.value_or(2) > 1) {
+      durability_.interrupt();
+      life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
+    }
+  }
+  if (attempt_->outputEnded()) life_.outputEnded();
+}
+
+void Supervisor::checkRemains() {
+  if (life_.killing()) attempt_->execution().kill();
+  if (attempt_->execution().gone()) endStop({});
+}
+
+void Supervisor::endStop(std::string survivors) {
+  attempt_->finishOutput(output_);
+  life_.processesGone(std::move(survivors));
+}
+
+}  // namespace bg
