@@ -88,6 +88,11 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
   task.afterJson = jsonArray(recipe.after);
   task.afterEndJson = jsonArray(recipe.afterEnd);
+  task.afterReadyJson = jsonArray(recipe.afterReady);
+  if (recipe.restart != Restart::Never) {
+    task.restart = recipe.restart == Restart::Always ? "always" : "on-failure";
+  }
+  task.interactive = recipe.interactive;
   if (!recipe.batch) task.weight = recipe.weight;
   if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
   return task;

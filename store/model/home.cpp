@@ -114,8 +114,8 @@ void Home::removeRunFiles(std::string_view id) const {
 }
 
 void Home::removeTaskFiles(std::string_view id) const {
-  for (const std::string& path :
-       {surroundings(id), output(id), outputStart(id), labels(id), input(id)})
+  for (const std::string& path : {surroundings(id), output(id), outputStart(id), labels(id),
+                                  times(id), attempts(id), socket(id), screen(id), input(id)})
     unlink(path.c_str());
   removeRunFiles(id);
 }

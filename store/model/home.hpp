@@ -51,6 +51,10 @@ class Home {
   [[nodiscard]] std::string output(std::string_view id) const { return file(id, ".output"); }
   [[nodiscard]] std::string outputStart(std::string_view id) const { return file(id, ".start"); }
   [[nodiscard]] std::string labels(std::string_view id) const { return file(id, ".labels"); }
+  [[nodiscard]] std::string times(std::string_view id) const { return file(id, ".times"); }
+  [[nodiscard]] std::string attempts(std::string_view id) const { return file(id, ".attempts"); }
+  [[nodiscard]] std::string socket(std::string_view id) const { return file(id, ".socket"); }
+  [[nodiscard]] std::string screen(std::string_view id) const { return file(id, ".screen"); }
   [[nodiscard]] std::string scratch(std::string_view id) const { return file(id, ".next"); }
   [[nodiscard]] std::string input(std::string_view id) const { return file(id, ".stdin"); }
   [[nodiscard]] std::string result(std::string_view id) const { return file(id, ".result"); }

@@ -9,6 +9,8 @@
 
 namespace bg {
 
+enum class Restart { Never, OnFailure, Always };
+
 /// What a launch asked for, byte for byte: all that a supervisor or a rerun needs. It is stored, so
 /// it holds nothing that came from the environment, and its keys never change.
 struct Recipe {
@@ -32,11 +34,14 @@ struct Recipe {
   bool notify = true;
   bool trigger = true;
   std::optional<std::string> onComplete;
+  std::optional<std::string> onFailure;  ///< In place of that, for a task that has failed.
   std::optional<std::string> queue;
   int64_t priority = 0;
   std::vector<std::string> after;
-  std::vector<std::string> afterEnd;  ///< These need only end, however.
+  std::vector<std::string> afterEnd;    ///< These need only end, however.
+  std::vector<std::string> afterReady;  ///< These need only be ready.
   Millis delay = 0ms;
+  std::optional<int64_t> at;  ///< By the wall clock, in place of a delay.
   int retries = 0;
   Millis retryDelay = 0ms;
   std::optional<std::string> key;
@@ -44,7 +49,16 @@ struct Recipe {
   bool pty = false;
   bool slurm = false;
   std::vector<std::string> slurmArguments;
-  bool split = false;  ///< The output says which of its bytes are stderr's.
+  bool split = false;        ///< The output says which of its bytes are stderr's.
+  bool timestamps = false;   ///< The output says when each line came.
+  bool interactive = false;  ///< Its input stays open.
+
+  Restart restart = Restart::Never;
+  std::optional<std::string> readyLine;  ///< A regular expression.
+  std::optional<std::string> readyScript;
+  std::optional<Millis> readyTimeout;
+  std::optional<int> stopSignal;
+  std::optional<std::string> stopScript;
 
   bool batch = false;            ///< `argv` is a pattern, run once for each item.
   bool itemIsParameter = false;  ///< `argv` is a shell and its script, whose $1 is the item.
@@ -55,7 +69,11 @@ struct Recipe {
   int64_t weight = 1;  ///< How many slots the task takes, or each item of a batch.
 
   /// Whether a durable task may go on once its supervisor has died, with `attempts` begun.
-  [[nodiscard]] bool goesOnAfter(int attempts) const { return batch || attempts <= retries; }
+  [[nodiscard]] bool goesOnAfter(int attempts) const {
+    return batch || restart != Restart::Never || attempts <= retries;
+  }
+
+  [[nodiscard]] bool tellsReadiness() const { return readyLine || readyScript; }
 
   static void fields(auto& self, auto& field) {
     field("arg", self.argv);
@@ -89,6 +107,17 @@ struct Recipe {
     field("slurm", self.slurm);
     field("slurm-arg", self.slurmArguments);
     field("split", self.split);
+    field("timestamps", self.timestamps);
+    field("interactive", self.interactive);
+    field("on-failure", self.onFailure);
+    field("at", self.at);
+    field("after-ready", self.afterReady);
+    field("restart", self.restart);
+    field("ready", self.readyLine);
+    field("ready-cmd", self.readyScript);
+    field("ready-timeout", self.readyTimeout);
+    field("stop-signal", self.stopSignal);
+    field("stop-cmd", self.stopScript);
     field("batch", self.batch);
     field("parameter", self.itemIsParameter);
     field("fail-fast", self.failFast);

@@ -110,6 +110,9 @@ struct Task {
   std::optional<std::string> key;
   std::string afterJson = "[]";
   std::string afterEndJson = "[]";
+  std::string afterReadyJson = "[]";
+  std::optional<std::string> restart;  ///< Its policy, as --restart spells it.
+  bool interactive = false;
   int64_t weight = 1;           ///< How many of its queue's slots it takes.
   std::optional<int> protocol;  ///< Of its launch; nothing if the first release launched it.
   int64_t revision = 0;         ///< How often its recipe has been edited.
@@ -126,6 +129,7 @@ struct Task {
   std::optional<std::string> slot;  ///< Those of its queue that it took, joined by commas.
   std::optional<int64_t> notBefore;
   std::optional<int64_t> startTime;
+  std::optional<int64_t> readyTime;  ///< Of the current attempt, or the last.
   std::optional<int64_t> endTime;
   int64_t endOrder = 0;
   Placement placement;

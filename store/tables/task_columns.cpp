@@ -130,6 +130,10 @@ constexpr auto kColumns = std::to_array<TaskColumn>({
     member<&Task::slot>("slot", Public | AtLaunch),
     member<&Task::afterEndJson>("after_end", Public | HoldsJson | AtLaunch | AtEdit),
     member<&Task::durable>("durable", Public | AtLaunch),
+    member<&Task::restart>("restart", Public | AtLaunch | AtEdit),
+    member<&Task::readyTime>("ready_time", Public),
+    member<&Task::afterReadyJson>("after_ready", Public | HoldsJson | AtLaunch | AtEdit),
+    member<&Task::interactive>("interactive", Public | AtLaunch | AtEdit),
 
     {"stop_reason", 0, [](const Task& task) { return cellOf(task.stopReason); }, readStopReason},
     member<&Task::protocol>("protocol", AtLaunch),
