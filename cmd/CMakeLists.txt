@@ -35,7 +35,7 @@ endforeach()
 
 # The other commands are links to one file, so that its libraries are installed once.
 bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell cmd_setup)
-foreach(command kill inbox report result queue edit restart resume clean top fusion hook mcp setup)
+foreach(command kill inbox report result queue edit restart resume clean store top fusion hook mcp setup)
   target_sources(bg-tools PRIVATE bg-${command}.cpp)
   add_custom_command(TARGET bg-tools POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink bg-tools
                                                         ${PROJECT_BINARY_DIR}/bin/bg-${command})

@@ -5,6 +5,7 @@
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
+#include "runtime/control/stray_control.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/tasks/lookup.hpp"
@@ -72,6 +73,16 @@ bool reportStopped(const std::vector<Task>& tasks, bool named) {
   return stopped;
 }
 
+/// Stops the tasks that the database has lost, and takes them out of `texts`.
+void killStrays(std::vector<std::string>& texts, const StopOrder& order) {
+  const Home home = Home::locate();
+  const TaskIds strays = takeStrays(home, texts);
+  stopStrays(home, strays, order);
+  for (const std::string& id : strays) {
+    warn(formatted("Task {} is stopped. The database has lost it: run bg-store check", id));
+  }
+}
+
 /// As it is written for kill(1).
 void refuseSignalAsOption(std::string_view word) {
   if (!word.starts_with('-') || !signalNumber(word.substr(1))) return;
@@ -99,7 +110,7 @@ int kill(CommandLine& line) {
               parseSignal);
   line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
   refuseSignalAsOption(line.firstArgument());
-  const std::vector<std::string> texts = line.parse();
+  std::vector<std::string> texts = line.parse();
   line.refuseTogether({"signal", "shutdown"});
   line.refuseTogether({"signal", "grace"});
   line.refuseTogether({"queue", "shutdown"});
@@ -114,6 +125,12 @@ int kill(CommandLine& line) {
         formatted("--{} needs a named owner, since all terminals share one. Add --owner default, "
                   "or set BG_OWNER",
                   order.shutdown ? "shutdown" : "all"));
+  }
+
+  if (named && !signal) killStrays(texts, order);
+  if (named && texts.empty()) {
+    if (json) TaskListPrinter().finish();
+    return 0;
   }
 
   Database database(Home::locate());

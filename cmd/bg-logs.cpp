@@ -90,6 +90,7 @@ int logs(CommandLine& line) {
   if (texts.empty()) throw UsageError("Task ID is required");
 
   Database database(Home::locate());
+  database.home().follow();
   const TaskIds ids = resolveIds(database, texts, currentOwner(owner));
   for (const std::string& id : ids) {
     if (lookUp(database, id).dormant()) warn(id + " was interrupted, and waits. Run bg-resume");

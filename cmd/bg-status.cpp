@@ -11,6 +11,7 @@
 #include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
+#include "runtime/tasks/strays.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -146,6 +147,9 @@ int status(CommandLine& line) {
   }
 
   Database database(Home::locate());
+  if (selection.ids.empty() && !complete) {
+    for (const std::string& id : strayIds(database)) warn(strayText(database.home(), id));
+  }
   if (json) {
     TaskListPrinter list;
     forEachSelected(database, selection, [&](const Task& task) { list.add(task); });

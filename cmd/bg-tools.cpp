@@ -25,6 +25,7 @@ constexpr auto kLinkedCommands = std::to_array<LinkedCommand>({
     {"bg-restart", restart_command::main},
     {"bg-resume", resume_command::main},
     {"bg-clean", clean_command::main},
+    {"bg-store", store_command::main},
     {"bg-top", top_command::main},
     {"bg-fusion", fusion_command::main},
     {"bg-hook", hook_command::main},

@@ -31,6 +31,9 @@ int main(int argc, char** argv);
 namespace clean_command {
 int main(int argc, char** argv);
 }
+namespace store_command {
+int main(int argc, char** argv);
+}
 namespace top_command {
 int main(int argc, char** argv);
 }

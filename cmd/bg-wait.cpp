@@ -159,6 +159,7 @@ int wait(CommandLine& line) {
   settings.owner = currentOwner(owner);
 
   Database database(Home::locate());
+  database.home().follow();
   warnIfUnknown(database, queue);
   TaskIds ids = all ? uncollectedIds(database, settings.owner, queue)
                     : resolveIds(database, texts, settings.owner);

@@ -19,7 +19,7 @@ struct Completer {
 };
 
 constexpr std::string_view kBashFiles = "compopt -o default";
-constexpr std::array<Completer, 12> kCompleters{{
+constexpr std::array<Completer, 13> kCompleters{{
     {"ID", "", "_bg_offer < <(echo last; bg-status --ids 2>/dev/null)", "_bg_tasks",
      "-a '(printf \"last\\tyour newest task\\n\"; bg-status --complete 2>/dev/null)'"},
     {"QUEUE", "", "_bg_offer < <(bg-queue --names 2>/dev/null)", "_bg_queues",
@@ -28,6 +28,9 @@ constexpr std::array<Completer, 12> kCompleters{{
     {"PATH", "", kBashFiles, "_files", "-F"},
     {"DIR", "", "compopt -o dirnames", "_files -/", "-a '(__fish_complete_directories)'"},
     {"PROGRAM", "", "compopt -o default; _bg_offer < <(compgen -c -- \"$word\")", "_normal", ""},
+    {"ACTION", "", "compopt -o default; _bg_offer < <(printf '%s\\n' backup restore check)",
+     "{compadd backup restore check; _files}",
+     "-a 'backup restore check (__fish_complete_path (commandline -ct))'"},
     {"STATUS", "running completed failed killed"},
     {"SIG", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
     {"SHELL", "bash zsh fish"},

@@ -101,6 +101,7 @@ void detachOnInterrupt(const std::string& id) {
 
 int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   const Home& home = launch.database->home();
+  home.follow();
   detachOnInterrupt(launch.id);
   remark(launch.id + '\n');
   if (launch.keyWasRunning) warn(kKeyNotice);

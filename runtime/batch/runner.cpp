@@ -233,6 +233,7 @@ int runBatch(const std::string& id) {
   // What bg-kill --signal sends to the task is meant for the items.
   const AllSignalsBlocked blocked;
   const Home home = Home::locate();
+  home.follow();
   std::optional<Batch> batch;
   std::optional<Database> database;
   std::optional<Runner> runner;

@@ -1,6 +1,5 @@
 #include "runtime/execution/remains.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <map>
@@ -15,13 +14,6 @@
 
 namespace bg {
 namespace {
-
-bool isSameFolder(const std::string& one, const std::string& other) {
-  struct stat first {};
-  struct stat second {};
-  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 /// A process can fork and exit between being listed and being looked at, so the listing is repeated
 /// until it has nothing new. A busy machine always has something new, hence the limit.
@@ -42,11 +34,10 @@ void forEachProcess(const std::function<void(const Process&)>& visit) {
 
 class RemainsFinder {
  public:
-  RemainsFinder(const Home& home, const std::vector<Task>& lost) : lost_(lost) {
+  explicit RemainsFinder(const std::vector<Task>& lost) : lost_(lost) {
     for (size_t index = 0; index < lost.size(); ++index) {
       const Task& task = lost[index];
       if (task.attempt == 0 || task.supervisor.bootId != ownPidScope().bootId) continue;
-      if (runsForAnotherStore(home, task)) continue;
       marks_[task.id] = index;
       if (task.supervisor.sessionMark) sessions_[*task.supervisor.sessionMark] = index;
       if (task.placement.outputPipe)
@@ -122,19 +113,8 @@ std::vector<Process> valuesOf(const std::map<int, Process>& processes) {
 
 }  // namespace
 
-bool runsForAnotherStore(const Home& home, const Task& task) {
-  const std::optional<Process> supervisor = findSupervisor(task.supervisor);
-  if (!supervisor) return false;
-  const std::string descriptors = formatted("/proc/{}/fd/", supervisor->pid);
-  for (const std::string& descriptor : listDirectory(descriptors)) {
-    const std::string path = tryReadLink(descriptors + descriptor).value_or("");
-    if (path.ends_with("/run/" + task.id)) return !isSameFolder(parentOf(path), home.lifelines());
-  }
-  return false;
-}
-
-std::vector<std::string> killLocalRemains(const Home& home, const std::vector<Task>& lost) {
-  const RemainsFinder finder(home, lost);
+std::vector<std::string> killLocalRemains(const std::vector<Task>& lost) {
+  const RemainsFinder finder(lost);
   std::vector<std::string> survivors;
   killUntilGone([&] {
     std::vector<Process> all;

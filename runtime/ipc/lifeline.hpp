@@ -17,6 +17,9 @@
 //              that still running, means lost, whatever has become of pids or the boot.
 //   a wait     poll() on the write end reports POLLERR the moment the reader goes.
 //   a mailbox  requests written to it wake the supervisor.
+//
+// A FIFO that was deleted still works, through its supervisor's entry in /proc. A detour is a note
+// in its place that says where: a symbolic link to nowhere, whose text is the supervisor's pid.
 
 namespace bg {
 
@@ -44,6 +47,9 @@ class Lifeline {
   /// The next request that has arrived, without waiting for one.
   std::optional<Request> take();
 
+  /// Shows that the launch is over, so that a missing row is no longer one that is still to come.
+  void markRecorded() const;
+
  private:
   Fd reader_;
   Fd writer_;  ///< Keeps the reader from seeing end of file whenever a visitor leaves.
@@ -55,6 +61,20 @@ Fd openLifeline(const Home& home, std::string_view id);
 inline bool isSupervised(const Home& home, std::string_view id) {
   return static_cast<bool>(openLifeline(home, id));
 }
+
+/// Whether Lifeline::markRecorded() was called, or a detour laid.
+bool wasRecorded(const Home& home, std::string_view id);
+
+/// The store whose lifeline for `id` the process has open, deleted or not.
+struct HeldLifeline {
+  std::string store;
+  std::string link;  ///< The descriptor, in /proc.
+};
+std::optional<HeldLifeline> lifelineHeldBy(int pid, std::string_view id);
+
+/// For a lifeline that does not answer: lays a detour if the task's supervisor still holds it, and
+/// says whether it does. Throws SystemError.
+bool mendLifeline(const Home& home, const Task& task);
 
 /// Does nothing if the supervisor has let go. The caller must be ignoring SIGPIPE.
 void sendRequest(const Home& home, std::string_view id, const Request& request);

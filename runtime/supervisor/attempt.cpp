@@ -28,7 +28,7 @@ Attempt::Attempt(const Assignment& assignment, const Lease& lease)
   if (lease.slot) command.environment.set("BG_SLOT", *lease.slot);
   if (lease.slot && lease.variable) command.environment.set(*lease.variable, *lease.slot);
   command.environment.set("BG_TASK_ID", assignment.id)
-      .set("BG_HOME", assignment.home)
+      .set("BG_HOME", Home(assignment.home).root())
       .set("BG_RESULT_FILE", resultPath_);
   execution_ = prepareExecution(Home(assignment.home), recipe, assignment.id, command);
   channel_.closeCommandEnd();

@@ -37,7 +37,7 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
                    .cwd = access(cwd.c_str(), X_OK) == 0 ? cwd : "/",
                    .umask = static_cast<mode_t>(assignment.surroundings.umask),
                    .input = payload.get()};
-    plan.environment.set("BG_HOME", assignment.home)
+    plan.environment.set("BG_HOME", Home(assignment.home).root())
         .set("BG_TASK_ID", task.id)
         .set("BG_TASK_NAME", task.name)
         .set("BG_TASK_STATUS", nameOf(task.status()))

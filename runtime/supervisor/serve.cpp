@@ -37,6 +37,7 @@ bool supervise(Handoff launcher) {
     return true;
   }
   const Home home(assignment->home);
+  home.follow();
   const sigset_t queued = supervisorSignals();
   sigprocmask(SIG_SETMASK, &queued, nullptr);
   // An emulator that lacks it says EINVAL, and a task is still of use there.

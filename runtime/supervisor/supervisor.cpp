@@ -50,6 +50,7 @@ std::optional<Standing> Supervisor::awaitStanding() {
 }
 
 void Supervisor::run(const Standing& standing) {
+  lifeline_->markRecorded();
   follow(standing);
   if (life_.awaitsAttempt() && !standing.starts) confirmLaunch();
   while (true) {

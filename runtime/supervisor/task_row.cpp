@@ -3,11 +3,17 @@
 #include <malloc.h>
 #include <poll.h>
 
+#include <algorithm>
+#include <array>
+#include <csignal>
+
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/warning_log.hpp"
+#include "runtime/tasks/kept_outcome.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/durable.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -17,9 +23,22 @@ constexpr Millis kBriefPatience = 100ms;
 constexpr Millis kFirstBackOff = 20ms;
 constexpr Millis kLongestBackOff = 1s;
 
+// How long a fault must last to count as permanent.
+constexpr Millis kFaultPatience = 2s;
+constexpr Millis kFullDiskPatience = 30s;
+
+/// The supervisor's loop is over by now, so these stay pending.
+bool signalledToEnd() {
+  sigset_t pending;
+  sigpending(&pending);
+  return std::ranges::any_of(std::array{SIGTERM, SIGINT, SIGHUP},
+                             [&](int number) { return sigismember(&pending, number) == 1; });
+}
+
 }  // namespace
 
 bool TaskRow::attempt(Millis patience, const std::function<void(Database&)>& work) {
+  const std::string place = home_.root();
   try {
     Database database(home_, Database::Access::Supervisor, patience);
     work(database);
@@ -27,12 +46,11 @@ bool TaskRow::attempt(Millis patience, const std::function<void(Database&)>& wor
     return true;
   } catch (const Error& error) {
     const auto* storeError = dynamic_cast<const StoreError*>(&error);
-    const auto is = [&](StoreError::Cause cause) {
-      return storeError != nullptr && storeError->cause() == cause;
-    };
-    gone_ = is(StoreError::Cause::Gone);
+    lastCause_ = storeError != nullptr ? storeError->cause() : StoreError::Cause::Other;
+    // A store that was moved just now is not gone.
+    gone_ = lastCause_ == StoreError::Cause::Gone && home_.root() == place;
     // A brief wait that runs out is ordinary contention.
-    const bool ordinary = is(StoreError::Cause::Busy) && patience == kBriefPatience;
+    const bool ordinary = lastCause_ == StoreError::Cause::Busy && patience == kBriefPatience;
     if (!ordinary && std::exchange(lastError_, error.what()) != error.what()) {
       logWarning(home_, id_, lastError_);
     }
@@ -42,8 +60,15 @@ bool TaskRow::attempt(Millis patience, const std::function<void(Database&)>& wor
   return false;
 }
 
-void TaskRow::insist(const std::function<void(Database&)>& work) {
-  while (!attempt(kToolPatience, work) && !gone_) poll(nullptr, 0, pollTimeout(retryAt_));
+bool TaskRow::insist(const std::function<void(Database&)>& work) {
+  for (Instant faultSince = now(); !attempt(kToolPatience, work);) {
+    if (lastCause_ == StoreError::Cause::Busy) faultSince = now();
+    const Millis patience =
+        lastCause_ == StoreError::Cause::Full ? kFullDiskPatience : kFaultPatience;
+    if (gone_ || now() >= faultSince + patience || signalledToEnd()) return false;
+    poll(nullptr, 0, pollTimeout(retryAt_));
+  }
+  return true;
 }
 
 std::optional<Standing> TaskRow::review(const TaskIds& released, int64_t revision,
@@ -82,16 +107,19 @@ bool TaskRow::recordDurable() {
 bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& result,
                      const std::function<void()>& committed) {
   bool recorded = false;
+  bool hasRow = true;
   const auto write = [&](Database& database, const std::optional<StoredResult>& stored) {
     prepareFinish(database);
     Transaction transaction(database, Transaction::Durability::Synced);
     const Finished finished = finishTask(transaction, ended);
+    hasRow = finished.recorded || taskExists(database, id_);
+    if (!hasRow) return;
     if (finished.recorded && stored) insertResult(transaction, id_, *stored);
     commitAndWake(transaction, finished.wake);
     recorded = finished.recorded;
     committed();
   };
-  insist([&](Database& database) {
+  const auto writeWhatFits = [&](Database& database) {
     try {
       write(database, result);
     } catch (const StoreError& error) {
@@ -99,7 +127,11 @@ bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& resul
       if (!result || error.cause() != StoreError::Cause::Full) throw;
       write(database, StoredResult{.refusal = error.what()});
     }
-  });
+  };
+  while (!insist(writeWhatFits) || !hasRow) {
+    // With nowhere at all to put the outcome, it is worth waiting for while the row may come back.
+    if (keepOutcome(home_, ended, result) || gone_ || !hasRow || signalledToEnd()) break;
+  }
   return recorded;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "store/base/error.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/tables/results.hpp"
 #include "store/tables/schedule.hpp"
@@ -24,13 +25,14 @@ class TaskRow {
   bool recordProgress(const Progress& progress);
   bool recordDurable();
 
-  /// Keeps trying until the outcome is stored or the store is gone. Calls `committed` as soon as
-  /// others can see it. Says whether this call wrote the terminal status.
+  /// Stores the outcome, in a file if the database will not take it. Calls `committed` as soon as
+  /// others can see it in the row. Says whether this call wrote the terminal status.
   bool finish(const Task& ended, const std::optional<StoredResult>& result,
               const std::function<void()>& committed);
 
-  /// Runs `work` on a connection until it succeeds or the store is gone.
-  void insist(const std::function<void(Database&)>& work);
+  /// Runs `work` on a connection until it succeeds, and says whether it did. It outwaits any lock,
+  /// but not a fault that lasts, nor a signal to end.
+  bool insist(const std::function<void(Database&)>& work);
 
   [[nodiscard]] Instant retryAt() const { return retryAt_; }
 
@@ -45,6 +47,7 @@ class TaskRow {
   Millis backOff_ = 0ms;
   Instant retryAt_;
   std::string lastError_;
+  StoreError::Cause lastCause_ = StoreError::Cause::Other;
   bool gone_ = false;
 };
 

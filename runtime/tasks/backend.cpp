@@ -1,7 +1,11 @@
 #include "runtime/tasks/backend.hpp"
 
+#include <sys/stat.h>
+
 #include "runtime/execution/local.hpp"
 #include "runtime/execution/remains.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/process/identity.hpp"
 #include "runtime/slurm/batch_execution.hpp"
 #include "runtime/slurm/jobs.hpp"
 #include "store/base/error.hpp"
@@ -10,6 +14,18 @@
 
 namespace bg {
 namespace {
+
+/// Whether the row can be believed that the task's supervisor died before the task's end.
+bool diedOnDuty(const Home& home, const Task& task) {
+  // One that dies leaves its lifeline. Without that the row may be from a backup, and the task may
+  // have ended well and left a server running on purpose.
+  struct stat facts {};
+  if (lstat(home.lifeline(task.id).c_str(), &facts) != 0) return false;
+  // A copy of a store reads its original's running tasks as lost.
+  const std::optional<Process> supervisor = findSupervisor(task.supervisor);
+  const auto held = supervisor ? lifelineHeldBy(supervisor->pid, task.id) : std::nullopt;
+  return !held || isSameFile(held->store, home.root());
+}
 
 /// From the row, which knows how many items there are, and -j as it is now.
 int64_t mostItemsAtOnce(const Home& home, const std::string& id) {
@@ -37,15 +53,18 @@ void signalTask(const Task& task, int number) {
   signalLocalTask(task, number);
 }
 
-std::vector<std::string> killRemains(const Home& home, const std::vector<Task>& lost) {
+std::vector<std::string> killRemains(const Home& home, std::vector<Task> lost) {
+  for (Task& task : lost) {
+    if (!diedOnDuty(home, task)) task.attempt = 0;  // What never started has left nothing.
+  }
   // These first: an srun is among them, and could otherwise submit its job after we have looked.
-  std::vector<std::string> survivors = killLocalRemains(home, lost);
+  std::vector<std::string> survivors = killLocalRemains(lost);
 
   TaskIds onSlurm;
   std::vector<std::string*> theirSurvivors;
   for (size_t index = 0; index < lost.size(); ++index) {
     const Task& task = lost[index];
-    if (!task.onSlurm || task.attempt == 0 || runsForAnotherStore(home, task)) continue;
+    if (!task.onSlurm || task.attempt == 0) continue;
     onSlurm.push_back(task.id);
     theirSurvivors.push_back(&survivors[index]);
   }

@@ -19,7 +19,8 @@ std::unique_ptr<Execution> prepareExecution(const Home& home, const Recipe& reci
 void signalTask(const Task& task, int number);
 
 /// Kills what can be identified of tasks whose supervisors are gone. Returns for each task a
-/// description of what would not die, empty if nothing is left.
-std::vector<std::string> killRemains(const Home& home, const std::vector<Task>& lost);
+/// description of what would not die, empty if nothing is left. A row that the store's
+/// lifelines do not bear out, as in a copy or a backup, has nothing signalled.
+std::vector<std::string> killRemains(const Home& home, std::vector<Task> lost);
 
 }  // namespace bg

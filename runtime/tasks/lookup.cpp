@@ -5,6 +5,7 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "runtime/tasks/owner.hpp"
+#include "runtime/tasks/strays.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -29,7 +30,12 @@ std::string resolveId(Database& database, std::string_view text, const std::stri
     throw unknownId(given);
   }
   TaskIds ids = idsWithPrefix(database, prefix, kMostIdsListed);
-  if (ids.empty()) throw unknownId(given);
+  if (ids.empty()) {
+    for (const std::string& stray : strayIds(database)) {
+      if (stray.starts_with(prefix)) throw Error(strayText(database.home(), stray));
+    }
+    throw unknownId(given);
+  }
   if (ids.size() > 1) {
     throw Error(formatted("Ambiguous task ID prefix: {}\n  {}", given, joined(ids, "\n  ")));
   }

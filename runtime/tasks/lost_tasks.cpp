@@ -7,6 +7,7 @@
 #include "runtime/process/identity.hpp"
 #include "runtime/tasks/backend.hpp"
 #include "runtime/tasks/durable_loss.hpp"
+#include "runtime/tasks/kept_outcome.hpp"
 #include "store/model/surroundings.hpp"
 #include "store/tables/durable.hpp"
 #include "store/tables/task_queries.hpp"
@@ -27,6 +28,12 @@ void markLost(Task& task, const std::string& survivors, bool restarted) {
     task.deliveryError = "The --on-complete script was not run: the task was lost";
 }
 
+Task recordedLate(Task task) {
+  if (task.hasHook && task.notify && task.trigger)
+    task.deliveryError = "The --on-complete script was not run: the end was recorded late";
+  return task;
+}
+
 void record(Database& database, std::vector<Task>& lost, Millis patience) {
   {
     Transaction transaction(database, Transaction::Durability::Synced, patience);
@@ -39,14 +46,19 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
       // Before the commit, so that no crash leaves them behind an ended task.
       if (task.durable) forgetSurroundings(database.home(), task.id);
       unlink(database.home().surroundings(task.id).c_str());  // It may have been becoming durable.
-      for (std::string& id : finishTask(transaction, task).wake) {
-        wake.push_back(std::move(id));
-      }
+      const Finished finished = finishTask(transaction, task);
+      wake.insert(wake.end(), finished.wake.begin(), finished.wake.end());
+      const std::optional<KeptOutcome> kept = findKeptOutcome(database.home(), task);
+      if (finished.recorded && kept && kept->result)
+        insertResult(transaction, task.id, *kept->result);
     }
     commitAndWake(transaction, wake);
   }
   for (Task& task : lost) {
-    if (!task.running()) database.home().removeRunFiles(task.id);
+    if (!task.running()) {
+      database.home().removeRunFiles(task.id);
+      unlink(database.home().outcome(task.id).c_str());
+    }
     // Another tool may have recorded it first, and the row is what counts.
     task = findTask(database, task.id).value_or(task);
   }
@@ -57,16 +69,24 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
 Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
   const Home& home = database.home();
   Losses losses;
+  std::vector<Task> ended;
   DurableLosses durable(database, patience);
   for (const std::string& id : ids) {
     if (isSupervised(home, id)) continue;
     // Read second: a supervisor commits before it lets go, so this row is its last word.
     std::optional<Task> task = findTask(database, id);
-    if (!task || !task->running() || (task->durable && !durable.takeCharge(*task))) continue;
-    losses.tasks.push_back(std::move(*task));
+    if (!task || !task->running() || mendLifeline(home, *task)) continue;
+    // Once more, since a supervisor whose lifeline was deleted may have ended only just now.
+    task = findTask(database, id);
+    if (!task || !task->running()) continue;
+    if (std::optional<KeptOutcome> kept = findKeptOutcome(home, *task)) {
+      ended.push_back(recordedLate(std::move(kept->ended)));
+    } else if (!task->durable || durable.takeCharge(*task)) {
+      losses.tasks.push_back(std::move(*task));
+    }
   }
   losses.unrecorded = durable.obstacle();
-  if (losses.tasks.empty()) return losses;
+  if (losses.tasks.empty() && ended.empty()) return losses;
 
   // Killed first, so that a terminal row means that nothing is left, even if we crash in between.
   const std::vector<std::string> survivors = killRemains(home, losses.tasks);
@@ -78,6 +98,7 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
     markLost(task, survivors[index], task.supervisor.bootId != bootId);
     if (task.durable) durable.decide(before, survivors[index].empty(), task);
   }
+  losses.tasks.insert(losses.tasks.end(), ended.begin(), ended.end());
   try {
     record(database, losses.tasks, patience);
   } catch (const StoreError& error) {

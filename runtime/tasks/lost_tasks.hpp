@@ -18,6 +18,7 @@ struct Losses {
 
 /// Finds which of `ids` are lost, kills what is left of them, and then records the loss. A durable
 /// task that may go on is recorded as dormant instead; one that may not has its hook started.
+/// An outcome that was kept in a file is recorded in place of a loss. A deleted lifeline is mended.
 Losses settleLosses(Database& database, const TaskIds& ids, Millis patience = kLookPatience);
 
 /// As settleLosses, for callers that cannot go on without the record: it throws instead. Says

@@ -59,7 +59,8 @@ Watcher::Events Wait::step(Instant deadline) {
   });
   for (Task& task : settleLosses(database_, lost).tasks) ended_[task.id] = task;
   for (const std::string& id : lost) {
-    if (!ended_.at(id).running() || !ended_.at(id).durable) continue;
+    if (!ended_.at(id).running()) continue;
+    // It is dormant, or its lifeline had only been deleted, or another tool recorded its loss.
     ended_.erase(id);
     std::erase(events.released, id);
     running_.insert(id);
@@ -96,8 +97,7 @@ void Wait::lookAfterDormant(TaskIds& released) {
 
 Task Wait::task(const std::string& id) {
   const auto known = ended_.find(id);
-  // One that reads as running was recorded by another tool just before we could.
-  return known != ended_.end() && !known->second.running() ? known->second : lookUp(database_, id);
+  return known != ended_.end() ? known->second : lookUp(database_, id);
 }
 
 void Wait::collect(const TaskIds& ids) {

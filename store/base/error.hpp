@@ -25,7 +25,7 @@ class UsageError : public Error {
 /// The database could not be read or written.
 class StoreError : public Error {
  public:
-  enum class Cause { Busy, Full, Gone, Other };
+  enum class Cause { Busy, Full, Gone, Corrupt, Other };
 
   StoreError(Cause cause, const std::string& message) : Error(message), cause_(cause) {}
   [[nodiscard]] Cause cause() const { return cause_; }

@@ -2,11 +2,13 @@
 
 #include <dirent.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdio>
 #include <memory>
 
 #include "store/base/error.hpp"
@@ -101,6 +103,20 @@ std::vector<std::string> listDirectory(const std::string& path) {
     if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
   }
   return names;
+}
+
+bool isSameFile(const std::string& one, const std::string& other) {
+  struct stat first {};
+  struct stat second {};
+  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+void publishFile(const std::string& draft, const std::string& path) {
+  if (fsync(openFile(draft, O_RDONLY).get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) {
+    throw SystemError("write", path);
+  }
+  if (const Fd folder = tryOpen(parentOf(path), O_RDONLY)) fsync(folder.get());
 }
 
 std::string parentOf(const std::string& path) {

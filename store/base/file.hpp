@@ -58,6 +58,13 @@ std::optional<std::string> tryReadLink(const std::string& path);
 /// The names in a directory, without those that start with a dot; none if it cannot be read.
 std::vector<std::string> listDirectory(const std::string& path);
 
+/// Whether both paths lead to one file that exists.
+bool isSameFile(const std::string& one, const std::string& other);
+
+/// Gives `path` to the file or folder `draft`, syncing that before and the new name after. Throws
+/// SystemError.
+void publishFile(const std::string& draft, const std::string& path);
+
 /// The directory part of an absolute path.
 std::string parentOf(const std::string& path);
 

@@ -16,8 +16,11 @@ namespace {
 
 constexpr off_t kReserveBytes = off_t{256} * 1024;
 
-// SQLite's write-ahead log needs memory shared between processes, which these cannot give.
-constexpr std::array<std::pair<uint32_t, const char*>, 11> kNetworkFileSystems{{
+constexpr uint32_t kFuse = 0x65735546;
+
+// SQLite's write-ahead log needs memory and locks that all who use it share. These cannot give
+// that, or not to every machine that mounts them, or do not say whether they can.
+constexpr std::array<std::pair<uint32_t, const char*>, 14> kUnsafeFileSystems{{
     {0x6969, "NFS"},
     {0x517B, "SMB"},
     {0xFE534D42, "SMB"},
@@ -29,17 +32,32 @@ constexpr std::array<std::pair<uint32_t, const char*>, 11> kNetworkFileSystems{{
     {0x0BD00BD0, "Lustre"},
     {0x47504653, "GPFS"},
     {0x19830326, "BeeGFS"},
+    {0x7461636F, "OCFS2"},
+    {0x01161970, "GFS2"},
+    {kFuse, "FUSE"},
 }};
 
-void refuseNetworkFileSystem(const std::string& existingFolder, const std::string& store) {
+struct FollowedFolder {
+  std::string name;
+  Fd handle;
+  struct stat facts {};
+  std::string link;  ///< By pid, for forks that close their descriptors.
+};
+
+FollowedFolder& followedFolder() {
+  static FollowedFolder folder;
+  return folder;
+}
+
+void refuseUnsafeFileSystem(const std::string& existingFolder, const std::string& store) {
   struct statfs facts {};
   if (statfs(existingFolder.c_str(), &facts) != 0) return;
-  for (const auto& [magic, name] : kNetworkFileSystems) {
+  for (const auto& [magic, name] : kUnsafeFileSystems) {
     if (static_cast<uint32_t>(facts.f_type) != magic) continue;
     throw Error(formatted(
-        "Cannot use the store {}: it is on a network file system ({}), where SQLite is not safe. "
+        "Cannot use the store {}: it is on a {} file system ({}), where SQLite is not safe. "
         "Set BG_HOME to a folder on a local disk",
-        store, name));
+        store, magic == kFuse ? "user-space" : "network", name));
   }
 }
 
@@ -72,33 +90,51 @@ Home Home::locate() {
   throw Error("Cannot find the store: HOME is not set. Set BG_HOME to a folder on a local disk");
 }
 
-bool Home::checkUsable() const {
+void Home::follow() const {
+  FollowedFolder folder{root_, tryOpen(root(), O_PATH | O_DIRECTORY)};
+  if (!folder.handle || fstat(folder.handle.get(), &folder.facts) != 0) return;
+  folder.link = formatted("/proc/{}/fd/{}", getpid(), folder.handle.get());
+  followedFolder() = std::move(folder);
+}
+
+std::string Home::root() const {
+  const FollowedFolder& folder = followedFolder();
+  if (folder.name != root_) return root_;
   struct stat facts {};
-  if (stat(root_.c_str(), &facts) != 0) {
+  const bool inPlace = stat(root_.c_str(), &facts) == 0 && facts.st_dev == folder.facts.st_dev &&
+                       facts.st_ino == folder.facts.st_ino;
+  return inPlace ? root_ : tryReadLink(folder.link).value_or(root_);
+}
+
+bool Home::checkUsable() const {
+  const std::string path = root();
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0) {
     if (errno == ENOENT) return false;
-    throw SystemError("open the store", root_);
+    throw SystemError("open the store", path);
   }
-  if (!S_ISDIR(facts.st_mode)) throw SystemError("open the store", root_, ENOTDIR);
+  if (!S_ISDIR(facts.st_mode)) throw SystemError("open the store", path, ENOTDIR);
   if (facts.st_uid != geteuid()) {
     throw Error(formatted(
         "Cannot use the store {}: it is owned by another user (uid {}). Run as that user, or set "
         "BG_HOME to a folder of your own",
-        root_, facts.st_uid));
+        path, facts.st_uid));
   }
-  refuseNetworkFileSystem(root_, root_);
+  refuseUnsafeFileSystem(path, path);
   return true;
 }
 
 void Home::create() const {
+  const std::string path = root();
   usePrivateUmask();
   if (!checkUsable()) {
-    std::string ancestor = root_;
+    std::string ancestor = path;
     while (ancestor != "/" && !exists(ancestor)) ancestor = parentOf(ancestor);
-    refuseNetworkFileSystem(ancestor, root_);
-    makeFolder(root_);
-  } else if (!exists(outputs()) && listDirectory(root_).empty()) {
+    refuseUnsafeFileSystem(ancestor, path);
+    makeFolder(path);
+  } else if (!exists(outputs()) && listDirectory(path).empty()) {
     // An empty folder was made for us. One that holds other files keeps the mode its user chose.
-    chmod(root_.c_str(), 0700);
+    chmod(path.c_str(), 0700);
   }
   for (const std::string& folder : {locks(), lifelines(), outputs()}) makeFolder(folder);
 }
@@ -114,8 +150,9 @@ void Home::removeRunFiles(std::string_view id) const {
 }
 
 void Home::removeTaskFiles(std::string_view id) const {
-  for (const std::string& path : {surroundings(id), output(id), outputStart(id), labels(id),
-                                  times(id), attempts(id), socket(id), screen(id), input(id)})
+  for (const std::string& path :
+       {surroundings(id), output(id), outputStart(id), labels(id), times(id), attempts(id),
+        socket(id), screen(id), input(id), outcome(id)})
     unlink(path.c_str());
   removeRunFiles(id);
 }

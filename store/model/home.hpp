@@ -19,11 +19,15 @@ class Home {
   /// $BG_HOME, else $XDG_STATE_HOME/bg, else ~/.local/state/bg. Touches no file.
   static Home locate();
 
-  /// Whether the folder exists. Throws if it is another user's or on a network file system.
+  /// Whether the folder exists. Throws if it is another user's or on an unsafe file system.
   [[nodiscard]] bool checkUsable() const;
 
   /// Makes the folders that are missing, after the same checks.
   void create() const;
+
+  /// From now on, in this process and its forks, every Home of this name means the folder that has
+  /// the name now, wherever it is moved. Once that is deleted, its paths lead nowhere.
+  void follow() const;
 
   /// Sets aside a little disk space, if there is any, for cleaning up on a full disk.
   void keepReserve() const;
@@ -34,20 +38,20 @@ class Home {
   /// Deletes every file of a task.
   void removeTaskFiles(std::string_view id) const;
 
-  [[nodiscard]] const std::string& root() const { return root_; }
-  [[nodiscard]] std::string database() const { return root_ + '/' + kDatabaseName; }
-  [[nodiscard]] std::string log() const { return root_ + "/bg.log"; }
-  [[nodiscard]] std::string reserve() const { return root_ + "/reserve"; }
-  [[nodiscard]] std::string locks() const { return root_ + "/locks"; }
+  [[nodiscard]] std::string root() const;
+  [[nodiscard]] std::string database() const { return root() + '/' + kDatabaseName; }
+  [[nodiscard]] std::string log() const { return root() + "/bg.log"; }
+  [[nodiscard]] std::string reserve() const { return root() + "/reserve"; }
+  [[nodiscard]] std::string locks() const { return root() + "/locks"; }
   [[nodiscard]] std::string writerLock() const { return locks() + '/' + kWriterLockName; }
   [[nodiscard]] std::string claims() const { return locks() + "/claims"; }
-  [[nodiscard]] std::string conversations() const { return root_ + "/conversations"; }
+  [[nodiscard]] std::string conversations() const { return root() + "/conversations"; }
   [[nodiscard]] std::string revivalLock() const { return locks() + "/revival"; }
-  [[nodiscard]] std::string durables() const { return root_ + "/durable"; }
+  [[nodiscard]] std::string durables() const { return root() + "/durable"; }
   [[nodiscard]] std::string surroundings(std::string_view id) const;
-  [[nodiscard]] std::string lifelines() const { return root_ + "/run"; }
+  [[nodiscard]] std::string lifelines() const { return root() + "/run"; }
   [[nodiscard]] std::string lifeline(std::string_view id) const;
-  [[nodiscard]] std::string outputs() const { return root_ + "/output"; }
+  [[nodiscard]] std::string outputs() const { return root() + "/output"; }
   [[nodiscard]] std::string output(std::string_view id) const { return file(id, ".output"); }
   [[nodiscard]] std::string outputStart(std::string_view id) const { return file(id, ".start"); }
   [[nodiscard]] std::string labels(std::string_view id) const { return file(id, ".labels"); }
@@ -58,6 +62,7 @@ class Home {
   [[nodiscard]] std::string scratch(std::string_view id) const { return file(id, ".next"); }
   [[nodiscard]] std::string input(std::string_view id) const { return file(id, ".stdin"); }
   [[nodiscard]] std::string result(std::string_view id) const { return file(id, ".result"); }
+  [[nodiscard]] std::string outcome(std::string_view id) const { return file(id, ".outcome"); }
 
  private:
   [[nodiscard]] std::string file(std::string_view id, std::string_view suffix) const;

@@ -26,6 +26,22 @@ uint64_t inodeOf(const std::string& path) {
   throw StoreError(StoreError::Cause::Other, SystemError("open", path).what());
 }
 
+std::optional<struct stat> factsUnlessEmpty(const std::string& path) {
+  struct stat facts {};
+  if (stat(path.c_str(), &facts) != 0 || facts.st_size == 0) return std::nullopt;
+  return facts;
+}
+
+/// The database by its ctime, which `cp -p` cannot set back, and the log by its mtime, which
+/// SQLite's chown at each opening leaves alone.
+bool changedAfterItsLog(const std::string& database) {
+  const auto file = factsUnlessEmpty(database);
+  const auto log = factsUnlessEmpty(database + "-wal");
+  return file && log &&
+         std::pair(file->st_ctim.tv_sec, file->st_ctim.tv_nsec) >
+             std::pair(log->st_mtim.tv_sec, log->st_mtim.tv_nsec);
+}
+
 bool diskIsFull(const std::string& folder) {
   struct statvfs facts {};
   return statvfs(folder.c_str(), &facts) == 0 && facts.f_blocks > 0 &&
@@ -55,17 +71,22 @@ void Database::connect() {
   if (exists()) {
     open(path, SQLite::OPEN_READWRITE);
     const int version = schemaVersion(*this);
-    if (version > 0 || access_ == Access::Create) {
+    if (version > 0 || access_ == Access::Create || hasTasksTable(*this)) {
       // A store restored from a backup of its database may lack the rest.
       if (access_ != Access::Supervisor && access(home_.locks().c_str(), F_OK) != 0) home_.create();
+      refuseForeignLog();
+      // A read has made the log, unless this is a copy that was made without WAL mode.
+      const bool lacksLog = inodeOf(path + "-wal") == 0 && access(path.c_str(), W_OK) == 0;
       // A supervisor meets an older schema if a launcher of an earlier release started it.
       const int latest = latestSchemaVersion();
-      if (version < latest || (version > latest && access_ != Access::Supervisor)) upgrade();
+      if (version > latest ? access_ != Access::Supervisor : version < latest || lacksLog)
+        upgrade();
       return;
     }
   }
   if (access_ == Access::Supervisor) {
-    throw StoreError(StoreError::Cause::Gone, formatted("Cannot open {}: it is gone", path));
+    throw StoreError(StoreError::Cause::Gone,
+                     formatted("Cannot open {}: it is gone. Run bg-store check", path));
   }
   inode_ = 0;
   open(":memory:", SQLite::OPEN_READWRITE);
@@ -107,16 +128,43 @@ void Database::upgrade() {
   home_.create();
   {
     const WriterLock lock(home_, now() + patience_);
+    // The index of a deleted database's log, if someone still has it open, would be taken on trust.
+    if (!factsUnlessEmpty(home_.database())) unlink((home_.database() + "-shm").c_str());
     // None of these can change inside a transaction, and the first two not after a first table.
     if (schemaVersion(*this) == 0) {
-      executeScript(
-          "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+      executeScript("PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL");
       home_.keepReserve();
     }
+    executeScript("PRAGMA journal_mode = WAL");
   }
   Transaction transaction(*this, Transaction::Durability::Synced);
   migrate(*this);
   transaction.commit();
+}
+
+// SQLite applies a log to whatever file it finds beside it, such as a backup that was copied there.
+// Our own writes always end with the log, so only a file that changed later needs a closer look.
+void Database::refuseForeignLog() {
+  if (!changedAfterItsLog(home_.database())) return;
+  std::optional<WriterLock> lock;
+  try {
+    lock.emplace(home_, now() + std::min<Millis>(patience_, 1s), true);
+  } catch (const StoreError&) {
+    return;  // The store is read-only, or has a writer, which has been through here.
+  }
+  // Without the lock we may have seen a checkpoint halfway.
+  if (!changedAfterItsLog(home_.database())) return;
+  checkIntegrity();
+  vouchForLog();
+}
+
+void Database::vouchForLog() const {
+  utimensat(AT_FDCWD, (home_.database() + "-wal").c_str(), nullptr, 0);
+}
+
+void Database::checkIntegrity() {
+  const std::string verdict = value<std::string>("PRAGMA integrity_check(1)").value_or("");
+  if (verdict != "ok") fail(SQLITE_CORRUPT, verdict.substr(verdict.rfind('\n') + 1).c_str());
 }
 
 bool Database::reconnectIfReplaced() {
@@ -139,7 +187,7 @@ void Database::restartLog() {
   int copied = 0;
   const int code = sqlite3_wal_checkpoint_v2(connection_->getHandle(), nullptr,
                                              SQLITE_CHECKPOINT_PASSIVE, &frames, &copied);
-  if (code != SQLITE_OK || copied < frames) return;
+  if (code != SQLITE_OK || copied < frames) return vouchForLog();
   // Only a write starts the log afresh, and it must come from this connection: the next one would
   // not know of the checkpoint. Overwriting the file in place also makes later syncs cheaper than
   // appending to a truncated one would.
@@ -166,6 +214,7 @@ void Database::truncateLog() {
   writeDeadline_ = now();
   sqlite3_wal_checkpoint_v2(connection_->getHandle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr,
                             nullptr);
+  vouchForLog();
   writeDeadline_.reset();
 }
 
@@ -188,19 +237,18 @@ void Database::fail(int code, const char* message) const {
     throw failure(Cause::Busy, "it is locked by another SQLite client. End that transaction");
   }
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
-    throw failure(Cause::Other,
-                  formatted("it is corrupt ({}). Move the folder aside to start a new "
-                            "store, or salvage it with sqlite3's .recover",
-                            message));
+    throw failure(Cause::Corrupt,
+                  formatted("it is corrupt ({}). Run bg-store check for the remedy", message));
   }
   if (code == SQLITE_READONLY) {
     throw failure(Cause::Other,
                   "it is read-only. Make it writable, or set BG_HOME to another folder");
   }
   if (systemCallFailed && number != 0) {
-    throw failure(Cause::Other, formatted("{} ({})", message, std::strerror(number)));
+    throw failure(Cause::Other,
+                  formatted("{} ({}). Run bg-store check", message, std::strerror(number)));
   }
-  throw failure(Cause::Other, message);
+  throw failure(Cause::Other, formatted("{}. Run bg-store check", message));
 }
 
 Transaction::Transaction(Database& database, Durability durability, Millis patience)
@@ -211,6 +259,14 @@ Transaction::Transaction(Database& database, Durability durability, Millis patie
   database.executeScript(durability == Durability::Synced ? "PRAGMA synchronous = FULL"
                                                           : "PRAGMA synchronous = NORMAL");
   if (database.exists()) lock_.emplace(database.home(), deadline, durability == Durability::Bulk);
+  // A write to a file that a restore has replaced would be seen by nobody. A batch may go on so.
+  if (lock_ && durability != Durability::Bulk &&
+      inodeOf(database.home().database()) != database.inode_) {
+    throw StoreError(
+        StoreError::Cause::Other,
+        formatted("Cannot write to {}: it was deleted or replaced meanwhile. Try again",
+                  database.home().database()));
+  }
   database.writeDeadline_ = deadline;
   try {
     database.execute("BEGIN IMMEDIATE");

@@ -86,6 +86,9 @@ class Database {
   /// Puts every commit so far on disk, without holding up any writer.
   void syncLog();
 
+  /// Reads the whole database, and throws if it is corrupt.
+  void checkIntegrity();
+
   /// Empties the write-ahead log and gives its disk space back, unless a reader is in the way.
   void truncateLog();
 
@@ -96,6 +99,8 @@ class Database {
   void connect();
   void open(const std::string& name, int flags);
   void upgrade();
+  void refuseForeignLog();
+  void vouchForLog() const;
   void restartLog();
   void writeNothing();
   [[noreturn]] void fail(int code, const char* message) const;

@@ -10,6 +10,9 @@ int latestSchemaVersion();
 /// The number of the last migration applied to a store; 0 for an empty file.
 int schemaVersion(Database& database);
 
+/// True also at version 0 for a store that was loaded from a dump, which leaves the version out.
+bool hasTasksTable(Database& database);
+
 /// Throws if a later release has migrated the store.
 void refuseNewerSchema(Database& database);
 

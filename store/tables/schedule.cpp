@@ -3,6 +3,7 @@
 #include "store/base/fields.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/old_tasks.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -105,7 +106,8 @@ Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revis
         "SELECT seq, queue, attempt, blockers, not_before, revision, weight, slot,"
         " stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
         id);
-    if (!row.next()) return {.rowEnded = true};
+    // A row that went with its database keeps a task from starting, and stops none that runs.
+    if (!row.next()) return {.rowEnded = prepare || taskExists(database, id)};
     row.into(task.seq, task.queue, task.attempt, task.blockers, task.notBefore, task.revision,
              task.weight, task.slot, stopping);
   }

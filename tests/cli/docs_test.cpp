@@ -104,6 +104,11 @@ server = web.HTTPServer(("127.0.0.1", 0), Hook); print(server.server_port, flush
   CHECK(out(example(page, 5)) == "42");
 }
 
+TEST_CASE_METHOD(Docs, "docs: back up, check and restore") {
+  finish("a", "echo kept");
+  CHECK(out(example("docs/store.md", 1) + " >&2; bg-logs $a") == "kept");
+}
+
 TEST_CASE_METHOD(Docs, "docs: the useful queries") {
   const std::string failed = finish("a", "-n flaky -q builds false");
   finish("b", "-n flaky -q builds true");

@@ -46,6 +46,7 @@ TEST_CASE_METHOD(Sandbox, "shells complete flags, queues and task ids") {
   completes("bg-logs --fol", "bg-logs --follow");
   completes("bg-run -t 5 --queue bu", "5 --queue builds");
   completes("bg-queue bu", "bg-queue builds");
+  completes("bg-store rest", "bg-store restore");
   completes("bg-kill b", "bg-kill $a");
   completes("bg-run --after b", "after $a");
   completes("bg-status --status fa", "status failed");

@@ -84,7 +84,7 @@ TEST_CASE_METHOD(Faulty, "a corrupt store is named, and left as it is") {
   set("offset", GENERATE("0", "2048"));
   out("exits 141 yes | dd of=$BG_HOME/tasks.db bs=2048 count=20 iflag=fullblock seek=$offset "
       "oflag=seek_bytes conv=notrunc; cp $BG_HOME/tasks.db before");
-  CHECK_THAT(err(1, "bg-status"), contains("corrupt") && contains("Move the folder aside"));
+  CHECK_THAT(err(1, "bg-status"), contains("corrupt") && contains("bg-store check"));
   CHECK_THAT(err(125, "bg-run touch ran"), contains("corrupt"));
   CHECK(out("cmp before $BG_HOME/tasks.db; ls") == "before");
 }
