@@ -113,7 +113,7 @@ int waitForEnds(Database& database, TaskIds ids, const Settings& settings) {
 
 int waitForOutput(Database& database, const TaskIds& ids, const std::string& expression,
                   const Settings& settings) {
-  LineMatch match(expression, ids.size(), settings.any ? 1 : ids.size());
+  LineMatch match(expression, ids.size(), settings.any ? 1 : ids.size(), settings.deadline);
   std::map<std::string, int64_t> offsets;
   for (const std::string& id : ids) offsets[id] = 0;
   Wait wait(database, ids);
@@ -121,7 +121,7 @@ int waitForOutput(Database& database, const TaskIds& ids, const std::string& exp
   wait.watcher().watchReader();
   const bool inTime = followOutput(database.home(), wait, offsets, match, settings.deadline);
   if (settings.json) printTasks(wait, ids);
-  if (!inTime) return reportTimeout(wait);
+  if (!inTime || match.timedOut()) return reportTimeout(wait);
   if (match.succeeded()) {
     for (const std::string& id : settings.json ? TaskIds{} : ids) {
       if (match.lines().contains(id)) printLine(match.lines().at(id));

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <regex.h>
-
 #include <map>
 #include <optional>
 #include <string>
 
+#include "runtime/output/line_matcher.hpp"
 #include "runtime/wait/follow_output.hpp"
 
 namespace bg {
@@ -15,8 +14,7 @@ class LineMatch : public OutputSink {
  public:
   /// It is satisfied once `wanted` of `tasks` have matched, or too many have ended for that.
   /// Throws UsageError for a bad expression.
-  LineMatch(const std::string& expression, size_t tasks, size_t wanted);
-  ~LineMatch() override;
+  LineMatch(const std::string& expression, size_t tasks, size_t wanted, Instant deadline);
 
   void write(const std::string& id, std::string_view bytes) override;
   void caughtUp(const std::string& id) override;
@@ -26,20 +24,24 @@ class LineMatch : public OutputSink {
 
   [[nodiscard]] bool succeeded() const { return lines_.size() >= wanted_; }
 
+  /// Whether it gave up in the middle of a slow search.
+  [[nodiscard]] bool timedOut() const { return timedOut_; }
+
   /// The first matching line of each task that has one.
   [[nodiscard]] const std::map<std::string, std::string>& lines() const { return lines_; }
   [[nodiscard]] const TaskIds& endedWithout() const { return endedWithout_; }
 
  private:
-  bool test(const std::string& id, std::string_view line);
-  bool testExactly(const std::string& id, std::string_view line);
+  template <typename Search>
+  void search(const std::string& id, const Search& step);
 
-  regex_t expression_{};
+  LineMatcher original_;
   size_t tasks_;
   size_t wanted_;
-  std::map<std::string, std::string> unfinished_;
+  std::map<std::string, LineMatcher> matchers_;
   std::map<std::string, std::string> lines_;
   TaskIds endedWithout_;
+  bool timedOut_ = false;
 };
 
 }  // namespace bg
