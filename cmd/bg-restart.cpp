@@ -6,6 +6,7 @@
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/control/service.hpp"
 #include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
@@ -16,10 +17,12 @@ namespace {
 
 constexpr Manual kManual{
     .name = "bg-restart",
-    .summary = "run finished tasks again, as a set",
+    .summary = "restart active tasks, or run finished ones again as a set",
     .usage = "[options] ID...\n[options] [--queue QUEUE] [--status STATUS]",
     .description =
-        "Reruns each task as bg-run --rerun does, oldest first, and prints the new IDs. Where one "
+        "An active task is stopped and begins its next attempt, under the same ID.\n"
+        "Reruns each finished task as bg-run --rerun does, oldest first, and prints the new IDs. "
+        "Where one "
         "of them waited for another, its rerun waits for the other's rerun.\n"
         "--status alone takes your own tasks; --queue takes those of every owner.",
     .examples = R"(bg-restart last
@@ -43,20 +46,29 @@ std::vector<Rerun> plan(Database& database, const std::map<int64_t, std::string>
     checkRerunDependencies(database, id, request.recipe.after);
     std::ranges::for_each(request.recipe.after, add);
     std::ranges::for_each(request.recipe.afterEnd, add);
+    std::ranges::for_each(request.recipe.afterReady, add);
     reruns.push_back({id, std::move(request)});
   };
   for (const auto& [seq, id] : idsByAge) add(id);
   return reruns;
 }
 
+/// Reports the restarted `tasks`, and launches the reruns.
 /// Says whether all have started or wait. The IDs are printed as they come, so a failure hides
 /// none.
-bool launchAll(const Home& home, std::vector<Rerun> reruns, bool held, bool json) {
-  std::map<std::string, std::string> newIds;
-  std::vector<Task> tasks;
+bool launchAll(const Home& home, std::vector<Task> tasks, std::vector<Rerun> reruns, bool held,
+               bool json) {
   bool succeeded = true;
+  for (const Task& task : tasks) {
+    if (!json) printLine(task.id);
+    if (task.status() == Status::Running || task.status() == Status::Completed) continue;
+    warn(outcomeLine(task));
+    succeeded = false;
+  }
+  std::map<std::string, std::string> newIds;
   for (auto& [earlierId, request] : reruns) {
-    for (TaskIds* needs : {&request.recipe.after, &request.recipe.afterEnd}) {
+    for (TaskIds* needs :
+         {&request.recipe.after, &request.recipe.afterEnd, &request.recipe.afterReady}) {
       for (std::string& needed : *needs) {
         if (const auto found = newIds.find(needed); found != newIds.end()) needed = found->second;
       }
@@ -76,7 +88,7 @@ bool launchAll(const Home& home, std::vector<Rerun> reruns, bool held, bool json
       }
     } catch (const Error& error) {
       warn(formatted("{}. Stopped at {}, after {} of {} tasks", error.what(), earlierId,
-                     tasks.size(), reruns.size()));
+                     newIds.size(), reruns.size()));
       succeeded = false;
       break;
     }
@@ -109,15 +121,20 @@ int restart(CommandLine& line) {
     throw UsageError("Give task IDs, or --queue, --status and --since, not both");
   }
   if (std::ranges::count(filter.statuses, Status::Running) > 0) {
-    throw UsageError("--status: only finished tasks can be restarted");
+    throw UsageError("--status: it selects finished tasks. Name an active one");
   }
 
   Database database(Home::locate());
   std::map<int64_t, std::string> idsByAge;
+  std::vector<Task> active;
   for (const std::string& id : resolveIds(database, texts, currentOwner(filter.owner))) {
     const Task task = lookUp(database, id);
-    if (task.running()) throw Error(formatted("Cannot restart {}: it is still running", id));
-    idsByAge[task.seq] = id;
+    if (task.running() && held) throw UsageError(formatted("--hold: {} has not ended", id));
+    if (task.running()) {
+      active.push_back(task);
+    } else {
+      idsByAge[task.seq] = id;
+    }
   }
   if (filters) {
     warnIfUnknown(database, filter.queue);
@@ -128,7 +145,11 @@ int restart(CommandLine& line) {
     });
     if (idsByAge.empty()) warn("No finished task matches, so nothing was started");
   }
-  return launchAll(database.home(), plan(database, idsByAge), held, json) ? 0 : 1;
+  std::vector<Rerun> reruns = plan(database, idsByAge);
+  std::ranges::sort(active, {}, &Task::seq);
+  return launchAll(database.home(), restartTasks(database, active), std::move(reruns), held, json)
+             ? 0
+             : 1;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "runtime/wait/line_match.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/dependencies.hpp"
 
 namespace bg {
 namespace {
@@ -134,7 +135,40 @@ int waitForOutput(Database& database, const TaskIds& ids, const std::string& exp
   return 1;
 }
 
+int waitForReadiness(Database& database, const TaskIds& ids, const Settings& settings) {
+  for (const std::string& id : ids) checkTellsReadiness(database, id);
+  Wait wait(database, ids);
+  wait.revive();
+  wait.watcher().watchStore();
+  TaskIds open = ids;
+  std::optional<Task> ready;
+  std::optional<Task> failed;
+  for (bool timedOut = false;; timedOut = wait.step(settings.deadline).timedOut) {
+    std::erase_if(open, [&](const std::string& id) {
+      const Task task = wait.task(id);
+      std::optional<Task>& first = task.ready() ? ready : failed;
+      const bool decided = task.ready() || !task.running();
+      if (decided && !first) first = task;
+      return decided;
+    });
+    if (timedOut || open.empty() || (settings.any ? ready : failed)) break;
+  }
+  if (settings.json) printTasks(wait, ids);
+  if (settings.any && ready) {
+    if (!settings.json) printLine(ready->id);
+    return 0;
+  }
+  if (failed && (open.empty() || !settings.any)) {
+    warn("It has ended, and is not ready: " + outcomeLine(*failed));
+    return 1;
+  }
+  if (open.empty()) return 0;
+  warn(formatted("Timed out; {} is not ready", open.front()));
+  return kTryLater;
+}
+
 int wait(CommandLine& line) {
+  bool readiness = false;
   Settings settings;
   bool all = false;
   std::optional<std::string> queue;
@@ -150,9 +184,13 @@ int wait(CommandLine& line) {
               "Wait for a line that matches, in past or new output, and print it. POSIX extended. "
               "Exits 1 if the task ends first.",
               expression);
+  line.flag("--ready", "Wait until the tasks are ready. Exits 1 if one ends first.", readiness);
   line.option("--owner OWNER", "Wait as this owner.", owner, parseName);
   line.flag("--json", "Print {\"tasks\": [...]} at the end.", settings.json);
   const std::vector<std::string> texts = line.parse();
+  line.refuseTogether({"ready", "for-output"});
+  line.refuseTogether({"ready", "all"});
+  line.refuseTogether({"ready", "queue"});
   all = all || queue;
   if (all && !texts.empty()) throw UsageError("Give task IDs, or --all or --queue, not both");
   if (!all && texts.empty()) throw UsageError("Task ID is required");
@@ -168,6 +206,7 @@ int wait(CommandLine& line) {
     warn("No line can match: there is no task to wait for");
     return 1;
   }
+  if (readiness) exitAtOnce(waitForReadiness(database, ids, settings));
   exitAtOnce(expression ? waitForOutput(database, ids, *expression, settings)
                         : waitForEnds(database, ids, settings));
 }

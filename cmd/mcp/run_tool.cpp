@@ -10,6 +10,7 @@
 #include "runtime/control/describe_task.hpp"
 #include "runtime/control/item_sources.hpp"
 #include "runtime/control/launch.hpp"
+#include "runtime/control/service.hpp"
 #include "runtime/process/environment.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "store/base/strings.hpp"
@@ -78,6 +79,11 @@ Recipe recipeOf(const Arguments& arguments) {
                 .notify = arguments.flag("notifyOnCompletion", true),
                 .trigger = arguments.flag("triggerOnCompletion", true),
                 .onComplete = ""};  // The user's $BG_ON_COMPLETE would take the notification.
+  // Models fill in optional arguments with empty text.
+  if (const auto line = arguments.text("ready"); line && !line->empty()) recipe.readyLine = line;
+  if (const auto policy = arguments.text("restart"); policy && !policy->empty()) {
+    recipe.restart = parseRestart(*policy);
+  }
   if (!recipe.name && recipe.argv.size() > 3) recipe.name = defaultName(command);
   return recipe;
 }
@@ -116,13 +122,15 @@ void run(const ToolCall& call) {
   if (launch.endedAtOnce) throw Error(statusLine(database, lookUp(database, launch.id)));
   if (patience) {
     Wait wait(database, {launch.id}, call.context.owner, std::move(launch.claims));
-    call.block(database, wait, launch.id, patience);
+    call.block(database, wait, launch.id, patience, recipe.tellsReadiness());
     if (const Task task = wait.task(launch.id); !task.running()) {
       call.replyAbout(task, outcomeWithOutput(database, task) + remark);
       return wait.collect({task.id});
     }
   }
   const Task task = lookUp(database, launch.id);
+  if (patience && recipe.tellsReadiness())
+    remark += task.ready() ? "\nIt is ready." : "\nIt is not ready yet.";
   call.replyAbout(task,
                   formatted("Started task {} \"{}\". Output: {}\n{}{}", task.id, visible(task.name),
                             task.outputPath, completionText(home, task, call.context), remark));
@@ -143,6 +151,8 @@ Tool runTool() {
         "If it ends within this long, reply with its outcome and the end of its output."},
        {"each", Strings, "Run the command for each of these, given as \"$1\", as one batch task."},
        {"jobs", Number, "With each, how many at a time. Default: the CPUs."},
+       {"ready", String, "A regex. A matching line means it is ready, and ends waitSeconds."},
+       {"restart", String, "on-failure or always: start it again when it ends."},
        {"name", String, "A short name for lists. Default: the start of the command."},
        {"description", String, "What the task is for."},
        {"isAgent", Boolean, "Whether the command is itself an AI agent. Default: false."},

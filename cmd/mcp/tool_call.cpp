@@ -38,18 +38,19 @@ void ToolCall::replyAbout(const Task& task, const std::string& message, const Js
 }
 
 void ToolCall::block(Database& database, Wait& wait, const std::string& id,
-                     std::optional<Millis> patience) const {
+                     std::optional<Millis> patience, bool orReady) const {
   const Instant deadline = std::min(patience ? now() + *patience : kNever,
                                     context.longestWait ? now() + *context.longestWait : kNever);
   wait.watcher().watchInput(caller.cancellation());
   try {
-    if (caller.wantsProgress()) wait.watcher().watchStore();
+    if (caller.wantsProgress() || orReady) wait.watcher().watchStore();
   } catch (const Error& error) {
     warn(formatted("{}. Progress will come late", error.what()));
   }
   std::string reported;
   Instant nextBeat = kNever;
   while (!wait.running().empty() && now() < deadline) {
+    if (orReady && wait.task(id).ready()) return;
     if (caller.wantsProgress()) {
       const std::string line = statusLine(database, wait.task(id));
       if (line != reported || now() >= nextBeat) {

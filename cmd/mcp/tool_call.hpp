@@ -31,8 +31,8 @@ struct ToolCall {
 
   /// Blocks until the task ends, `patience` passes or the host's own limit is near. Sends progress
   /// when it changes, and as a heartbeat. Throws Cancelled.
-  void block(Database& database, Wait& wait, const std::string& id,
-             std::optional<Millis> patience) const;
+  void block(Database& database, Wait& wait, const std::string& id, std::optional<Millis> patience,
+             bool orReady = false) const;
 };
 
 std::string statusLine(Database& database, const Task& task);

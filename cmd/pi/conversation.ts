@@ -64,7 +64,9 @@ export class Conversation {
     let task = await this.tasks.launch(work, place, request);
     this.listen();
     if (waitSeconds > 0) {
-      await this.tasks.awaitAnyEnd([task.id], signal, Math.min(waitSeconds, LONGEST_WAIT_SECONDS));
+      const seconds = Math.min(waitSeconds, LONGEST_WAIT_SECONDS);
+      if (request.ready) await this.tasks.awaitReadiness(task.id, signal, seconds);
+      else await this.tasks.awaitAnyEnd([task.id], signal, seconds);
       task = await this.tasks.find(task.id);
       // After an abort the model reads no reply, so the notification has to stay.
       if (task.status !== "running" && !signal?.aborted) {
@@ -72,7 +74,11 @@ export class Conversation {
       }
     }
     const started = `Started task ${task.id} "${visible(task.name)}". Output: ${task.outputPath}`;
-    return { task, receipt: `${started}\n${this.completionText(task)}${place.remark}` };
+    const lines = [started, `${this.completionText(task)}${place.remark}`];
+    if (request.ready && waitSeconds > 0) {
+      lines.push(task.readyTime ? "It is ready." : "It is not ready yet.");
+    }
+    return { task, receipt: lines.join("\n") };
   }
 
   async end(): Promise<void> {

@@ -9,6 +9,7 @@ export interface Task {
   reason: string | null;
   error: string | null;
   outputPath: string;
+  readyTime: number | null;
   notifyOnCompletion: boolean;
   triggerOnCompletion: boolean;
   persist: boolean;

@@ -24,6 +24,8 @@ export interface LaunchOptions {
   persist?: boolean;
   each?: string[];
   jobs?: number;
+  ready?: string;
+  restart?: string;
 }
 
 /** Shell text, or a program with its input. */
@@ -118,6 +120,8 @@ export class Tasks {
       ...["--on-complete", ""],
       ...option("--description", options.description),
       ...option("--timeout", options.timeoutSeconds),
+      ...option("--ready", options.ready || undefined),
+      ...option("--restart", options.restart || undefined),
       ...flag("--agent", options.isAgent),
       ...flag("--persist", options.persist),
       ...flag("--no-notify", options.notifyOnCompletion === false),
@@ -143,6 +147,11 @@ export class Tasks {
   awaitAnyEnd(ids: string[], signal: AbortSignal | undefined, seconds?: number) {
     const args = ["--any", "--owner", "pi-onlooker", ...option("--timeout", seconds), ...ids];
     return this.wait(args, signal);
+  }
+
+  /** Also returns when the task ends. */
+  awaitReadiness(id: string, signal: AbortSignal | undefined, seconds: number) {
+    return this.wait(["--ready", ...option("--timeout", seconds), id], signal);
   }
 
   /** The outcome and the end of the output of a task that has ended. It is the one delivery. */

@@ -44,6 +44,8 @@ export function registerTools(pi: ExtensionAPI, conversationOf: ConversationOf):
         }),
       ),
       jobs: optionalNumber("With each, how many at a time. Default: the CPUs."),
+      ready: optionalText("A regex. A matching line means it is ready, and ends waitSeconds."),
+      restart: optionalText("on-failure or always: start it again when it ends."),
       name: optionalText("A short name for lists. Default: the start of the command."),
       description: optionalText("What the task is for."),
       isAgent: optionalFlag("Whether the command is itself an AI agent. Default: false."),

@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "cmd/cli/values.hpp"
+#include "cmd/run/service_options.hpp"
 #include "runtime/control/item_sources.hpp"
 #include "runtime/slurm/arguments.hpp"
 #include "runtime/tasks/lookup.hpp"
@@ -37,6 +38,7 @@ RunOptions::RunOptions(CommandLine& line, Use use) : line_(line), use_(use) {
   declareWorkflowOptions();
   batch_.emplace(line, request_, use == Use::Launch);
   declareSlotOptions();
+  declareServiceOptions(line, recipe_);
   declareSlurmOptions();
 }
 
@@ -121,6 +123,8 @@ void RunOptions::declareWorkflowOptions() {
             [this](const std::string& text) { after_.push_back(text); });
   line_.add("--after-end ID", "Start only when this task has ended, however. Repeatable.",
             [this](const std::string& text) { afterEnd_.push_back(text); });
+  line_.add("--after-ready ID", "Start only when this task is ready. Repeatable.",
+            [this](const std::string& text) { afterReady_.push_back(text); });
   line_.flag("--hold", "Wait until bg-edit --release, and hold up nobody.", request_.held);
   line_.option("--delay DUR", "Start no sooner than this.", recipe_.delay, parseDuration);
   line_.option(
@@ -145,6 +149,7 @@ void RunOptions::declareWorkflowOptions() {
             [this](const std::string&) {
               recipe_.after.clear();
               recipe_.afterEnd.clear();
+              recipe_.afterReady.clear();
             });
 }
 
@@ -237,6 +242,7 @@ void RunOptions::applyOver(LaunchRequest request) {
   request_ = std::move(request);
   after_.clear();
   afterEnd_.clear();
+  afterReady_.clear();
   line_.applyOptions();
 }
 
@@ -248,9 +254,10 @@ void RunOptions::startFromEarlierTask(const Home& home) {
 }
 
 void RunOptions::takeDependencies(const Home& home, const std::string& caller) {
-  if (after_.empty() && afterEnd_.empty()) return;
+  if (after_.empty() && afterEnd_.empty() && afterReady_.empty()) return;
   Database database(home);
   if (!after_.empty()) recipe_.after = resolveIds(database, after_, caller);
+  if (!afterReady_.empty()) recipe_.afterReady = resolveIds(database, afterReady_, caller);
   if (!afterEnd_.empty()) recipe_.afterEnd = resolveIds(database, afterEnd_, caller);
 }
 
@@ -300,6 +307,7 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
   if (request.recipe.batch) request.items = itemsOfBatch(id);
   const auto isCleaned = [&](const std::string& needed) { return !taskExists(database, needed); };
   if (earlier.attempt > 0) std::erase_if(request.recipe.after, isCleaned);
+  if (earlier.attempt > 0) std::erase_if(request.recipe.afterReady, isCleaned);
   std::erase_if(request.recipe.afterEnd, isCleaned);
   return request;
 }

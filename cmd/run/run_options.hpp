@@ -55,6 +55,7 @@ class RunOptions {
   std::optional<std::string> rerun_;
   std::vector<std::string> after_;
   std::vector<std::string> afterEnd_;
+  std::vector<std::string> afterReady_;
   std::optional<InputCopy> inputCopy_;
   std::optional<BatchOptions> batch_;
 };

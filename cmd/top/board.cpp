@@ -5,6 +5,7 @@
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/queue_control.hpp"
+#include "runtime/control/service.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/tasks/listing.hpp"
 #include "store/base/error.hpp"
@@ -161,7 +162,10 @@ void Board::actOnSelected(const Key& key, const Task& task) {
     mode_ = Mode::ConfirmingKill;
     killCandidate_ = task.id;
     notice_ = formatted("Kill {} \"{}\"? y/n", task.id, clipped(visible(task.name), 40));
-  } else if (key.is('r')) {
+  } else if (key.is('R') && task.running()) {
+    requestRestart(database_, task);
+    notice_ = "Restarting " + task.id;
+  } else if (key.is('r') || key.is('R')) {
     rerun(task);
   } else {
     reorder(key, task);
@@ -169,7 +173,8 @@ void Board::actOnSelected(const Key& key, const Task& task) {
 }
 
 void Board::rerun(const Task& task) {
-  if (task.running()) throw Error(formatted("Cannot rerun {}: it has not ended", task.id));
+  if (task.running())
+    throw Error(formatted("Cannot rerun {}: it has not ended. R restarts it", task.id));
   const LaunchRequest request = rerunRequest(database_, task.id);
   checkRerunDependencies(database_, task.id, request.recipe.after);
   const Launch launch = launchTask(database_.home(), request);

@@ -62,6 +62,7 @@ std::string taskDetails(Database& database, const Task& task) {
     fact("exit code", numberText(task.outcome->exitCode));
     fact("signal", task.outcome->signal);
   }
+  fact("readiness", readinessText(database, task));
   fact("items", batchProgressText(task));
   fact("jobs", numberText(task.jobs));
   fact("progress", progressText(task));
@@ -80,10 +81,13 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("priority", task.priority != 0 ? std::to_string(task.priority) : "");
   fact("after", afterText(task.afterJson));
   fact("after end", afterText(task.afterEndJson));
+  fact("after ready", afterText(task.afterReadyJson));
+  fact("restart", task.restart);
   fact("key", task.key);
   fact("attempt", task.attempt > 1 ? std::to_string(task.attempt) : "");
   fact("created", time(task.createTime));
   fact("started", time(task.startTime));
+  fact("ready", time(task.readyTime));
   fact("ended", time(task.endTime));
   fact("run time", task.startTime ? runTimeText(task) : "");
   if (task.timeoutSeconds)

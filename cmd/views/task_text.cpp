@@ -14,6 +14,7 @@
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/queues.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -72,14 +73,25 @@ std::string progressText(const Task& task) {
   return joined(parts, " ");
 }
 
+std::string readinessText(Database& database, const Task& task) {
+  if (!task.running()) return "";
+  if (task.ready()) return "ready";
+  return findRecipe(database, task.id).value_or(Recipe{}).tellsReadiness() ? "not ready" : "";
+}
+
 std::string detailText(Database& database, const Task& task) {
   if (task.outcome) return task.outcome->error ? visible(failureOf(task)) : batchProgressText(task);
   if (task.phase == Phase::Waiting) return waitingFor(database, task);
   if (isPaused(task)) return "paused; bg-kill -s CONT resumes it";
   std::string detail = task.itemsJson ? batchProgressText(task) : progressText(task);
   if (detail.empty() && task.phase == Phase::Draining) return "a child holds its output";
-  if (detail.empty() && task.attempt > 1) return formatted("attempt {}", task.attempt);
-  return detail;
+  std::vector<std::string> parts;
+  if (std::string state = readinessText(database, task); !state.empty()) parts.push_back(state);
+  if (task.restart && task.attempt > 1) parts.push_back(counted(task.attempt - 1, "restart"));
+  if (!task.restart && task.attempt > 1 && detail.empty())
+    detail = formatted("attempt {}", task.attempt);
+  if (!detail.empty()) parts.push_back(detail);
+  return joined(parts, ", ");
 }
 
 std::string runTimeText(const Task& task) {

@@ -41,4 +41,7 @@ void warnIfUnknown(Database& database, const std::optional<std::string>& queue);
 /// The id and the summary of a finished task.
 std::string outcomeLine(const Task& task);
 
+/// "ready" or "not ready", for a running task that tells; else empty.
+std::string readinessText(Database& database, const Task& task);
+
 }  // namespace bg

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runtime/control/service.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -63,6 +64,8 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   checkText("owner", owner, 1);
   checkText("queue name", recipe.queue, 1);
   checkText("key", recipe.key, 64);
+  checkText("--ready expression", recipe.readyLine, 64);
+  checkService(recipe);
 
   Task task;
   task.command = shellQuoted(recipe.argv);

@@ -84,10 +84,12 @@ void editWaiting(Transaction& transaction, const Task& before, const Recipe& sto
   Database& database = transaction.database();
   Recipe recipe = edit.request ? edit.request->recipe : stored;
   // What has been cleaned away was met, or the task would not be editable.
-  for (TaskIds* needs : {&recipe.after, &recipe.afterEnd}) {
+  for (TaskIds* needs : {&recipe.after, &recipe.afterEnd, &recipe.afterReady}) {
     std::erase_if(*needs, [&](const std::string& id) {
-      return !taskExists(database, id) &&
-             std::ranges::count(stored.after, id) + std::ranges::count(stored.afterEnd, id) > 0;
+      return !taskExists(database, id) && std::ranges::count(stored.after, id) +
+                                                  std::ranges::count(stored.afterEnd, id) +
+                                                  std::ranges::count(stored.afterReady, id) >
+                                              0;
     });
   }
   Task task = edit.request ? redescribed(before, recipe, edit) : before;

@@ -32,7 +32,7 @@ struct LaunchRequest {
   /// Whether anything could keep the task from starting at once.
   [[nodiscard]] bool mayWait() const {
     return held || recipe.queue || !recipe.after.empty() || !recipe.afterEnd.empty() ||
-           recipe.delay > 0ms;
+           !recipe.afterReady.empty() || recipe.delay > 0ms;
   }
 };
 

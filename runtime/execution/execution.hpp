@@ -48,6 +48,9 @@ class Execution {
   /// Asks all of the task's processes to end.
   virtual void terminate() = 0;
 
+  /// As terminate(), with a signal of the task's choice where it can have one.
+  virtual void askToEnd(int /*signal*/) { terminate(); }
+
   /// Forces them to. Repeated whenever a child exits, to catch what was forked meanwhile.
   virtual void kill() = 0;
 

@@ -52,11 +52,15 @@ void LocalExecution::childExited(int waitStatus) {
 }
 
 void LocalExecution::terminate() {
+  askToEnd(SIGTERM);
+}
+
+void LocalExecution::askToEnd(int signal) {
   // Listed first, so that the clean-up commands of a trap are not signalled too. The group stands
   // still meanwhile, or a busy one would leave us little CPU and a list that keeps growing.
   signalGroup(SIGSTOP);
   const std::vector<Process> processes = ownDescendants(id_);
-  for (const int number : {SIGTERM, SIGCONT}) {
+  for (const int number : {signal, SIGCONT}) {
     const bool groupSignalled = signalGroup(number);
     for (const Process& process : processes) {
       if (!groupSignalled || process.group != child_.pid()) process.signal(number);

@@ -16,6 +16,7 @@ class LocalExecution : public Execution {
   void readNews() override;
   void childExited(int waitStatus) override;
   void terminate() override;
+  void askToEnd(int signal) override;
   void kill() override;
   bool gone() override;
   std::optional<std::string> abandon() override;

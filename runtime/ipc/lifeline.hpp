@@ -28,7 +28,8 @@ struct Request {
     Review,
     Stop,
     Shutdown,
-    CapPassed  ///< From a batch's runner, which writes the output itself.
+    CapPassed,  ///< From a batch's runner, which writes the output itself.
+    Restart
   };
 
   Kind kind = Kind::Review;

@@ -12,20 +12,15 @@ int rankOf(Reason reason) {
   return reason == Reason::Timeout ? 0 : 1;
 }
 
-bool isRetried(const Outcome& outcome) {
-  return outcome.status() == Status::Failed &&
-         (outcome.reason == Reason::Exited || outcome.reason == Reason::Signaled ||
-          outcome.reason == Reason::Timeout);
-}
-
 }  // namespace
 
 Lifecycle::Lifecycle(const Recipe& recipe, Millis killPatience, Instant created)
     : timeout_(recipe.timeout),
       grace_(recipe.grace),
       killPatience_(killPatience),
-      retries_(recipe.retries),
-      retryDelay_(recipe.retryDelay),
+      readyTimeout_(recipe.readyTimeout),
+      tellsReadiness_(recipe.tellsReadiness()),
+      policy_(recipe),
       stage_(recipe.delay > 0ms ? Stage::Delayed : Stage::Ready),
       due_(created + recipe.delay) {}
 
@@ -51,14 +46,18 @@ void Lifecycle::attemptBegan() {
   ++attempt_;
   stage_ = Stage::Running;
   due_ = kNever;
+  readyDue_ = kNever;
   started_ = false;
+  ready_ = false;
   outputEnded_ = false;
 }
 
 void Lifecycle::commandStarted(Instant time) {
   if (stage_ != Stage::Running || started_) return;
   started_ = true;
+  startedAt_ = time;
   if (timeout_) due_ = time + *timeout_;
+  if (readyTimeout_) readyDue_ = time + *readyTimeout_;
 }
 
 void Lifecycle::commandEnded(const Outcome& outcome) {
@@ -73,6 +72,12 @@ void Lifecycle::processesGone(std::string survivors) {
 void Lifecycle::stop(const Outcome& cause, Instant time, std::optional<Millis> grace) {
   if (!stopCause_ || rankOf(cause.reason) > rankOf(stopCause_->reason)) stopCause_ = cause;
   killAt_ = std::min(killAt_, time + grace.value_or(grace_));
+}
+
+void Lifecycle::restart(Instant time) {
+  if (attempt_ == 0) return;
+  restartAsked_ = running() || stopping();
+  delayEnded(time);
 }
 
 Lifecycle::Action Lifecycle::next(Instant time) {
@@ -93,9 +98,18 @@ Lifecycle::Action Lifecycle::nextWhileWaiting(Instant time) {
 }
 
 Lifecycle::Action Lifecycle::nextWhileRunning(Instant time) {
+  // What a service leaves behind may hold its port, and so is stopped before the next attempt.
+  if (!stopCause_ && (restartAsked_ || (commandEnd_ && policy_.restartsAfter(*commandEnd_)))) {
+    killAt_ = time + grace_;
+    return terminate(time);
+  }
   if (!stopCause_ && commandEnd_ && outputEnded_) return conclude(*commandEnd_, time);
-  if (time >= deadline())
-    stop({Reason::Timeout, "Timed out after " + durationText(*timeout_)}, time);
+  if (time >= deadline()) {
+    stop({Reason::Timeout, readyDue_ < due_
+                               ? "Not ready after " + durationText(readyTimeout_.value_or(0ms))
+                               : "Timed out after " + durationText(timeout_.value_or(0ms))},
+         time);
+  }
   return stopCause_ ? terminate(time) : Action::Wait;
 }
 
@@ -115,24 +129,36 @@ Lifecycle::Action Lifecycle::nextWhileStopping(Instant time) {
 }
 
 Outcome Lifecycle::stoppedOutcome() const {
-  Outcome outcome = *stopCause_;
+  const Outcome forRestart{Reason::User, "Killed for a restart"};
+  Outcome outcome =
+      stopCause_.value_or(restartAsked_ ? forRestart : commandEnd_.value_or(forRestart));
   // Exit code 0 is kept for tasks that completed, since scripts judge by it.
   if (commandEnd_ && commandEnd_->exitCode != 0) {
     outcome.exitCode = commandEnd_->exitCode;
     outcome.signal = commandEnd_->signal;
   }
-  if (!survivors_->empty()) outcome.error = outcome.error.value_or("") + "; " + *survivors_;
+  if (outcome.error && survivors_ && !survivors_->empty()) *outcome.error += "; " + *survivors_;
   return outcome;
 }
 
 Lifecycle::Action Lifecycle::conclude(Outcome outcome, Instant time) {
-  if (!isRetried(outcome) || attempt_ > retries_) {
+  const bool isFinal = leftSurvivors_ || (stopCause_ && stopCause_->reason != Reason::Timeout);
+  const bool healthy =
+      started_ && time - startedAt_ >= RestartPolicy::kHealthyRun && (ready_ || !tellsReadiness_);
+  std::optional<Millis> pause;
+  if (!isFinal && std::exchange(restartAsked_, false)) {
+    policy_.startAfresh();
+    pause = 0ms;
+  } else if (!isFinal) {
+    pause = policy_.pauseAfter(outcome, attempt_, healthy);
+  }
+  if (!pause) {
     outcome_ = std::move(outcome);
     stage_ = Stage::Finished;
     return Action::Finish;
   }
   stage_ = Stage::Delayed;
-  due_ = time + retryDelay_;
+  due_ = time + *pause;
   killAt_ = kNever;
   commandEnd_.reset();
   stopCause_.reset();
@@ -142,7 +168,7 @@ Lifecycle::Action Lifecycle::conclude(Outcome outcome, Instant time) {
 
 Instant Lifecycle::deadline() const {
   if (stage_ == Stage::Ready || stage_ == Stage::Finished) return kNever;
-  if (stage_ == Stage::Running && timeoutHeld_) return kNever;
+  if (stage_ == Stage::Running) return timeoutHeld_ ? kNever : std::min(due_, readyDue_);
   return stage_ == Stage::Terminating ? killAt_ : due_;
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/supervisor/restart_policy.hpp"
 #include "store/base/clock.hpp"
 #include "store/model/recipe.hpp"
 #include "store/model/task.hpp"
@@ -37,12 +38,16 @@ class Lifecycle {
   void attemptBegan();
   /// The command is running, and the timeout with it.
   void commandStarted(Instant time);
+  void commandReady() {
+    readyDue_ = kNever;
+    ready_ = true;
+  }
   void commandEnded(const Outcome& outcome);
   void outputEnded() { outputEnded_ = true; }
   /// While it is found out how a command ended, it cannot time out.
   void holdTimeout(bool held) { timeoutHeld_ = held; }
   /// Something of the attempt lives on, so that another would run the command twice at once.
-  void ruleOutRetries() { retries_ = 0; }
+  void ruleOutRetries() { leftSurvivors_ = true; }
   /// Terminate has been carried out. The time that this took is not taken from the grace.
   void askedToEnd(Instant time) { killAt_ += time - terminateAt_; }
   /// Kill has been carried out. The time that this took is not taken from the patience.
@@ -51,6 +56,8 @@ class Lifecycle {
   void processesGone(std::string survivors = {});
   /// Ends the task with the reason and error of `cause`, whatever its command then does.
   void stop(const Outcome& cause, Instant time, std::optional<Millis> grace = {});
+  /// Ends the attempt, or the pause after one, and begins the next at once. A stop wins over it.
+  void restart(Instant time);
 
   Action next(Instant time);
 
@@ -64,6 +71,7 @@ class Lifecycle {
     return (stage_ == Stage::Delayed || stage_ == Stage::Ready) && !stopCause_;
   }
   [[nodiscard]] bool wantsAttempt() const { return stage_ == Stage::Ready && !stopCause_; }
+  [[nodiscard]] bool running() const { return stage_ == Stage::Running; }
   [[nodiscard]] bool stopping() const { return stage_ == Stage::Terminating || killing(); }
   [[nodiscard]] bool killing() const { return stage_ == Stage::Killing; }
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }
@@ -81,17 +89,23 @@ class Lifecycle {
   std::optional<Millis> timeout_;
   Millis grace_;
   Millis killPatience_;
-  int retries_;
-  Millis retryDelay_;
+  std::optional<Millis> readyTimeout_;
+  bool tellsReadiness_;
+  RestartPolicy policy_;
 
   Stage stage_;
   int attempt_ = 0;
   bool hasBegun_ = false;  ///< An attempt has, under this supervisor.
   Instant due_;            ///< When the delay, the timeout or the patience after Kill runs out.
+  Instant readyDue_ = kNever;
+  Instant startedAt_;
   Instant terminateAt_;
   Instant killAt_ = kNever;
   bool started_ = false;
+  bool ready_ = false;
   bool outputEnded_ = false;
+  bool leftSurvivors_ = false;
+  bool restartAsked_ = false;
   bool timeoutHeld_ = false;
   std::optional<Outcome> commandEnd_;
   std::optional<Outcome> stopCause_;

@@ -66,7 +66,8 @@ void Supervisor::run(const Standing& standing) {
         reviewDue_ = true;
         break;
       case Lifecycle::Action::Terminate:
-        attempt_->execution().terminate();
+        if (ready_) ready_->stopTrying();
+        stop_.emplace(assignment_, home_, *attempt_);
         life_.askedToEnd(now());
         checkRemains();
         break;
@@ -97,11 +98,16 @@ void Supervisor::follow(const Standing& standing) {
     life_.stop({Reason::Dependency, standing.dependencyFailure}, now());
   }
   if (standing.starts) {
+    stop_.reset();
     attempt_ = std::move(prepared);
     startTime_ = standing.startTime;
     life_.attemptBegan();
     storeWatch_.ignoreStore();
     attempt_->begin();
+    if (assignment_.recipe.tellsReadiness()) {
+      ready_.emplace(assignment_, home_, output_.counts().written,
+                     attempt_->placement().pid.value_or(0));
+    }
     takeNews();
     recorded_ = progress();
   }
@@ -135,8 +141,12 @@ void Supervisor::review() {
 }
 
 Progress Supervisor::progress() const {
-  return {life_.phase(), life_.attempt(), startTime_,
-          attempt_ ? attempt_->placement() : Placement{}, output_.counts().unsaved};
+  return {life_.phase(),
+          life_.attempt(),
+          startTime_,
+          attempt_ ? attempt_->placement() : Placement{},
+          output_.counts().unsaved,
+          ready_ && life_.phase() != Phase::Waiting ? ready_->readyTime() : std::nullopt};
 }
 
 Instant Supervisor::rowDue() const {
@@ -168,6 +178,19 @@ void Supervisor::confirmLaunch() {
   if (!std::exchange(confirmed_, true)) launcher_.ring();
 }
 
+void Supervisor::concludeReadiness(ReadyWatch& ready, Outcome& outcome) {
+  ready.stopTrying();
+  if (const auto& failure = ready.lastFailure(); failure && outcome.reason == Reason::Timeout) {
+    outcome.error = outcome.error.value_or("") + "; " + *failure;
+  }
+  // It may have become ready and completed within one turn of the loop.
+  if (outcome.error || ready.readyTime() == recorded_.readyTime) return;
+  Progress last = progress();
+  last.phase = Phase::Draining;
+  last.readyTime = ready.readyTime();
+  row_.insist([&](Database& database) { row_.writeProgress(database, last); });
+}
+
 void Supervisor::finish() {
   // Stopped before it heard of an edit, which may have changed how its end is delivered.
   if (life_.attempt() == 0 && reviewDue_) {
@@ -176,7 +199,8 @@ void Supervisor::finish() {
       if (revision) starter_.adopt(*revision);
     });
   }
-  const Outcome& outcome = life_.outcome();
+  Outcome outcome = life_.outcome();
+  if (ready_) concludeReadiness(*ready_, outcome);
   if (durability_.leavesToGoOn(outcome, life_.attempt())) return;
   Task ended{.id = assignment_.id,
              .startTime = startTime_,

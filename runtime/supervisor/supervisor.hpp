@@ -10,6 +10,8 @@
 #include "runtime/supervisor/delay_timer.hpp"
 #include "runtime/supervisor/durability.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
+#include "runtime/supervisor/polite_stop.hpp"
+#include "runtime/supervisor/ready_watch.hpp"
 #include "runtime/supervisor/starter.hpp"
 #include "runtime/supervisor/store_watch.hpp"
 #include "runtime/supervisor/task_row.hpp"
@@ -45,6 +47,7 @@ class Supervisor {
   /// Says whether the life cycle may have moved.
   bool updateRow();
   void confirmLaunch();
+  void concludeReadiness(ReadyWatch& ready, Outcome& outcome);
   void finish();
 
   // In supervisor_events.cpp.
@@ -56,6 +59,7 @@ class Supervisor {
   void reapChildren();
   /// Passes the attempt's state on to the life cycle.
   void takeNews();
+  void watchReadiness();
   void checkRemains();
   void endStop(std::string survivors);
 
@@ -73,6 +77,8 @@ class Supervisor {
   StoreWatch storeWatch_;
   Lifecycle life_;
   std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
+  std::optional<ReadyWatch> ready_;   ///< Of that attempt, if the task tells its readiness.
+  std::optional<PoliteStop> stop_;    ///< Of that attempt, once it has been asked to end.
   std::optional<int64_t> startTime_;
   Progress recorded_;
   Instant nextLossReport_;

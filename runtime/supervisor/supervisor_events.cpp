@@ -19,10 +19,9 @@ void Supervisor::awaitEvents() {
                               {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0},
                               {delay_.descriptor(), POLLIN, 0}};
   witness_.addSources(sources);
-  if (poll(sources.data(), sources.size(), pollTimeout(std::min(life_.deadline(), rowDue()))) <=
-      0) {
-    return;
-  }
+  const Instant deadline =
+      std::min({life_.deadline(), rowDue(), ready_ ? ready_->deadline() : kNever});
+  if (poll(sources.data(), sources.size(), pollTimeout(deadline)) <= 0) return watchReadiness();
   if (sources[5].revents != 0) life_.delayEnded(now());
   if (sources[4].revents != 0) attempt_->execution().readNews();
   if (sources[2].revents != 0 || sources[3].revents != 0) relayOutput();
@@ -36,6 +35,7 @@ void Supervisor::relayOutput() {
   const int64_t before = output_.counts().written;
   attempt_->relayOutput(output_);
   if (confirmed_ && output_.counts().written != before) launcher_.ring();
+  if (ready_ && life_.running()) ready_->takeOutput(attempt_->outputEnded());
   if (output_.capPassed()) stopAtCap();
 }
 
@@ -53,6 +53,8 @@ void Supervisor::takeRequests() {
       life_.stop(stoppedOnRequest(Reason::User), now(), grace);
     } else if (request->kind == Request::Kind::Shutdown) {
       life_.stop(stoppedOnRequest(Reason::Shutdown), now(), grace);
+    } else if (request->kind == Request::Kind::Restart) {
+      life_.restart(now());
     } else if (request->kind == Request::Kind::CapPassed) {
       stopAtCap();
     } else {
@@ -79,9 +81,10 @@ void Supervisor::takeSignals() {
 void Supervisor::reapChildren() {
   int status = 0;
   for (int pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-    if (!attempt_ || !attempt_->reaped(pid, status)) continue;
     // The output's end usually comes with the exit; seeing both now skips a draining phase.
-    relayOutput();
+    if (attempt_ && attempt_->reaped(pid, status)) relayOutput();
+    if (ready_) ready_->reaped(pid, status);
+    if (stop_) stop_->reaped(pid, status);
   }
   takeNews();
   if (life_.stopping()) checkRemains();
@@ -106,6 +109,14 @@ void Supervisor::takeNews() {
     }
   }
   if (attempt_->outputEnded()) life_.outputEnded();
+  watchReadiness();
+}
+
+void Supervisor::watchReadiness() {
+  if (!ready_) return;
+  if (!life_.running()) return ready_->stopTrying();
+  ready_->advance();
+  if (ready_->readyTime()) life_.commandReady();
 }
 
 void Supervisor::checkRemains() {

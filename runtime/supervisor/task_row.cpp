@@ -12,6 +12,7 @@
 #include "runtime/tasks/kept_outcome.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "store/base/error.hpp"
+#include "store/tables/dependencies.hpp"
 #include "store/tables/durable.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -86,12 +87,16 @@ std::optional<Standing> TaskRow::review(const TaskIds& released, int64_t revisio
   return reviewed ? std::optional(standing) : std::nullopt;
 }
 
+void TaskRow::writeProgress(Database& database, const Progress& progress) const {
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  bg::recordProgress(transaction, id_, progress);
+  const bool ready = progress.readyTime && progress.phase != Phase::Stopping;
+  commitAndWake(transaction, ready ? settleReadiness(transaction, id_) : TaskIds{});
+}
+
 bool TaskRow::recordProgress(const Progress& progress) {
-  const bool recorded = attempt(kBriefPatience, [&](Database& database) {
-    Transaction transaction(database, Transaction::Durability::Unsynced);
-    bg::recordProgress(transaction, id_, progress);
-    transaction.commit();
-  });
+  const bool recorded =
+      attempt(kBriefPatience, [&](Database& database) { writeProgress(database, progress); });
   malloc_trim(0);
   return recorded;
 }

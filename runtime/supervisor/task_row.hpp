@@ -23,6 +23,7 @@ class TaskRow {
                                  const PrepareAttempt& prepare);
 
   bool recordProgress(const Progress& progress);
+  void writeProgress(Database& database, const Progress& progress) const;
   bool recordDurable();
 
   /// Stores the outcome, in a file if the database will not take it. Calls `committed` as soon as

@@ -22,7 +22,7 @@ std::string waitingFor(Database& database, const Task& task) {
   if (task.dormant()) return "interrupted; run bg-resume";
   if (task.attempt > 0) {
     if (task.onSlurm && !task.placement.slurmNode) return "pending in Slurm";
-    return formatted("retry after attempt {}", task.attempt);
+    return formatted("{} after attempt {}", task.restart ? "restart" : "retry", task.attempt);
   }
   std::vector<std::string> causes;
   if (task.held) causes.emplace_back("held");

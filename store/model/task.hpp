@@ -142,6 +142,10 @@ struct Task {
   std::optional<std::string> deliveryError;
 
   [[nodiscard]] bool running() const { return !outcome; }
+  /// Its current attempt has become ready and is not being stopped, or has gone on to complete.
+  [[nodiscard]] bool ready() const {
+    return readyTime && (outcome ? !outcome->error : phase != Phase::Stopping);
+  }
   /// It is durable, has outlived its supervisor, and waits for a new one.
   [[nodiscard]] bool dormant() const { return running() && durable && supervisor.pid == 0; }
   [[nodiscard]] Status status() const { return outcome ? outcome->status() : Status::Running; }

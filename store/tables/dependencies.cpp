@@ -2,6 +2,7 @@
 
 #include "store/base/error.hpp"
 #include "store/tables/old_tasks.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -26,13 +27,43 @@ bool addDependency(Transaction& transaction, std::string_view id, const std::str
              id, needed, status, anyEnd) > 0;
 }
 
+bool addNeedOfReadiness(Transaction& transaction, std::string_view id, const std::string& needed) {
+  const std::optional<Task> task = findTask(transaction.database(), needed);
+  if (!task) throw Error(unknownIdText(needed));
+  checkTellsReadiness(transaction.database(), needed);
+  if (task->ready()) return false;
+  return transaction->execute(
+             "INSERT OR IGNORE INTO dependencies (task, needs, ended_as, until_ready)"
+             " VALUES (?, ?, nullif(?, 'running'), 1)",
+             id, needed, nameOf(task->status())) > 0;
+}
+
 }  // namespace
+
+void checkTellsReadiness(Database& database, std::string_view id) {
+  if (findRecipe(database, id).value_or(Recipe{}).tellsReadiness()) return;
+  throw Error(formatted(
+      "Cannot wait for {} to be ready: it was started without --ready or --ready-cmd", id));
+}
+
+TaskIds settleReadiness(Transaction& transaction, std::string_view id) {
+  TaskIds met = transaction->column(
+      "DELETE FROM dependencies WHERE needs = ? AND until_ready AND ended_as ISNULL RETURNING task",
+      id);
+  for (const std::string& dependent : met) {
+    transaction->execute("UPDATE tasks SET blockers = blockers - 1 WHERE id = ?", dependent);
+  }
+  return met;
+}
 
 int addDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe) {
   int unmet = 0;
   // The stricter first, since the first need for a task is the one that is kept.
   for (const std::string& needed : recipe.after) {
     if (addDependency(transaction, id, needed, false)) ++unmet;
+  }
+  for (const std::string& needed : recipe.afterReady) {
+    if (addNeedOfReadiness(transaction, id, needed)) ++unmet;
   }
   for (const std::string& needed : recipe.afterEnd) {
     if (addDependency(transaction, id, needed, true)) ++unmet;
@@ -72,22 +103,24 @@ TaskIds dependenciesToWatch(Database& database, std::string_view id) {
 
 std::optional<std::string> dependencyFailure(Database& database, std::string_view id) {
   Query row = database.query(
-      "SELECT needs, ended_as FROM dependencies"
+      "SELECT needs, ended_as, until_ready FROM dependencies"
       " WHERE task = ? AND ended_as NOTNULL AND any_end IS NOT 1",
       id);
   if (!row.next()) return std::nullopt;
   const auto needed = row.take<std::string>();
   const bool killed = row.take<std::string>() == nameOf(Status::Killed);
+  if (row.take<bool>()) {
+    return formatted("Never started: its dependency {} ended before it was ready", needed);
+  }
   return formatted("Never started: its dependency {} {}", needed, killed ? "was killed" : "failed");
 }
 
 TaskIds settleDependencies(Transaction& transaction, std::string_view id, Status status) {
   transaction->execute("DELETE FROM dependencies WHERE task = ?", id);
-  if (status != Status::Completed) {
-    transaction->execute(
-        "UPDATE dependencies SET ended_as = ? WHERE needs = ? AND any_end IS NOT 1", nameOf(status),
-        id);
-  }
+  transaction->execute(
+      "UPDATE dependencies SET ended_as = ?1"
+      " WHERE needs = ?2 AND (until_ready OR (?1 <> 'completed' AND any_end IS NOT 1))",
+      nameOf(status), id);
   // All become ready in this one transaction, so that a queue takes them in its order and not in
   // the order in which their supervisors happen to wake.
   transaction->execute(

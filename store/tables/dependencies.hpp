@@ -33,4 +33,10 @@ std::optional<std::string> dependencyFailure(Database& database, std::string_vie
 /// something.
 TaskIds settleDependencies(Transaction& transaction, std::string_view id, Status status);
 
+/// The task `id` is ready: meets the needs that asked for no more. Returns the tasks to wake.
+TaskIds settleReadiness(Transaction& transaction, std::string_view id);
+
+/// Throws unless the task has a way to tell that it is ready.
+void checkTellsReadiness(Database& database, std::string_view id);
+
 }  // namespace bg

@@ -63,11 +63,11 @@ void recordProgress(Transaction& transaction, std::string_view id, const Progres
       "UPDATE tasks SET phase = CASE WHEN stop_reason ISNULL THEN ?1 ELSE 'stopping' END,"
       " attempt = ?2, start_time = ?3, pid = ?4, output_pipe = ?5, slurm_job_id = ?6,"
       " slurm_node = ?7, bytes_unsaved = max(bytes_unsaved, ?8),"
-      " bytes_dropped = max(bytes_unsaved, ?8), slot = coalesce(?10, slot)"
+      " bytes_dropped = max(bytes_unsaved, ?8), slot = coalesce(?10, slot), ready_time = ?11"
       " WHERE id = ?9 AND status = 'running'",
       nameOf(progress.phase), progress.attempt, progress.startTime, placement.pid,
       placement.outputPipe, placement.slurmJobId, placement.slurmNode, progress.bytesUnsaved, id,
-      slot);
+      slot, progress.readyTime);
 }
 
 void rewriteTask(Transaction& transaction, const Task& task, const Recipe& recipe) {

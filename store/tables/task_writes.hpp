@@ -28,6 +28,7 @@ struct Progress {
   std::optional<int64_t> startTime;
   Placement placement;
   int64_t bytesUnsaved = 0;
+  std::optional<int64_t> readyTime;
 
   bool operator==(const Progress&) const = default;
 };

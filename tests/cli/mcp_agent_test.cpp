@@ -117,4 +117,11 @@ TEST_CASE_METHOD(Mcp, "mcp describes all of its tools in under 4 KB") {
   CHECK(std::stoi(talk("request 1 tools/list | bg-mcp | jq -c .result.tools | wc -c")) < 4000);
 }
 
+TEST_CASE_METHOD(Mcp, "mcp ends waitSeconds when a service is ready") {
+  CHECK(talk(R"(brief bg_run '{"command":"echo up; gate a","ready":"^up","restart":"always",'\
+'"waitSeconds":600}')")
+            .ends_with("It is ready."));
+  CHECK(out("field last status restart") == "running always");
+}
+
 }  // namespace bg::test

@@ -27,9 +27,9 @@ TEST_CASE_METHOD(Sandbox, "bg-restart selects by queue and status, and checks be
   finish("c", "-n c false");
   finish("d", "-n d --owner other false");
   finish("e", "-n e --after $d true");
-  start("live", "-q q sleep 99");
+  start("live", "-q q --hold true");
   out("bg-clean $d");
-  CHECK_THAT(err(1, "bg-restart $a $live"), contains("still running"));
+  CHECK_THAT(err(1, "bg-restart $a $live"), contains("it has not started"));
   CHECK_THAT(err(1, "bg-restart $a $e"), contains("cleaned away"));
   CHECK(code("bg-restart") == 2);
   CHECK(out("bg-clean $e >/dev/null; sql 'SELECT count(*) FROM tasks'") == "4");

@@ -162,4 +162,37 @@ TEST_CASE("property: any order of events ends once, with a true outcome") {
   }
 }
 
+TEST_CASE("a service's pause grows, a healthy run resets it, and five quick failures end it") {
+  Instant time = kStart;
+  Lifecycle life({.restart = Restart::OnFailure}, 5s, time);
+  const auto failAfter = [&](Millis run) {
+    life.attemptBegan();
+    life.commandStarted(time);
+    time += run;
+    life.commandEnded(kFailure);
+    REQUIRE(life.next(time) == Action::Terminate);
+    life.processesGone();
+    if (life.next(time) == Action::Finish) return int64_t{-1};
+    const Millis pause = std::chrono::duration_cast<Millis>(life.deadline() - time);
+    time += pause;
+    REQUIRE(life.next(time) == Action::Ready);
+    return pause.count();
+  };
+  std::vector<int64_t> pauses;
+  for (const Millis run : {1s, 1s, 1s, 9s, 10s, 1s, 1s, 1s, 1s, 1s})
+    pauses.push_back(failAfter(run));
+  CHECK(pauses == std::vector<int64_t>{250, 500, 1000, 2000, 250, 500, 1000, 2000, 4000, -1});
+  CHECK(life.outcome().error == "Exited with code 1; gave up after 5 quick failures in a row");
+}
+
+TEST_CASE("a kill wins over a restart that is under way") {
+  Lifecycle life = started({.restart = Restart::Always});
+  life.restart(kStart);
+  REQUIRE(life.next(kStart) == Action::Terminate);
+  life.stop(kKill, kStart);
+  life.processesGone();
+  REQUIRE(life.next(kStart) == Action::Finish);
+  CHECK(life.outcome().error == kKill.error);
+}
+
 }  // namespace bg::test

@@ -1,0 +1,88 @@
+#include "runtime/control/service.hpp"
+
+#include <csignal>
+
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/output/line_matcher.hpp"
+#include "runtime/wait/wait.hpp"
+#include "store/base/error.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/old_tasks.hpp"
+
+namespace bg {
+
+Restart parseRestart(std::string_view text) {
+  std::string word = lowerCase(text);
+  std::erase_if(word, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  if (word == "always") return Restart::Always;
+  if (word == "onfailure") return Restart::OnFailure;
+  if (word == "no" || word == "never") return Restart::Never;
+  throw UsageError(
+      formatted("'{}' is no restart policy. Use on-failure, always or no", visible(text)));
+}
+
+void checkService(const Recipe& recipe) {
+  const auto refuse = [&](bool given, std::string_view option, bool worksOnSlurm) {
+    if (given && (recipe.batch || (recipe.slurm && !worksOnSlurm))) {
+      throw UsageError(
+          formatted("{} does not work with {}", option, recipe.batch ? "--each" : "--slurm"));
+    }
+  };
+  refuse(recipe.restart != Restart::Never, "--restart", true);
+  refuse(recipe.readyLine.has_value(), "--ready", true);
+  refuse(recipe.readyScript.has_value(), "--ready-cmd", false);
+  refuse(recipe.stopSignal.has_value(), "--stop-signal", false);
+  refuse(recipe.stopScript.has_value(), "--stop-cmd", false);
+  if (recipe.restart != Restart::Never && recipe.retries > 0) {
+    throw UsageError("Give --restart or --retries, not both");
+  }
+  if (recipe.readyTimeout && !recipe.tellsReadiness()) {
+    throw UsageError("--ready-timeout needs --ready or --ready-cmd");
+  }
+  if (recipe.stopSignal == SIGSTOP || recipe.stopSignal == SIGCONT) {
+    throw UsageError("--stop-signal: that signal cannot ask a process to end");
+  }
+  if (recipe.readyLine && !LineMatcher(*recipe.readyLine).isLinear()) {
+    throw UsageError(
+        "--ready: that expression could hold up the task's output, as one with a back-reference "
+        "can. Simplify it, or use --ready-cmd");
+  }
+}
+
+void checkRestartable(const Task& task) {
+  if (!task.protocol) refuseForOldTask("bg-restart", task.id);
+  const auto refuse = [&](std::string_view cause) {
+    throw Error(formatted("Cannot restart {}: {}", task.id, cause));
+  };
+  if (task.dormant()) refuse("it was interrupted. Run bg-resume");
+  if (task.attempt == 0) refuse("it has not started");
+  if (task.itemsJson) refuse("it is a batch, and still running");
+  if (task.stopReason) refuse("it is being stopped");
+}
+
+void requestRestart(Database& database, const Task& task) {
+  checkRestartable(task);
+  sendRequest(database.home(), task.id, {.kind = Request::Kind::Restart});
+}
+
+std::vector<Task> restartTasks(Database& database, const std::vector<Task>& tasks) {
+  std::ranges::for_each(tasks, checkRestartable);
+  std::vector<Task> restarted;
+  // One after another, oldest first, so that a stack is never down all at once.
+  for (const Task& before : tasks) {
+    Wait wait(database, {before.id});
+    wait.revive();
+    wait.watcher().watchStore();
+    requestRestart(database, before);
+    Task task = wait.task(before.id);
+    while (task.running() && task.attempt == before.attempt) {
+      wait.step();
+      task = wait.task(before.id);
+    }
+    restarted.push_back(std::move(task));
+  }
+  return restarted;
+}
+
+}  // namespace bg

@@ -1,0 +1,80 @@
+#include "runtime/supervisor/ready_watch.hpp"
+
+#include "runtime/output/reader.hpp"
+#include "runtime/output/warning_log.hpp"
+#include "store/base/error.hpp"
+
+namespace bg {
+namespace {
+
+constexpr Millis kFirstProbePause = 25ms;
+constexpr Millis kLongestProbePause = 2s;
+constexpr Millis kProbeTimeout = 30s;
+
+}  // namespace
+
+ReadyWatch::ReadyWatch(const Assignment& assignment, const Home& home, int64_t offset,
+                       int commandPid)
+    : assignment_(assignment),
+      home_(home),
+      offset_(offset),
+      commandPid_(commandPid),
+      due_(assignment.recipe.readyScript ? now() : kNever) {
+  if (const auto& line = assignment.recipe.readyLine)
+    matcher_ = std::make_unique<LineMatcher>(*line);
+}
+
+void ReadyWatch::takeOutput(bool ended) {
+  if (!matcher_) return;
+  bool matched = false;
+  try {
+    const OutputFile output = OutputFile::require(home_, assignment_.id);
+    output.stream(std::max(offset_, output.begin()), output.end(), [&](std::string_view bytes) {
+      matched = matcher_->feed(bytes).has_value();
+      return !matched;
+    });
+    offset_ = output.end();
+  } catch (const Error& error) {
+    // No reason to end a task that is at work.
+    if (std::exchange(lastFailure_, error.what()) != error.what()) {
+      logWarning(home_, assignment_.id, error.what());
+    }
+  }
+  if (!matched && !(ended ? matcher_->finish() : matcher_->unfinished())) return;
+  matcher_.reset();
+  if (!assignment_.recipe.readyScript) readyTime_ = unixMillis();
+}
+
+void ReadyWatch::reaped(int pid, int waitStatus) {
+  const std::optional<Outcome> outcome = script_ ? script_->reaped(pid, waitStatus) : std::nullopt;
+  if (!outcome) return;
+  if (outcome->error) return tryLater(*outcome->error);
+  stopTrying();
+  lastFailure_.reset();
+  readyTime_ = unixMillis();
+}
+
+void ReadyWatch::advance() {
+  if (now() < deadline()) return;
+  if (script_) return tryLater("It did not end");
+  try {
+    script_.emplace(assignment_, assignment_.recipe.readyScript.value_or(""), commandPid_);
+    due_ = now() + kProbeTimeout;
+  } catch (const Error& error) {
+    tryLater(error.what());
+  }
+}
+
+void ReadyWatch::stopTrying() {
+  script_.reset();
+  due_ = kNever;
+}
+
+void ReadyWatch::tryLater(std::string failure) {
+  script_.reset();
+  lastFailure_ = "--ready-cmd: " + std::move(failure);
+  pause_ = std::clamp(pause_ * 3 / 2, kFirstProbePause, kLongestProbePause);
+  due_ = now() + pause_;
+}
+
+}  // namespace bg

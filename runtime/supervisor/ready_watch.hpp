@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "runtime/output/line_matcher.hpp"
+#include "runtime/supervisor/side_script.hpp"
+
+namespace bg {
+
+/// Finds out when one attempt is ready: a line of its output has matched, and then its script has
+/// passed, of the two that the recipe has.
+class ReadyWatch {
+ public:
+  /// The attempt's output starts at `offset`.
+  ReadyWatch(const Assignment& assignment, const Home& home, int64_t offset, int commandPid);
+
+  /// Looks at what has been written since the last call.
+  void takeOutput(bool ended);
+
+  void reaped(int pid, int waitStatus);
+
+  /// Tries the script if that is due, or gives up on a try that hangs.
+  void advance();
+
+  /// The attempt is ending, so that no script is to run any more.
+  void stopTrying();
+
+  /// When to call advance().
+  [[nodiscard]] Instant deadline() const { return matcher_ ? kNever : due_; }
+
+  [[nodiscard]] std::optional<int64_t> readyTime() const { return readyTime_; }
+
+  /// How the last try of the script failed, if it did.
+  [[nodiscard]] const std::optional<std::string>& lastFailure() const { return lastFailure_; }
+
+ private:
+  void tryLater(std::string failure);
+
+  const Assignment& assignment_;
+  const Home& home_;
+  int64_t offset_;
+  int commandPid_;
+  std::unique_ptr<LineMatcher> matcher_;  ///< Until a line has matched.
+  std::optional<SideScript> script_;
+  Instant due_;  ///< Of the next try, or the end of this one's time.
+  Millis pause_ = 0ms;
+  std::optional<std::string> lastFailure_;
+  std::optional<int64_t> readyTime_;
+};
+
+}  // namespace bg

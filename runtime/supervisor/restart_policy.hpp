@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "store/base/clock.hpp"
+#include "store/model/recipe.hpp"
+#include "store/model/task.hpp"
+
+namespace bg {
+
+/// Decides whether an attempt that has ended is followed by another, under --retries or --restart.
+class RestartPolicy {
+ public:
+  /// An attempt that lasts this long, and was ready if it can be, is healthy.
+  static constexpr Millis kHealthyRun = 10s;
+  static constexpr int kMostQuickFailures = 5;
+
+  explicit RestartPolicy(const Recipe& recipe)
+      : restart_(recipe.restart), retries_(recipe.retries), firstPause_(recipe.retryDelay) {}
+
+  /// Whether --restart answers such an end.
+  [[nodiscard]] bool restartsAfter(const Outcome& outcome) const;
+
+  /// The pause before the next attempt, or nothing if the task ends. If it ends for its quick
+  /// failures, `outcome` is made to say so.
+  std::optional<Millis> pauseAfter(Outcome& outcome, int attempt, bool healthy);
+
+  /// An attempt was ended for a restart by hand. It uses up no retry, and clears the record.
+  void startAfresh();
+
+ private:
+  Restart restart_;
+  int retries_;
+  Millis firstPause_;
+  Millis pause_ = 0ms;
+  int quickFailures_ = 0;
+};
+
+}  // namespace bg

@@ -1,0 +1,57 @@
+#include "runtime/supervisor/side_script.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+ChildPlan sidePlan(const Assignment& assignment, const std::string& script, int commandPid,
+                   int output) {
+  ChildPlan plan{.argv = {"/bin/sh", "-c", script},
+                 .cwd = assignment.recipe.cwd,
+                 .umask = static_cast<mode_t>(assignment.surroundings.umask),
+                 .output = output,
+                 .errors = output};
+  for (const std::string& entry : assignment.recipe.env) plan.environment.put(entry);
+  plan.environment.set("BG_TASK_ID", assignment.id)
+      .set("BG_HOME", assignment.home)
+      .set("BG_PID", std::to_string(commandPid));
+  return plan;
+}
+
+std::string lastLineOf(const Fd& file) {
+  constexpr off_t kMost = 200;
+  lseek(file.get(), std::max<off_t>(lseek(file.get(), 0, SEEK_END) - kMost, 0), SEEK_SET);
+  const std::string end(trimmed(readAll(file.get(), "a script's output", kMost)));
+  return validUtf8(end.substr(end.rfind('\n') + 1));
+}
+
+}  // namespace
+
+SideScript::SideScript(const Assignment& assignment, const std::string& script, int commandPid)
+    : output_(memoryFile("")), child_(sidePlan(assignment, script, commandPid, output_.get())) {
+  child_.release();
+}
+
+SideScript::~SideScript() {
+  if (!running_) return;
+  // Unreaped, it still owns both ids. It may not have made its group yet.
+  kill(child_.pid(), SIGKILL);
+  killpg(child_.pid(), SIGKILL);
+}
+
+std::optional<Outcome> SideScript::reaped(int pid, int waitStatus) {
+  if (!running_ || pid != child_.pid()) return std::nullopt;
+  running_ = false;
+  Outcome outcome = child_.startFailure().value_or(outcomeOfWaitStatus(waitStatus));
+  const std::string line = lastLineOf(output_);
+  if (outcome.error && !line.empty()) *outcome.error += ": " + line;
+  return outcome;
+}
+
+}  // namespace bg
