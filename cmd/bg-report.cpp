@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "runtime/delivery/telemetry.hpp"
@@ -47,7 +48,14 @@ int report(CommandLine& line) {
   if (json == "-") json = readAll(STDIN_FILENO, "standard input", kMaxTelemetryBytes + 1);
 
   Database database(Home::locate());
-  reportTelemetry(database, resolveId(database, id, currentOwner()), json, progress);
+  id = resolveId(database, id, currentOwner());
+  try {
+    reportTelemetry(database, id, json, progress);
+  } catch (const StoreError& error) {
+    // The work matters more than its report, and a script may be running with -e.
+    if (error.cause() != StoreError::Cause::Busy && error.cause() != StoreError::Cause::Full) throw;
+    warn(formatted("{}. The report is dropped", error.what()));
+  }
   return 0;
 }
 

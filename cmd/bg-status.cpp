@@ -172,6 +172,10 @@ int status(CommandLine& line) {
   } else {
     printTable(database, selection);
   }
+  if (!json && field == nullptr && !complete) {
+    const std::optional<std::string> holder = stoppedHolderOf(database.home().writerLock());
+    if (holder) warn("Nothing can start or end: the store is locked by " + *holder);
+  }
   exitAtOnce(0);
 }
 

@@ -99,6 +99,7 @@ std::string firstToEnd(Wait& wait, const TaskIds& ids) {
 
 int waitForEnds(Database& database, TaskIds ids, const Settings& settings) {
   Wait wait(database, ids, settings.owner);
+  wait.giveUpAt(settings.deadline);
   wait.revive();
   if (settings.json || settings.any) wait.watcher().watchReader();
   if (!block(database, wait, ids, settings)) {

@@ -77,7 +77,7 @@ void reportTelemetry(Database& database, const std::string& id,
   if (progress.fraction) patch["progress"] = *progress.fraction;
   if (progress.message) patch["message"] = validUtf8(*progress.message);
 
-  Transaction transaction(database, Transaction::Durability::Unsynced);
+  Transaction transaction(database, Transaction::Durability::Unsynced, 1s);
   const std::optional<Task> task = findTask(database, id);
   if (!task) throw Error(unknownIdText(id));
   if (!task->running()) throw Error(notRunningText(*task));

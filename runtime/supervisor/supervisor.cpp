@@ -112,7 +112,7 @@ void Supervisor::follow(const Standing& standing) {
     recorded_ = progress();
   }
   witness_.watchOnly(standing.watch);
-  reviewDue_ = !witness_.released().empty() || starter_.retryAt();
+  reviewDue_ = (!witness_.released().empty() && !witness_.settling()) || starter_.retryAt();
   if ((standing.inDurableQueue || assignment_.recipe.durable) && !durability_.begin()) {
     reviewDue_ = true;
   }
@@ -125,8 +125,19 @@ void Supervisor::adopt(const Revision& revision) {
 }
 
 void Supervisor::review() {
+  if (!life_.awaitsAttempt()) {
+    TaskIds lost = witness_.released();
+    const std::optional<Standing> standing = row_.reviewBriefly(lost, starter_.revision());
+    if (standing && !lost.empty()) witness_.settleAside(lost);
+    if (standing) follow(*standing);
+    return;
+  }
   // Forked inside the review, so that one commit takes the turn and records the pid.
-  const PrepareAttempt prepare = [this](const Lease& lease) -> std::optional<Progress> {
+  const PrepareAttempt prepare = [&](const Lease& lease) -> std::optional<Progress> {
+    // The lock may have been long in coming, and a stop may have been asked for meanwhile.
+    takeSignals();
+    takeRequests();
+    if (!life_.wantsAttempt()) return std::nullopt;
     const Attempt* prepared = starter_.prepare(lease);
     if (prepared == nullptr) return std::nullopt;
     return Progress{prepared->execution().state().started ? Phase::Active : Phase::Waiting,

@@ -83,6 +83,7 @@ void Supervisor::reapChildren() {
   for (int pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
     // The output's end usually comes with the exit; seeing both now skips a draining phase.
     if (attempt_ && attempt_->reaped(pid, status)) relayOutput();
+    if (witness_.reaped(pid)) reviewDue_ = true;
     if (ready_) ready_->reaped(pid, status);
     if (stop_) stop_->reaped(pid, status);
   }

@@ -75,7 +75,7 @@ bool TaskRow::insist(const std::function<void(Database&)>& work) {
 std::optional<Standing> TaskRow::review(const TaskIds& released, int64_t revision,
                                         const PrepareAttempt& prepare) {
   Standing standing;
-  const bool reviewed = attempt(kBriefPatience, [&](Database& database) {
+  const bool reviewed = attempt(kToolPatience, [&](Database& database) {
     recordLosses(database, released);
     // A start is synced: after a power cut, a row must not deny that its command ran.
     Transaction transaction(
@@ -84,6 +84,21 @@ std::optional<Standing> TaskRow::review(const TaskIds& released, int64_t revisio
     commitAndWake(transaction, standing.wake);
   });
   malloc_trim(0);  // A supervisor may now idle for days.
+  return reviewed ? std::optional(standing) : std::nullopt;
+}
+
+std::optional<Standing> TaskRow::reviewBriefly(TaskIds& released, int64_t revision) {
+  Standing standing;
+  const bool reviewed = attempt(kBriefPatience, [&](Database& database) {
+    std::erase_if(released, [&](const std::string& id) {
+      const std::optional<Task> task = findTask(database, id);
+      return !task || !task->running() || task->dormant() || isSupervised(home_, id);
+    });
+    Transaction transaction(database, Transaction::Durability::Unsynced, kBriefPatience);
+    standing = reviewTask(transaction, id_, revision, nullptr);
+    commitAndWake(transaction, standing.wake);
+  });
+  malloc_trim(0);
   return reviewed ? std::optional(standing) : std::nullopt;
 }
 

@@ -1,6 +1,10 @@
 #include "runtime/supervisor/witness.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
 #include "runtime/output/warning_log.hpp"
+#include "runtime/tasks/lost_tasks.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {
@@ -13,6 +17,29 @@ void Witness::watchOnly(const TaskIds& ids) {
     // The rest are watched as these end, and any tool that meets their loss passes it on.
     if (!std::exchange(limitLogged_, true)) logWarning(home_, id_, error.what());
   }
+}
+
+void Witness::settleAside(const TaskIds& ids) {
+  if (settling()) return;
+  settler_ = fork();
+  if (settler_ > 0) return;
+  const bool isChild = settler_ == 0;
+  // Above all the lifeline, which must end with the supervisor.
+  if (isChild) closefrom(STDERR_FILENO + 1);
+  try {
+    Database database(home_, Database::Access::Supervisor);
+    recordLosses(database, ids);
+  } catch (const std::exception& error) {
+    logWarning(home_, id_, error.what());
+    poll(nullptr, 0, pollTimeout(now() + 1s));  // The next try follows at once.
+  }
+  if (isChild) _exit(0);
+}
+
+bool Witness::reaped(int pid) {
+  if (pid != settler_) return false;
+  settler_ = -1;
+  return true;
 }
 
 void Witness::addSources(std::vector<pollfd>& sources) const {

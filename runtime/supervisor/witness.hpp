@@ -22,6 +22,13 @@ class Witness {
   /// The watched tasks whose supervisors have let go: they have ended, or are lost.
   const TaskIds& released() { return lifelines_.released(); }
 
+  /// Settles the loss of `ids` in a child process, since killing their remains can take seconds.
+  void settleAside(const TaskIds& ids);
+  [[nodiscard]] bool settling() const { return settler_ > 0; }
+
+  /// Reports a reaped child. Says whether that was the one that settled.
+  bool reaped(int pid);
+
   void addSources(std::vector<pollfd>& sources) const;
 
   /// Takes the sources that addSources() added, after a poll. Says whether any task was released.
@@ -32,6 +39,7 @@ class Witness {
   std::string id_;
   Inotify inotify_;
   LifelineWatch lifelines_{home_, inotify_};
+  int settler_ = -1;
   bool limitLogged_ = false;
 };
 

@@ -106,7 +106,9 @@ void Wait::collect(const TaskIds& ids) {
   std::erase_if(own, [this](const std::string& id) { return !uncollected_.contains(id); });
   for (size_t next = 0; next < own.size();) {
     // A wait has its answer, and does not hold it back for long on a store that someone has locked.
-    Transaction transaction(database_, Transaction::Durability::Unsynced, 5s);
+    const Millis left = deadline_ == kNever ? 5s : Millis(pollTimeout(deadline_));
+    Transaction transaction(database_, Transaction::Durability::Unsynced,
+                            std::clamp<Millis>(left, kLookPatience, 5s));
     transaction.hurry();
     for (const size_t end = std::min(own.size(), next + kPerTransaction); next < end; ++next) {
       markCollected(transaction, own[next]);

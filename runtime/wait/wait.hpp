@@ -37,11 +37,15 @@ class Wait {
   /// Call once the ends of `ids` have been reported. Records that for those of the collector.
   void collect(const TaskIds& ids);
 
+  /// From now on it waits for a locked store no longer than until `deadline`.
+  void giveUpAt(Instant deadline) { deadline_ = deadline; }
+
  private:
   void lookAfterDormant(TaskIds& released);
 
   Database& database_;
   std::optional<std::string> collector_;
+  Instant deadline_ = kNever;
   Watcher watcher_;
   Claims claims_;
   std::set<std::string> running_;

@@ -2,6 +2,7 @@
 
 #include "store/base/clock.hpp"
 #include "store/base/file.hpp"
+#include "store/base/stops_held.hpp"
 #include "store/model/home.hpp"
 
 namespace bg {
@@ -26,7 +27,12 @@ class WriterLock {
  private:
   WriterLock(const Home& home, const std::string& path, Instant deadline, bool quiet);
 
+  StopsHeld stops_;
   Fd file_;
 };
+
+/// "process 12 (bg-run), which is stopped. Resume it with: kill -CONT 12", if the lock on `path` is
+/// held by a process that is stopped.
+std::optional<std::string> stoppedHolderOf(const std::string& path);
 
 }  // namespace bg

@@ -1,0 +1,51 @@
+#include "tests/faults/faulty.hpp"
+
+namespace bg::test {
+
+TEST_CASE_METHOD(Faulty, "Ctrl-Z never lands inside the writer lock") {
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
+  finish("first", "true");
+  // The signal is sent as the lock is taken. With job control the stop is real, as at a prompt.
+  CHECK(out(R"sh(set -m
+    strace -D -qq -o trace -e trace=flock -e inject=flock:signal=TSTP:when=1 bg-run true >id &
+    eventually grep -q 'stopped by SIGTSTP' trace
+    eventually flock -n $BG_HOME/locks/writer true
+    bg-run -w echo free 2>/dev/null; kill -KILL $!)sh") == "free");
+}
+
+TEST_CASE_METHOD(Faulty, "a stopped process that holds others up is named") {
+  start("a", "-q q gate a");
+  start("b", "-q q true");
+  start("c", "-q q true");
+  set("pid", out("field $b supervisorPid"));
+  CHECK(out("eventually asleep $pid; kill -STOP $pid; release a; ended $a;"
+            " bg-status $c | grep -c \"supervisor of $b is stopped; run kill -CONT $pid\";"
+            " kill -CONT $pid; bg-wait $c") == "1");
+  start("d", "gate d");
+  CHECK(
+      out(R"sh(flock $BG_HOME/locks/writer -c 'touch locked; gate lock' & eventually test -e locked
+    kill -STOP $!; eventually grep -q stopped /proc/$!/status
+    { bg-status; bg-report --task $d -m x; } 2>&1 | grep -c "process $! (flock), which is stopped"
+    kill -CONT $!; release lock)sh") == "2");
+}
+
+TEST_CASE_METHOD(Faulty, "an open transaction fails no report, and due tasks start once it ends") {
+  start("a", "-c 'set -e; gate go; bg-report -m x; echo reported; gate end'");
+  start("b", "--delay 1s true");
+  start("c", "--delay 1s true");
+  CHECK_THAT(out(R"sh(hold 'BEGIN IMMEDIATE'; release go; printed $a reported; bg-logs $a)sh"),
+             contains("The report is dropped"));
+  CHECK(out(R"sh(release sqlite; bg-wait $b $c; field $a telemetry)sh") == "null");
+}
+
+TEST_CASE_METHOD(Faulty, "a supervisor relays output while it settles another's loss") {
+  start("a", "-q q -j 2 --durable -c 'echo up; gate a'");
+  start("b", "-q q -c 'gate say; echo said; gate end'");
+  // While this lock is held, the loss of a durable task cannot be settled.
+  CHECK(out(R"sh(printed $a up; flock $BG_HOME/locks/revival -c 'touch locked; gate lock' &
+    eventually test -e locked; lose $a; eventually pgrep -x bg-supervisor -P $(field $b supervisorPid)
+    release say; printed $b said; row $a status running; release lock
+    eventually row $a reason lost; release end; bg-wait $b; bg-logs $b)sh") == "said");
+}
+
+}  // namespace bg::test
