@@ -19,7 +19,7 @@ ChildPlan sidePlan(const Assignment& assignment, const std::string& script, int 
                  .errors = output};
   for (const std::string& entry : assignment.recipe.env) plan.environment.put(entry);
   plan.environment.set("BG_TASK_ID", assignment.id)
-      .set("BG_HOME", assignment.home)
+      .set("BG_HOME", Home(assignment.home).root())
       .set("BG_PID", std::to_string(commandPid));
   return plan;
 }

@@ -21,16 +21,17 @@ void Witness::watchOnly(const TaskIds& ids) {
 
 void Witness::settleAside(const TaskIds& ids) {
   if (settling()) return;
+  const Home home(home_.root());  // Found while the descriptor that follows it is open.
   settler_ = fork();
   if (settler_ > 0) return;
   const bool isChild = settler_ == 0;
   // Above all the lifeline, which must end with the supervisor.
   if (isChild) closefrom(STDERR_FILENO + 1);
   try {
-    Database database(home_, Database::Access::Supervisor);
+    Database database(home, Database::Access::Supervisor);
     recordLosses(database, ids);
   } catch (const std::exception& error) {
-    logWarning(home_, id_, error.what());
+    logWarning(home, id_, error.what());
     poll(nullptr, 0, pollTimeout(now() + 1s));  // The next try follows at once.
   }
   if (isChild) _exit(0);

@@ -19,8 +19,12 @@ namespace {
 bool diedOnDuty(const Home& home, const Task& task) {
   // One that dies leaves its lifeline. Without that the row may be from a backup, and the task may
   // have ended well and left a server running on purpose.
+  // A durable task's surroundings last only until its end, and so prove as much.
   struct stat facts {};
-  if (lstat(home.lifeline(task.id).c_str(), &facts) != 0) return false;
+  if (lstat(home.lifeline(task.id).c_str(), &facts) != 0 &&
+      lstat(home.surroundings(task.id).c_str(), &facts) != 0) {
+    return false;
+  }
   // A copy of a store reads its original's running tasks as lost.
   const std::optional<Process> supervisor = findSupervisor(task.supervisor);
   const auto held = supervisor ? lifelineHeldBy(supervisor->pid, task.id) : std::nullopt;

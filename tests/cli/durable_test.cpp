@@ -58,7 +58,7 @@ TEST_CASE_METHOD(Durable,
 TEST_CASE_METHOD(Durable, "an interrupted attempt is retried if it may be, after its remains") {
   start("a", R"sh(--durable --retries 1 --split -c 'setsid sleep 999 & echo $! >>pids
     echo "out $(wc -l <pids)"; echo "err $(wc -l <pids)" >&2; wait')sh");
-  out("printed $a 'err 1'; field $a startTime >start; lose $a");
+  out("printed $a 'err 1'; field $a startTime >start; rm $BG_HOME/run/$a; lose $a");
   CHECK(run("bg-resume --json | jq -r '.tasks[].id' | grep -c $a; printed $a 'err 2';"
             " survivors $(head -1 pids); is $a startTime $(<start); field $a attempt") == "1\n2");
   CHECK(run("bg-logs --stdout $a; bg-logs --stderr $a") == "out 1\nout 2\nerr 1\nerr 2");
