@@ -17,7 +17,7 @@ bool DurableLosses::takeCharge(Task& task) {
   if (!needsSettling(task) || obstacle_) return false;
   if (lock_) return true;
   try {
-    lock_ = WriterLock::forRevival(database_.home(), now() + patience_);
+    lock_.emplace(WriterLock::forRevival(database_.home(), now() + patience_));
   } catch (const StoreError& error) {
     obstacle_ = error;
     return false;

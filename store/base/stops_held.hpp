@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <optional>
+#include <utility>
 
 namespace bg {
 
@@ -17,6 +18,7 @@ class StopsHeld {
     sigprocmask(SIG_BLOCK, &stops, &before);
     if (sigismember(&before, SIGTSTP) == 0) release_ = stops;
   }
+  StopsHeld(StopsHeld&& other) noexcept : release_(std::exchange(other.release_, std::nullopt)) {}
   StopsHeld(const StopsHeld&) = delete;
   StopsHeld& operator=(const StopsHeld&) = delete;
   ~StopsHeld() {
