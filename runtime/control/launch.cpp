@@ -21,6 +21,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
                Launch& launch) {
   const Recipe& recipe = request.recipe;
   Surroundings surroundings{.umask = usePrivateUmask(), .hook = hook};
+  if (task.durable) surroundings.environment = supervisorEnvironment(recipe).entries();
   NewSupervisor supervisor(
       {task.id, home.root(), surroundings, recipe, kProtocol, request.mayWait(), task.durable});
   // While the supervisor starts.
@@ -46,10 +47,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
     }
     throw SystemError("keep the input", request.storedInput);
   }
-  if (task.durable) {
-    surroundings.environment = supervisorEnvironment(recipe).entries();
-    keepSurroundings(home, task.id, surroundings);
-  }
+  if (task.durable) keepSurroundings(home, task.id, surroundings);
   task.outputPath = home.output(task.id);
   if (request.awaited && !task.hasHook) launch.claims.take(task.id);
 

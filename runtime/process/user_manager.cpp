@@ -2,15 +2,19 @@
 
 #include <unistd.h>
 
-#include "runtime/process/environment.hpp"
 #include "store/model/home.hpp"
 
 namespace bg {
 namespace {
 
+// Where logind puts it. XDG_RUNTIME_DIR says so only in a login, not under cron or in a system
+// service.
+std::string managerFolder() {
+  return "/run/user/" + std::to_string(geteuid());
+}
+
 bool managerRuns() {
-  const std::string folder = environmentValue("XDG_RUNTIME_DIR");
-  return !folder.empty() && access((folder + "/systemd/private").c_str(), F_OK) == 0;
+  return access((managerFolder() + "/systemd/private").c_str(), F_OK) == 0;
 }
 
 }  // namespace
@@ -20,6 +24,10 @@ std::vector<std::string> ownScopePrefix(const std::string& unit) {
   const auto program = findOnPath("systemd-run", environmentValue("PATH") + ":/usr/bin");
   if (!program) return {};
   return {*program, "--user", "--scope", "--quiet", "--collect", "--unit=" + unit, "--"};
+}
+
+void pointAtManager(Environment& environment) {
+  environment.set("XDG_RUNTIME_DIR", managerFolder());
 }
 
 bool managerEndsAtLogout() {

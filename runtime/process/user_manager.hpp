@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/process/environment.hpp"
+
 // systemd's manager for the user, whose cgroups outlast a login and the service that started a
 // task.
 
@@ -11,6 +13,9 @@ namespace bg {
 /// The words that, put before a command, start it under the same pid in a scope of its own. None if
 /// no manager runs.
 std::vector<std::string> ownScopePrefix(const std::string& unit);
+
+/// Adds what those words need to find the manager.
+void pointAtManager(Environment& environment);
 
 /// Whether a manager runs that will stop, with its scopes, at the user's last logout.
 bool managerEndsAtLogout();

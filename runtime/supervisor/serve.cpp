@@ -48,7 +48,8 @@ bool supervise(Handoff launcher) {
   usePrivateUmask();
 
   const bool launches = assignment->role == Assignment::Role::Launch;
-  if (!launches) enterSurroundings(*assignment);
+  // Even at its launch, since the way into its scope has changed the environment.
+  if (assignment->durable) enterSurroundings(*assignment);
   if (assignment->role == Assignment::Role::Hook) {
     deliverForLostTask(*assignment, launcher);
     return true;

@@ -62,14 +62,15 @@ NewSupervisor::NewSupervisor(const Assignment& assignment) {
 }
 
 void NewSupervisor::start(const Assignment& assignment, std::vector<std::string> prefix) {
+  Environment environment = supervisorEnvironment(assignment.recipe);
+  if (!prefix.empty()) pointAtManager(environment);
   std::vector<std::string> argv = std::move(prefix);
   argv.push_back(siblingExecutable(kSupervisorName));
   argv.push_back(assignment.id);
   const std::string path = argv.front();
   if (argv.size() == 2) argv.front() = kSupervisorName;
   auto [ourEnd, itsEnd] = makeSocketPair("the supervisor");
-  pid_ = startInOwnSession(path, execArray(argv).data(),
-                           execArray(supervisorEnvironment(assignment.recipe).entries()).data(),
+  pid_ = startInOwnSession(path, execArray(argv).data(), execArray(environment.entries()).data(),
                            itsEnd.get());
   itsEnd.close();
   handoff_ = Handoff(std::move(ourEnd));
