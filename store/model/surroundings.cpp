@@ -1,5 +1,6 @@
 #include "store/model/surroundings.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "store/base/error.hpp"
@@ -15,6 +16,18 @@ void syncPath(const std::string& path) {
 
 void unlinkForGood(const std::string& path) {
   if (unlink(path.c_str()) == 0) fsync(tryOpen(parentOf(path), O_RDONLY).get());
+}
+
+/// An input is a link to the copy that its launcher or editor made, and a crash leaves both names.
+void unlinkCopiesOfInput(const Home& home, std::string_view id) {
+  struct stat input {};
+  if (stat(home.input(id).c_str(), &input) != 0 || input.st_nlink == 1) return;
+  for (const std::string& name : listDirectory(home.outputs())) {
+    if (!name.ends_with('~')) continue;
+    const std::string path = home.outputs() + '/' + name;
+    struct stat copy {};
+    if (stat(path.c_str(), &copy) == 0 && copy.st_ino == input.st_ino) unlink(path.c_str());
+  }
 }
 
 }  // namespace
@@ -46,6 +59,7 @@ std::optional<Surroundings> loadSurroundings(const Home& home, std::string_view 
 void forgetSurroundings(const Home& home, std::string_view id) {
   // This one first: a task must not be revived without its input.
   unlinkForGood(home.surroundings(id));
+  unlinkCopiesOfInput(home, id);
   unlinkForGood(home.input(id));
 }
 

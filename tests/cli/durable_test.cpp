@@ -55,6 +55,12 @@ TEST_CASE_METHOD(Durable,
   CHECK_THAT(run("exits 125 bg-run --rerun $a 2>&1"), contains("its input is gone"));
 }
 
+TEST_CASE_METHOD(Durable, "the copy of its input that a crashed launcher left ends with the task") {
+  set("a", out("echo piped-secret | bg-run --durable --hold --stdin - true"));
+  CHECK(run("cd $BG_HOME/output; ln $a.stdin b00000000.stdin~; echo other >b11111111.stdin~;"
+            " bg-kill $a >/dev/null; stored piped-secret; ls *~") == "b11111111.stdin~");
+}
+
 TEST_CASE_METHOD(Durable, "an interrupted attempt is retried if it may be, after its remains") {
   start("a", R"sh(--durable --retries 1 --split -c 'setsid sleep 999 & echo $! >>pids
     echo "out $(wc -l <pids)"; echo "err $(wc -l <pids)" >&2; wait')sh");
