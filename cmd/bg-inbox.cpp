@@ -43,13 +43,17 @@ struct Settings {
   bool withOutput = false;
   int64_t limit = INT64_MAX;
   Instant deadline = kNever;
+
+  [[nodiscard]] Inbox::Mode mode() const {
+    if (peek) return Inbox::Mode::Peek;
+    return hold ? Inbox::Mode::Hold : Inbox::Mode::Claim;
+  }
 };
 
 class Reader {
  public:
   Reader(Database& database, const std::string& owner, const Settings& settings)
-      : settings_(settings),
-        inbox_(database, owner, settings.peek ? Inbox::Mode::Peek : Inbox::Mode::Claim) {}
+      : settings_(settings), inbox_(database, owner, settings.mode()) {}
 
   /// Prints what is on offer. Says whether the command has done its work.
   bool read() {

@@ -117,7 +117,7 @@ int waitForOutput(Database& database, const TaskIds& ids, const std::string& exp
                   const Settings& settings) {
   LineMatch match(expression, ids.size(), settings.any ? 1 : ids.size(), settings.deadline);
   std::map<std::string, int64_t> offsets;
-  for (const std::string& id : ids) offsets[id] = 0;
+  for (const std::string& id : ids) offsets[id] = startOfSearch(database, id);
   Wait wait(database, ids);
   wait.revive();
   wait.watcher().watchReader();

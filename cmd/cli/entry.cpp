@@ -57,6 +57,9 @@ int runCommand(const Manual& manual, int argc, char** argv, int (*command)(Comma
   } catch (const UsageError& error) {
     reportFailure(error.what());
     return manual.usageCode;
+  } catch (const std::bad_alloc&) {
+    reportFailure("Cannot go on: out of memory");
+    return manual.failureCode;
   } catch (const std::exception& error) {
     reportFailure(error.what());
     return manual.failureCode;

@@ -114,7 +114,7 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
     StreamPrinter printer(home);
     followSelected(*launch.database, wait, wait.task(launch.id), {}, printer);
   } else {
-    OutputPrinter printer(home, false);
+    OutputPrinter printer(home);
     followOutput(home, wait, {{launch.id, 0}}, printer, kNever,
                  launch.supervisor.descriptor() < 0 ? nullptr : &launch.supervisor);
   }

@@ -64,6 +64,8 @@ void RunOptions::declareCommandOptions() {
   line_.flag("--pty", "Give it a terminal for output, so that it does not buffer.", recipe_.pty);
   line_.flag("--split", "Keep stdout and stderr apart, for bg-logs --stdout and --stderr.",
              recipe_.split);
+  line_.flag("--timestamps", "Record when each line came, for bg-logs --timestamps and --since.",
+             recipe_.timestamps);
   line_.option("--owner OWNER",
                "Who is notified. Default: $BG_OWNER, the agent's conversation, or 'default'.",
                recipe_.owner, parseName);

@@ -113,6 +113,10 @@ std::string resultJsonText(const Home& home, const Task& task, const std::string
 Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request) {
   if (!request.maxBytes) request.maxBytes = kDefaultJsonLogBytes;
   const auto [excerpt, text] = readExcerpt(output, request, task.running());
+  return excerptJson(task, excerpt, text);
+}
+
+Json excerptJson(const Task& task, const Excerpt& excerpt, const std::string& text) {
   return {{"task", snapshotOf(task)},
           {"path", task.outputPath},
           {"text", text},
@@ -120,11 +124,6 @@ Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request
           {"truncated", excerpt.cut || excerpt.missing > 0},
           {"tail", excerpt.fromEnd},
           {"nextOffset", excerpt.to}};
-}
-
-std::string logsJsonText(const OutputFile& output, const Task& task,
-                         const ExcerptRequest& request) {
-  return jsonText(logsJson(output, task, request));
 }
 
 std::string itemJsonText(const Item& item) {

@@ -44,7 +44,7 @@ inline constexpr int64_t kDefaultJsonLogBytes = int64_t{50} * 1024;
 
 /// Reads part of a task's output: {task, path, text, bytesRead, truncated, tail, nextOffset}.
 Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request);
-std::string logsJsonText(const OutputFile& output, const Task& task, const ExcerptRequest& request);
+Json excerptJson(const Task& task, const Excerpt& excerpt, const std::string& text);
 
 /// {n, value, status, exitCode, error, startTime, endTime, attempt, slot}
 std::string itemJsonText(const Item& item);

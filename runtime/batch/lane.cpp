@@ -25,6 +25,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   ChildPlan command{.cwd = recipe.cwd, .gated = recipe.input || recipe.slurm};
   if (recipe.input)
     command.inputPath = *recipe.input == "-" ? batch.home.input(batch.id) : *recipe.input;
+  if (recipe.input == "-") command.inputCopyFolder = batch.home.outputs();
   command.environment.set("BG_SLOT", slots);
   if (recipe.slotVariable) command.environment.set(*recipe.slotVariable, slots);
   if (batch.allocation) setenv("PATH", batch.allocation->toolPath.c_str(), 1);

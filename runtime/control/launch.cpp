@@ -1,5 +1,6 @@
 #include "runtime/control/launch.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/control/describe_task.hpp"
@@ -107,6 +108,7 @@ InputCopy::InputCopy(const Home& home, int descriptor, std::string_view name)
   refuseFleetingSandbox();
   home.create();
   const Fd copy = openFile(path_, O_WRONLY | O_CREAT | O_EXCL);
+  fchmod(copy.get(), S_IRUSR);  // Or the task could overwrite it, through /dev/stdin.
   try {
     for (std::string piece; !(piece = readAll(descriptor, name, kPiece)).empty();) {
       writeAll(copy.get(), piece, path_);

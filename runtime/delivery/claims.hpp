@@ -25,6 +25,14 @@ class Claims {
   bool take(std::string_view id);
   void release(std::string_view id);
 
+  /// Keeps from other inboxes all of an owner's notifications with end orders in [first, last]. The
+  /// kernel searches a file's locks one by one, but merges neighbours, so these stay cheap in any
+  /// number. Call it while holding the claim on each that is pending.
+  void holdRun(std::string_view owner, int64_t first, int64_t last);
+
+  /// Whether another process holds such a run. Ask while holding the task's claim.
+  [[nodiscard]] bool inOthersRun(std::string_view owner, int64_t endOrder) const;
+
  private:
   std::string path_;
   Fd file_;

@@ -28,7 +28,29 @@ Inbox::Inbox(Database& database, std::string owner, Mode mode)
 }
 
 std::optional<Task> Inbox::next() {
-  return find(position_, false);
+  // Readers of the first release know only single claims, so the first are kept as such.
+  constexpr int64_t kMostSingleClaims = 256;
+  const int64_t before = position_;
+  const int64_t passedOverBefore = std::exchange(firstPassedOver_, INT64_MAX);
+  std::optional<Task> task = find(position_, false);
+  const bool unbroken = firstPassedOver_ == INT64_MAX;
+  firstPassedOver_ = std::min(firstPassedOver_, passedOverBefore);
+  if (!task) return task;
+  lastOffered_ = {task->id, position_};
+  if (mode_ == Mode::Hold && ++held_ > kMostSingleClaims) {
+    claims_.holdRun(owner_, unbroken ? before + 1 : position_, position_);
+    claims_.release(task->id);
+  }
+  return task;
+}
+
+void Inbox::rewind() {
+  // End orders are given again once the newest tasks are deleted, but not below one that is left.
+  const std::optional<Task> last =
+      lastOffered_ ? findTask(database_, lastOffered_->id) : std::nullopt;
+  const bool stands = last && lastOffered_ && last->endOrder == lastOffered_->endOrder;
+  position_ = stands ? std::min(last->endOrder, firstPassedOver_ - 1) : 0;
+  firstPassedOver_ = INT64_MAX;
 }
 
 bool Inbox::hasWaking() {
@@ -39,7 +61,12 @@ bool Inbox::hasWaking() {
 std::optional<Task> Inbox::find(int64_t& position, bool onlyWaking) {
   while (const auto pending = nextPending(database_, owner_, position, onlyWaking)) {
     position = pending->endOrder;
-    if (mode_ == Mode::Claim && !claims_.take(pending->id)) continue;
+    if (mode_ != Mode::Peek &&
+        (!claims_.take(pending->id) || claims_.inOthersRun(owner_, position))) {
+      claims_.release(pending->id);
+      firstPassedOver_ = std::min(firstPassedOver_, position);
+      continue;
+    }
     // Read after the claim: its last holder may have delivered it since we saw it pending.
     std::optional<Task> task = findTask(database_, pending->id);
     if (task && task->pending) return task;

@@ -6,6 +6,7 @@
 #include "runtime/delivery/claims.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/tables/notifications.hpp"
 
 namespace bg {
 
@@ -20,6 +21,7 @@ class Inbox {
  public:
   enum class Mode {
     Claim,  ///< A notification is offered to one process at a time.
+    Hold,   ///< Likewise, for a reader that keeps any number and acknowledges none.
     Peek    ///< All that are pending are offered, and nothing is claimed.
   };
 
@@ -34,8 +36,9 @@ class Inbox {
   /// Whether a notification that wakes is on offer. It is claimed, so next() will come to it.
   bool hasWaking();
 
-  /// Starts a new pass, which finds what others have let go since the last.
-  void rewind() { position_ = 0; }
+  /// Starts a new pass, which finds what others have let go since the last, and what is new. It may
+  /// leave out what has been offered.
+  void rewind();
 
   /// Call once the hand-over has succeeded.
   void acknowledge(const TaskIds& ids);
@@ -48,6 +51,9 @@ class Inbox {
   Mode mode_;
   Claims claims_;
   int64_t position_ = 0;
+  std::optional<PendingNotification> lastOffered_;
+  int64_t firstPassedOver_ = INT64_MAX;  ///< The end order of one that another reader had.
+  int64_t held_ = 0;
 };
 
 }  // namespace bg

@@ -4,6 +4,7 @@
 
 #include "runtime/output/excerpt_text.hpp"
 #include "runtime/output/labels.hpp"
+#include "runtime/output/marks.hpp"
 #include "runtime/output/plain.hpp"
 #include "store/base/error.hpp"
 #include "store/base/format.hpp"
@@ -38,15 +39,16 @@ std::string quoteItem(const Home& home, const std::string& id, const Item& item,
   const OutputFile output = OutputFile::require(home, id);
   bool cut = item.outputFrom < output.begin();
   std::string bytes;
-  LabelReader(home, id).forEachPiece(std::max(item.outputFrom, output.begin()),
-                                     std::min(item.outputTo.value_or(INT64_MAX), output.end()),
-                                     [&](Label label, int64_t from, int64_t to) {
-                                       if (label.item != item.number) return;
-                                       cut |= std::ssize(bytes) + to - from > kMostRead;
-                                       bytes += output.read(std::max(from, to - kMostRead), to);
-                                       if (std::ssize(bytes) > 2 * kMostRead)
-                                         bytes.erase(0, bytes.size() - kMostRead);
-                                     });
+  MarkReader(home.labels(id))
+      .forEachPiece(std::max(item.outputFrom, output.begin()),
+                    std::min(item.outputTo.value_or(INT64_MAX), output.end()),
+                    [&](int64_t label, int64_t from, int64_t to) {
+                      if (Label::unpacked(label).item != item.number) return;
+                      cut |= std::ssize(bytes) + to - from > kMostRead;
+                      bytes += output.read(std::max(from, to - kMostRead), to);
+                      if (std::ssize(bytes) > 2 * kMostRead)
+                        bytes.erase(0, bytes.size() - kMostRead);
+                    });
   std::string text = plainText(bytes);
   const size_t room = roomInQuote(mostLines, mostBytes);
   cut |= text.size() > room;

@@ -1,13 +1,13 @@
 #include "runtime/execution/local.hpp"
 
 #include <poll.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "runtime/process/identity.hpp"
+#include "runtime/process/reaping.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/process/tree.hpp"
@@ -19,10 +19,6 @@ namespace {
 bool isFifo(const std::string& path) {
   struct stat facts {};
   return stat(path.c_str(), &facts) == 0 && S_ISFIFO(facts.st_mode);
-}
-
-int64_t millisOf(const timeval& time) {
-  return time.tv_sec * 1000 + time.tv_usec / 1000;
 }
 
 }  // namespace
@@ -88,9 +84,7 @@ std::optional<std::string> LocalExecution::abandon() {
 }
 
 std::optional<ResourceUsage> LocalExecution::usage() const {
-  rusage used{};
-  getrusage(RUSAGE_CHILDREN, &used);
-  return ResourceUsage{millisOf(used.ru_utime), millisOf(used.ru_stime), used.ru_maxrss};
+  return usageOfReaped();
 }
 
 void signalLocalTask(const Task& task, int number) {

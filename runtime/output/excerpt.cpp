@@ -37,7 +37,8 @@ int64_t skipContinuation(const OutputFile& output, int64_t position, int64_t lim
 }  // namespace
 
 Excerpt selectExcerpt(const OutputFile& output, const ExcerptRequest& request) {
-  const int64_t first = std::clamp(request.offset.value_or(0), output.begin(), output.end());
+  const int64_t wanted = std::max(request.offset.value_or(0), output.range().from);
+  const int64_t first = std::clamp(wanted, output.begin(), output.end());
   Excerpt excerpt{first, output.end(), !request.head && !request.offset};
   if (request.maxBytes && excerpt.fromEnd) {
     excerpt.from = std::max(first, output.end() - *request.maxBytes);
@@ -52,7 +53,7 @@ Excerpt selectExcerpt(const OutputFile& output, const ExcerptRequest& request) {
   }
   excerpt.cut = excerpt.from > first || excerpt.to < output.end();
   if (excerpt.from == output.begin()) {
-    excerpt.missing = std::max<int64_t>(0, output.begin() - request.offset.value_or(0));
+    excerpt.missing = std::max<int64_t>(0, std::min(output.begin(), output.range().to) - wanted);
   }
   return excerpt;
 }

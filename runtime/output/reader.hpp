@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,6 +25,12 @@ struct OutputStart {
 bool publishOutputStart(const Home& home, std::string_view id, OutputStart next,
                         OutputStart current);
 
+/// A stretch of a task's output, which may reach beyond what its file has.
+struct OutputRange {
+  int64_t from = 0;
+  int64_t to = INT64_MAX;
+};
+
 /// A task's output as it stood when it was opened.
 class OutputFile {
  public:
@@ -39,6 +46,13 @@ class OutputFile {
   /// The offset of the oldest byte that is kept.
   [[nodiscard]] int64_t begin() const { return begin_; }
   [[nodiscard]] int64_t end() const { return end_; }
+
+  /// Makes it end with `range`, and has excerpts keep within that.
+  void narrow(OutputRange range) {
+    range_ = range;
+    end_ = std::clamp(range.to, begin_, end_);
+  }
+  [[nodiscard]] OutputRange range() const { return range_; }
 
   /// The bytes in [from, to), which must lie within the file.
   [[nodiscard]] std::string read(int64_t from, int64_t to) const;
@@ -63,6 +77,7 @@ class OutputFile {
   Fd file_;
   int64_t begin_ = 0;
   int64_t end_ = 0;
+  OutputRange range_;
 };
 
 }  // namespace bg

@@ -40,22 +40,39 @@ OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recip
 void OutputWriter::configure(const Recipe& recipe) {
   cap_ = recipe.limitOutput ? recipe.maxOutput : std::numeric_limits<int64_t>::max();
   rotates_ = recipe.rotate;
-  if ((recipe.split || recipe.batch) && !labels_) labels_.emplace(home_, id_, counts_.written);
+  if ((recipe.split || recipe.batch) && !labels_) {
+    labels_.emplace(home_.labels(id_), counts_.written);
+  }
+  if (recipe.timestamps && !times_) times_.emplace(home_.times(id_), counts_.written);
+}
+
+void OutputWriter::beginAttempt(int number) {
+  if (number < 2) return;
+  try {
+    if (!attempts_) attempts_.emplace(home_.attempts(id_), counts_.written);
+    if (!attempts_->add({counts_.written, number})) throw SystemError("write", home_.attempts(id_));
+  } catch (const SystemError& error) {
+    logWarning(home_, id_, error.what());
+  }
+  touch();
 }
 
 void OutputWriter::touch() const {
   futimens(file_.get(), nullptr);
 }
 
-bool OutputWriter::markLabel() {
-  if (!labels_ || labels_->mark(counts_.written, label_)) return true;
+bool OutputWriter::addMarks() {
+  // A wrong time does less harm than lost output, and a wrong label more.
+  if (times_ && !times_->add({counts_.written, unixMillis()})) noteFailure();
+  if (!labels_ || labels_->add({counts_.written, label_.packed()})) return true;
   noteFailure();
   return false;
 }
 
 void OutputWriter::append(std::string_view bytes) {
-  if (!markLabel()) return counts_.addUnsaved(std::ssize(bytes));
-  noticeTruncation();
+  if (!addMarks()) return counts_.addUnsaved(std::ssize(bytes));
+  noticeMeddling();
+  prepareRotation();
   // What would be rotated away at once is not written at all, which keeps a tiny cap quick.
   if (const int64_t excess = std::ssize(bytes) - cap_; rotates_ && excess > 0) {
     counts_.written += excess;
@@ -84,8 +101,9 @@ void OutputWriter::append(std::string_view bytes) {
 }
 
 size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
-  if (!markLabel()) return count;
-  noticeTruncation();
+  if (!addMarks()) return count;
+  noticeMeddling();
+  prepareRotation();
   const ssize_t saved =
       splice(pipe, nullptr, file_.get(), nullptr, std::min(count, static_cast<size_t>(room())), 0);
   if (saved <= 0) return count;
@@ -93,12 +111,39 @@ size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
   return count - static_cast<size_t>(saved);
 }
 
-void OutputWriter::noticeTruncation() {
-  // Someone has emptied the file to free space. Writing on would leave a hole that reads as NULs.
-  struct stat facts {};
-  if (fstat(file_.get(), &facts) == 0 && facts.st_size < counts_.written - counts_.rotated()) {
+void OutputWriter::noticeMeddling() {
+  struct stat ours {};
+  if (fstat(file_.get(), &ours) != 0) return;
+  if (ours.st_size < size()) {
+    // Someone has emptied the file to free space. Writing on would leave a hole that reads as NULs.
     replaceWithNewest(0);
+    return;
   }
+  // Looking up the path for every piece would slow a flood.
+  if (now() < nextLookAtPath_) return;
+  nextLookAtPath_ = now() + 1ms;
+  struct stat named {};
+  stat(home_.output(id_).c_str(), &named);
+  // Without the lifeline, it is the whole store that has gone.
+  if (named.st_ino == ours.st_ino || access(home_.lifeline(id_).c_str(), F_OK) != 0) return;
+  // Who moves or deletes a log is done with its bytes. Who puts an edited copy there is not.
+  const Fd previous(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0));
+  if (!replaceWithNewest(named.st_size > 0 ? size() : 0)) return;
+  futimens(previous.get(), nullptr);  // Followers are still watching that one.
+  logWarning(home_, id_, "Its output file was moved, deleted or replaced, and has been made anew");
+}
+
+void OutputWriter::prepareRotation() {
+  // The newer half is copied bit by bit while the last eighth is written, so that the supervisor's
+  // loop never stands still for all of it.
+  constexpr int64_t kQuickToCopy = int64_t{8} << 20;
+  if (!rotates_ || !preparesRotation_ || cap_ < kQuickToCopy || room() >= cap_ / 8) return;
+  const int64_t from = cap_ - cap_ / 2;
+  const int64_t to = cap_ - 4 * room();
+  if (successor_.file && to - successor_.to < kQuickToCopy / 8) return;
+  preparesRotation_ = copyToSuccessor(from, to);
+  // Some file systems start all of this in the rename.
+  if (preparesRotation_) sync_file_range(successor_.file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void OutputWriter::rotate() {
@@ -107,27 +152,43 @@ void OutputWriter::rotate() {
   if (!replaceWithNewest(cap_ / 2)) replaceWithNewest(0);
 }
 
-bool OutputWriter::replaceWithNewest(int64_t keep) {
-  const std::string scratch = home_.scratch(id_);
-  Fd next = tryOpen(scratch, O_RDWR | O_CREAT | O_TRUNC);
-  if (!next) return false;
-  off_t position = cap_ - keep;
-  while (position < cap_ &&
-         sendfile(next.get(), file_.get(), &position, static_cast<size_t>(cap_ - position)) > 0) {
+bool OutputWriter::copyToSuccessor(int64_t from, int64_t to) {
+  if (!successor_.file || successor_.from != from) {
+    successor_ = {tryOpen(home_.scratch(id_), O_RDWR | O_CREAT | O_TRUNC), from, from};
   }
+  off_t position = successor_.to;
+  while (successor_.file && position < to &&
+         sendfile(successor_.file.get(), file_.get(), &position,
+                  static_cast<size_t>(to - position)) > 0) {
+  }
+  successor_.to = position;
+  if (successor_.file && position >= to) return true;
+  dropSuccessor();
+  return false;
+}
+
+void OutputWriter::dropSuccessor() {
+  const int cause = errno;
+  successor_ = {};
+  unlink(home_.scratch(id_).c_str());
+  errno = cause;
+}
+
+bool OutputWriter::replaceWithNewest(int64_t keep) {
+  if (keep == 0) successor_ = {};
+  if (!copyToSuccessor(size() - keep, size())) return false;
   const int64_t start = counts_.written - keep;
-  if (position < cap_ ||
-      !publishOutputStart(home_, id_, {inodeOf(next), start},
+  if (!publishOutputStart(home_, id_, {inodeOf(successor_.file), start},
                           {inodeOf(file_), counts_.rotated()}) ||
-      rename(scratch.c_str(), home_.output(id_).c_str()) != 0) {
-    const int cause = errno;
-    unlink(scratch.c_str());
-    errno = cause;
+      rename(home_.scratch(id_).c_str(), home_.output(id_).c_str()) != 0) {
+    dropSuccessor();
     return false;
   }
-  file_ = std::move(next);
+  file_ = std::exchange(successor_, {}).file;
+  preparesRotation_ = true;
   // One generation late, for readers of the file that was just replaced.
   if (labels_) labels_->forgetBefore(counts_.rotated());
+  if (times_) times_->forgetBefore(counts_.rotated());
   counts_.setRotated(start);
   return true;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/output/labels.hpp"
+#include "runtime/output/marks.hpp"
 #include "store/base/file.hpp"
 #include "store/model/home.hpp"
 #include "store/model/recipe.hpp"
@@ -24,11 +25,14 @@ class OutputWriter {
   OutputWriter(const Home& home, std::string id, const Recipe& recipe, File file = File::New,
                int64_t unsavedBefore = 0);
 
-  /// Takes the cap and the keeping apart of streams from `recipe`. Only before the first byte.
+  /// Takes the cap, and what to record beside the bytes, from `recipe`. Only before the first byte.
   void configure(const Recipe& recipe);
 
   /// Says whose the next bytes are, if the recipe keeps that apart.
   void label(Label label) { label_ = label; }
+
+  /// Says which attempt prints the next bytes. Only a second one costs anything.
+  void beginAttempt(int number);
 
   /// Wakes those who follow the output, though it has not grown.
   void touch() const;
@@ -44,10 +48,21 @@ class OutputWriter {
   [[nodiscard]] const OutputCounts& counts() const { return counts_; }
 
  private:
-  [[nodiscard]] int64_t room() const { return cap_ - (counts_.written - counts_.rotated()); }
-  bool markLabel();
-  void noticeTruncation();
+  /// The scratch file that is to replace the output, with the bytes of it that have been copied.
+  struct Successor {
+    Fd file;
+    int64_t from = 0;
+    int64_t to = 0;
+  };
+
+  [[nodiscard]] int64_t size() const { return counts_.written - counts_.rotated(); }
+  [[nodiscard]] int64_t room() const { return cap_ - size(); }
+  bool addMarks();
+  void noticeMeddling();
+  void prepareRotation();
   void rotate();
+  bool copyToSuccessor(int64_t from, int64_t to);
+  void dropSuccessor();
   bool replaceWithNewest(int64_t keep);
   void noteFailure();
 
@@ -56,7 +71,12 @@ class OutputWriter {
   int64_t cap_ = 0;
   bool rotates_ = false;
   Fd file_;
-  std::optional<LabelWriter> labels_;
+  Successor successor_;
+  bool preparesRotation_ = true;  ///< Until that fails, and again after the rotation.
+  Instant nextLookAtPath_;
+  std::optional<MarkWriter> labels_;
+  std::optional<MarkWriter> times_;
+  std::optional<MarkWriter> attempts_;
   Label label_;
   OutputCounts counts_;
   bool capPassed_ = false;

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/sendfile.h>
 #include <array>
 #include <tuple>
 
@@ -54,12 +55,26 @@ bool setUpProcess(const ChildPlan& plan, int parent) {
          dup2(plan.output, STDOUT_FILENO) >= 0 && dup2(plan.errors, STDERR_FILENO) >= 0;
 }
 
+/// Where there is no room for the copy, the original stays the input.
+void replaceInputWithCopy(const std::string& folder) {
+  const Fd copy(open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600));
+  off_t position = 0;
+  ssize_t count = 0;
+  while ((count = sendfile(copy.get(), STDIN_FILENO, &position, size_t{1} << 30)) > 0) {
+  }
+  if (count == 0 && lseek(copy.get(), 0, SEEK_SET) == 0) dup2(copy.get(), STDIN_FILENO);
+}
+
 /// Returns only if it fails.
 Step execute(const ChildPlan& plan, char** argv, char** environment) {
   if (chdir(plan.cwd.c_str()) != 0) return Step::Directory;
   if (plan.input < 0) {
     close(STDIN_FILENO);
     if (open(plan.inputPath.c_str(), O_RDONLY | O_NOCTTY) < 0) return Step::Input;
+    // Opening /dev/stdin opens the file anew, and no mode keeps root from writing to it.
+    if (!plan.inputCopyFolder.empty() && access(plan.inputPath.c_str(), W_OK) == 0) {
+      replaceInputWithCopy(plan.inputCopyFolder);
+    }
   }
   // execvp searches the PATH of `environ`, which must be the task's own, as with env(1).
   environ = environment;

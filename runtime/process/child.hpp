@@ -20,6 +20,8 @@ struct ChildPlan {
   std::string cwd = "/";
   mode_t umask = usePrivateUmask();
   std::string inputPath = "/dev/null";
+  /// If the program could overwrite `inputPath`, it gets a nameless copy in this folder instead.
+  std::string inputCopyFolder;
   int input = -1;  ///< A descriptor to use in place of `inputPath`.
   int output = -1;
   int errors = -1;

@@ -23,6 +23,7 @@ Attempt::Attempt(const Assignment& assignment, const Lease& lease)
   } else if (recipe.input) {
     command.inputPath =
         *recipe.input == "-" ? Home(assignment.home).input(assignment.id) : *recipe.input;
+    if (*recipe.input == "-") command.inputCopyFolder = Home(assignment.home).outputs();
   }
   for (const std::string& entry : recipe.env) command.environment.put(entry);
   if (lease.slot) command.environment.set("BG_SLOT", *lease.slot);

@@ -103,6 +103,7 @@ void Supervisor::follow(const Standing& standing) {
     startTime_ = standing.startTime;
     life_.attemptBegan();
     storeWatch_.ignoreStore();
+    if (!assignment_.recipe.batch) output_.beginAttempt(life_.attempt());
     attempt_->begin();
     if (assignment_.recipe.tellsReadiness()) {
       ready_.emplace(assignment_, home_, output_.counts().written,

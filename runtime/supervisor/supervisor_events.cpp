@@ -1,6 +1,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include "runtime/process/reaping.hpp"
 #include "runtime/supervisor/supervisor.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
@@ -80,7 +81,7 @@ void Supervisor::takeSignals() {
 
 void Supervisor::reapChildren() {
   int status = 0;
-  for (int pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+  for (int pid = 0; (pid = reapChild(status)) > 0;) {
     // The output's end usually comes with the exit; seeing both now skips a draining phase.
     if (attempt_ && attempt_->reaped(pid, status)) relayOutput();
     if (witness_.reaped(pid)) reviewDue_ = true;

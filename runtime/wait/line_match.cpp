@@ -1,4 +1,6 @@
 #include "runtime/wait/line_match.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/wait/selected_output.hpp"
 
 #include <algorithm>
 
@@ -9,6 +11,17 @@ namespace {
 constexpr Millis kLeastSearchTime = 500ms;
 
 }  // namespace
+
+int64_t startOfSearch(Database& database, const std::string& id) {
+  // Before the row is read, so that its end has nothing of an attempt that the row does not know.
+  const OutputFile output = OutputFile::require(database.home(), id);
+  const Task task = lookUp(database, id);
+  if (!task.restart || task.attempt == 0) return 0;
+  // A Slurm job may print before its row says that it has stopped waiting.
+  const bool pauses = task.phase == Phase::Waiting && !task.onSlurm;
+  if (pauses || task.phase == Phase::Stopping) return output.end();
+  return OutputSelection{.attempt = task.attempt}.rangeIn(output, database.home(), id).from;
+}
 
 LineMatch::LineMatch(const std::string& expression, size_t tasks, size_t wanted, Instant deadline)
     : original_(expression, std::max(deadline, now() + kLeastSearchTime)),
@@ -28,6 +41,10 @@ void LineMatch::search(const std::string& id, const Search& step) {
 
 void LineMatch::write(const std::string& id, std::string_view bytes) {
   search(id, [&](LineMatcher& matcher) { return matcher.feed(bytes); });
+}
+
+void LineMatch::attemptBegan(const std::string& id, int64_t /*number*/) {
+  search(id, [](LineMatcher& matcher) { return matcher.finish(); });
 }
 
 void LineMatch::caughtUp(const std::string& id) {

@@ -9,6 +9,10 @@
 
 namespace bg {
 
+/// Where a search of a task's output starts. What a service printed before its present attempt
+/// proves nothing.
+int64_t startOfSearch(Database& database, const std::string& id);
+
 /// Looks in tasks' output for a line that matches a POSIX extended regular expression.
 class LineMatch : public OutputSink {
  public:
@@ -17,6 +21,8 @@ class LineMatch : public OutputSink {
   LineMatch(const std::string& expression, size_t tasks, size_t wanted, Instant deadline);
 
   void write(const std::string& id, std::string_view bytes) override;
+  [[nodiscard]] bool wantsAttempts() const override { return true; }
+  void attemptBegan(const std::string& id, int64_t number) override;
   void caughtUp(const std::string& id) override;
   void skipped(const std::string& id, int64_t count) override;
   void ended(const std::string& id) override;

@@ -1,6 +1,7 @@
 #include "runtime/wait/selected_output.hpp"
 
 #include "store/base/error.hpp"
+#include "store/base/quantities.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -26,9 +27,50 @@ class Spool : public OutputSink {
   int64_t size_ = 0;
 };
 
+void checkAttempt(const Task& task, int64_t attempt) {
+  if (task.itemsJson) {
+    throw Error(
+        formatted("Task {} is a batch, whose attempts are not kept apart. Use --item N", task.id));
+  }
+  if (attempt > task.attempt) {
+    throw Error(formatted("Task {} has no attempt {}: it has made {}", task.id, attempt,
+                          counted(task.attempt, "attempt")));
+  }
+  if (!task.protocol && task.attempt > 1) {
+    throw Error(
+        formatted("Task {} was started by a release that did not keep attempts apart", task.id));
+  }
+}
+
 }  // namespace
 
+OutputRange OutputSelection::rangeIn(const OutputFile& output, const Home& home,
+                                     const std::string& id) const {
+  const Mark toCome{.offset = output.end()};
+  OutputRange range;
+  if (attempt) {
+    const MarkReader attempts(home.attempts(id));
+    if (*attempt > 1) range.from = attempts.firstReaching(*attempt).value_or(toCome).offset;
+    if (const std::optional<Mark> next = attempts.firstReaching(*attempt + 1)) {
+      range.to = next->offset;
+    }
+  }
+  if (!since) return range;
+  const int64_t first = MarkReader(home.times(id)).firstReaching(*since).value_or(toCome).offset;
+  if (first <= range.from) return range;
+  const bool mayBeInLine = first > output.begin() && first <= output.end();
+  range.from = std::min(range.to, mayBeInLine ? output.endOfLines(1, first - 1) : first);
+  return range;
+}
+
 void checkSelection(Database& database, const Task& task, const OutputSelection& selection) {
+  if ((selection.timed || selection.since) &&
+      !findRecipe(database, task.id).value_or(Recipe{}).timestamps) {
+    throw Error(
+        formatted("Task {} has not recorded when its lines came. Start it with bg-run --timestamps",
+                  task.id));
+  }
+  if (selection.attempt) checkAttempt(task, *selection.attempt);
   if (!task.itemsJson && (selection.item || selection.tagged)) {
     throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
   }
@@ -50,11 +92,12 @@ SelectedOutput::SelectedOutput(Database& database, const Task& task, OutputSelec
       id_(task.id),
       batch_(task.itemsJson.has_value()),
       selection_(selection),
-      labels_(database.home(), task.id),
+      labels_(database.home().labels(task.id)),
       done_(selection.item.value_or(1) - 1) {}
 
 void SelectedOutput::read(OutputSink& sink, bool final) {
   OutputFile output = OutputFile::require(database_.home(), id_);
+  range_ = selection_.rangeIn(output, database_.home(), id_);
   if (!batch_) return readItem({}, output, sink);
   forEachItem(database_, id_, {.after = done_}, [&](const Item& item) {
     if (!item.status || (selection_.item && item.number != selection_.item)) return false;
@@ -75,17 +118,18 @@ void SelectedOutput::read(OutputSink& sink, bool final) {
 }
 
 void SelectedOutput::readItem(const Item& item, const OutputFile& output, OutputSink& sink) {
-  const int64_t from = std::max(position_, item.outputFrom);
-  const int64_t to = std::min(output.end(), item.outputTo.value_or(INT64_MAX));
+  const int64_t from = std::max({position_, item.outputFrom, range_.from});
+  const int64_t to = std::min({output.end(), item.outputTo.value_or(INT64_MAX), range_.to});
   if (from < std::min(to, output.begin()) && gapEnd_ < output.begin()) {
     sink.skipped(id_, output.begin() - std::max(from, gapEnd_));
     gapEnd_ = output.begin();
   }
   labels_.forEachPiece(
-      std::max(from, output.begin()), to, [&](Label label, int64_t start, int64_t end) {
+      std::max(from, output.begin()), to, [&](int64_t value, int64_t start, int64_t end) {
+        const Label label = Label::unpacked(value);
         if (label.item != item.number || selection_.stream.value_or(label.stream) != label.stream)
           return;
-        output.stream(start, end, [&](std::string_view bytes) {
+        streamTimed(database_.home(), id_, output, {start, end}, sink, [&](std::string_view bytes) {
           write(item, label.stream, bytes, sink);
           return true;
         });
@@ -123,7 +167,11 @@ void followSelected(Database& database, Wait& wait, const Task& task,
 }
 
 OutputFile openSelected(Database& database, const Task& task, const OutputSelection& selection) {
-  if (!selection.rearranges(task)) return OutputFile::require(database.home(), task.id);
+  if (!selection.rearranges(task)) {
+    OutputFile output = OutputFile::require(database.home(), task.id);
+    output.narrow(selection.rangeIn(output, database.home(), task.id));
+    return output;
+  }
   Spool spool(database.home());
   SelectedOutput(database, task, selection).read(spool, !task.running());
   return spool.take();

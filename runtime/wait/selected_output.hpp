@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "runtime/output/labels.hpp"
+#include "runtime/output/marks.hpp"
 #include "runtime/output/reader.hpp"
 #include "runtime/wait/follow_output.hpp"
 #include "store/model/item.hpp"
@@ -14,12 +15,19 @@ struct OutputSelection {
   std::optional<int64_t> item;
   std::optional<Stream> stream;
   bool tagged = false;  ///< Each line starts with its item and a tab.
+  std::optional<int64_t> attempt;
+  std::optional<int64_t> since;  ///< Only the lines that began at this time or later.
+  bool timed = false;            ///< The reader wants to know when each line came.
+
+  /// What `attempt` and `since` leave of a task's output. It is open until the next attempt begins.
+  [[nodiscard]] OutputRange rangeIn(const OutputFile& output, const Home& home,
+                                    const std::string& id) const;
 
   /// Whether a read of `task` is anything but a read of its file.
   [[nodiscard]] bool rearranges(const Task& task) const { return task.itemsJson || stream; }
 };
 
-/// Throws Error if the task has no such item, or does not keep its streams apart.
+/// Throws Error if the task has no such item or attempt, or has not recorded what is asked for.
 void checkSelection(Database& database, const Task& task, const OutputSelection& selection);
 
 /// Reads the selected output as it grows: a batch's items each whole and in input order, though its
@@ -32,8 +40,10 @@ class SelectedOutput {
   /// on to the end of all that there is.
   void read(OutputSink& sink, bool final);
 
-  /// Whether the one item that is selected has been read to its end.
-  [[nodiscard]] bool exhausted() const { return selection_.item && done_ >= *selection_.item; }
+  /// Whether the one item or attempt that is selected has been read to its end.
+  [[nodiscard]] bool exhausted() const {
+    return (selection_.item && done_ >= *selection_.item) || position_ >= range_.to;
+  }
 
  private:
   void readItem(const Item& item, const OutputFile& output, OutputSink& sink);
@@ -43,7 +53,8 @@ class SelectedOutput {
   std::string id_;
   bool batch_;
   OutputSelection selection_;
-  LabelReader labels_;
+  MarkReader labels_;
+  OutputRange range_;
   int64_t done_ = 0;      ///< The last item that has been read whole.
   int64_t position_ = 0;  ///< How far the next one has been read.
   int64_t gapEnd_ = 0;    ///< The sink has heard of the bytes that were dropped before this offset.

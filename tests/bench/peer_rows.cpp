@@ -120,6 +120,11 @@ void output(const Arena& /*arena*/) {
          {{"bg", sample({"bg-run"}, writer, {"bg-wait", "last"}, "bg-clean last")},
           {"tsp", sample({"tsp"}, writer, {"tsp", "-w"}, "rm $(tsp -o)")}});
   }
+  const Words lines{"seq", "30000000"};
+  const Words wait{"bg-wait", "last"};
+  race("30 million lines, with --timestamps and without", 9,
+       {{"--timestamps", sample({"bg-run", "--timestamps"}, lines, wait, "bg-clean last")},
+        {"without", sample({"bg-run"}, lines, wait, "bg-clean last")}});
 }
 
 void memory(const Arena& /*arena*/) {

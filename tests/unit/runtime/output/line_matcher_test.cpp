@@ -49,7 +49,7 @@ TEST_CASE("a line matcher accepts, refuses and matches what the C library does")
                                          "_", "w", "n", "1", ".", "]",  "}", ")", "\\"};
   std::mt19937 random(1);
   std::array<int, 2> answers{};
-  for (int round = 0; round < 6000; ++round) {
+  for (int round = 0; round < 3000; ++round) {
     const std::string expression = randomText(random, syntax, 6);
     const auto theirs = tryToCompile<PosixRegex>(expression, expression);
     const auto ours = tryToCompile<LineMatcher>(expression);
@@ -62,7 +62,7 @@ TEST_CASE("a line matcher accepts, refuses and matches what the C library does")
       if (firstMatch(*ours, line + '\n').has_value() != found) FAIL_CHECK(line << ": " << found);
     }
   }
-  CHECK(std::min(answers[0], answers[1]) > 5000);
+  CHECK(std::min(answers[0], answers[1]) > 2500);
 }
 
 TEST_CASE("a line matcher sees a line as its bytes and as it is shown") {

@@ -1,0 +1,100 @@
+#include "cmd/views/interleaved_printer.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cmd/cli/console.hpp"
+#include "store/base/format.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+
+InterleavedPrinter::InterleavedPrinter(Home home, const std::vector<Task>& tasks,
+                                       const std::vector<std::string>& operands)
+    : OutputPrinter(std::move(home)),
+      terminal_(isatty(STDOUT_FILENO) != 0),
+      marksAttempts_(terminal_) {
+  constexpr size_t kLongestName = 24;
+  const auto shortName = [](const Task& task) {
+    return visible(abbreviated(task.name, kLongestName));
+  };
+  std::map<std::string, int> bearers;
+  for (const Task& task : tasks) ++bearers[shortName(task)];
+  for (const Task& task : tasks) {
+    const bool askedByName = task.name != "last" && !task.id.starts_with(task.name) &&
+                             std::ranges::count(operands, task.name) > 0;
+    const std::string name = shortName(task);
+    const bool named = (askedByName || terminal_) && bearers[name] == 1;
+    lines_[task.id].prefix = painted('[' + (named ? name : task.id) + ']', Colour::Cyan) + ' ';
+    marksAttempts_ = marksAttempts_ || askedByName || task.restart;
+  }
+}
+
+void InterleavedPrinter::write(const std::string& id, std::string_view bytes) {
+  // A longer line is broken, so that a task that prints no newline cannot fill our memory.
+  constexpr size_t kLongestLine = size_t{1024} * 1024;
+  Line& line = lines_.at(id);
+  for (size_t end = 0; (end = bytes.find('\n')) != std::string_view::npos;) {
+    line.text += bytes.substr(0, end);
+    finish(line);
+    bytes.remove_prefix(end + 1);
+  }
+  line.text += bytes;
+  line.redrawn = line.redrawn || bytes.find('\r') != std::string_view::npos;
+  if (line.text.size() > kLongestLine) finish(line);
+  flushOutput();
+}
+
+void InterleavedPrinter::attemptBegan(const std::string& id, int64_t number) {
+  ended(id);
+  write(id, painted(formatted("--- attempt {} ---", number), Colour::Yellow) + '\n');
+}
+
+void InterleavedPrinter::caughtUp(const std::string& id) {
+  if (Line& line = lines_.at(id); line.redrawn && line.printed < line.text.size()) printSoFar(line);
+  // One that was erased to make way comes back.
+  for (auto& [other, line] : lines_) {
+    if (!terminal_ || open_ != nullptr) break;
+    if (line.redrawn) printSoFar(line);
+  }
+  flushOutput();
+}
+
+void InterleavedPrinter::ended(const std::string& id) {
+  if (Line& line = lines_.at(id); !line.text.empty()) finish(line);
+  flushOutput();
+}
+
+void InterleavedPrinter::printSoFar(Line& line) {
+  if (open_ != &line) {
+    if (open_ != nullptr) print(terminal_ ? "\r\033[K" : "\n");
+    print(line.prefix);
+    line.printed = 0;
+    open_ = &line;
+  }
+  std::string_view rest = std::string_view(line.text).substr(line.printed);
+  for (size_t end = 0; terminal_ && (end = rest.find('\r')) != std::string_view::npos;) {
+    print(rest.substr(0, end + 1));
+    print(line.prefix);
+    rest.remove_prefix(end + 1);
+  }
+  print(rest);
+  if (line.redrawn) {
+    // Only the last drawing is needed to start the line again.
+    const size_t start = line.text.rfind('\r', line.text.find_last_not_of('\r'));
+    if (start != std::string::npos && start + 1 < line.text.size()) line.text.erase(0, start + 1);
+  }
+  line.printed = line.text.size();
+}
+
+void InterleavedPrinter::finish(Line& line) {
+  printSoFar(line);
+  print("\n");
+  open_ = nullptr;
+  line.text.clear();
+  line.printed = 0;
+  line.redrawn = false;
+}
+
+}  // namespace bg
