@@ -25,6 +25,7 @@ foreach(command IN LISTS commands)
   bg_generate(${command} zsh zsh/site-functions _${command})
   bg_generate(${command} fish fish/vendor_completions.d ${command}.fish)
 endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/cmd/bg-tools.7 ${share}/man/man7/bg-tools.7 @ONLY)
 add_custom_target(manuals ALL DEPENDS ${generated})
 
 install(DIRECTORY ${share}/man/ TYPE MAN)

@@ -1,6 +1,8 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
+#include "cmd/hook/conversation.hpp"
+#include "cmd/views/slips.hpp"
 #include "runtime/control/cleaning.hpp"
 #include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
@@ -14,18 +16,21 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-clean",
     .summary = "delete finished tasks and their files",
-    .usage = "[options] ID...\n[options] --older-than DUR | --all",
+    .usage = "[options] ID...\n[options] --older-than DUR | --keep N | --all",
     .description =
         "Gives the disk space back, and works on a full disk. A running task is never deleted. "
         "--all spares tasks whose notification is still pending, unless --force is given.",
     .examples = R"(bg-clean --older-than 7d
+bg-clean --owner cron --keep 100 --quiet
 bg-clean --all --status completed --dry-run
 bg-clean b1a2)"};
 
 struct Selection {
   TaskFilter filter;
   std::optional<int64_t> endedBefore;
+  std::optional<int64_t> keep;
   bool all = false;
+  bool quiet = false;
   bool force = false;
   bool dryRun = false;
 };
@@ -39,7 +44,8 @@ class Sweep {
     Database& database = cleaner_.database();
     const TaskFilter& filter = selection_.filter;
     bool allFinished = true;
-    for (const std::string& id : resolveIds(database, texts, currentOwner(filter.owner))) {
+    for (const std::string& id :
+         resolveIds(database, texts, currentOwner(filter.owner), Intent::Change)) {
       const Task task = lookUp(database, id);
       if (task.running()) {
         warn(formatted("Task {0} is running. Stop it first, with: bg-kill {0}", id));
@@ -56,8 +62,13 @@ class Sweep {
   }
 
   void takeMatching() {
-    forEachMatch(cleaner_.database(), selection_.filter, [this](const Task& task) {
-      if (task.running() || task.endTime > selection_.endedBefore.value_or(INT64_MAX)) return true;
+    warnIfUnknown(cleaner_.database(), selection_.filter.queue);
+    // Cleaning may itself have left an owner without tasks.
+    if (!selection_.quiet) warnIfOwnerUnknown(cleaner_.database(), selection_.filter.owner);
+    int64_t toKeep = selection_.keep.value_or(0);
+    forEachMatch(cleaner_.database(), selection_.filter, [&](const Task& task) {
+      if (task.running() || toKeep-- > 0) return true;
+      if (task.endTime > selection_.endedBefore.value_or(INT64_MAX)) return true;
       if (task.pending && selection_.all && !selection_.force) {
         ++spared_;
       } else {
@@ -69,6 +80,8 @@ class Sweep {
 
   void finish(bool sweepOrphans) {
     if (!selection_.dryRun) cleaner_.finish(sweepOrphans);
+    if (!selection_.dryRun && sweepOrphans) sweepConversations(cleaner_.database().home());
+    if (selection_.quiet) return;
     remark(formatted("{} {}, with {} of output.\n", selection_.dryRun ? "Would delete" : "Deleted",
                      counted(taken_, "task"), sizeText(bytes_)));
     if (unread_ > 0)
@@ -105,7 +118,9 @@ int clean(CommandLine& line) {
   TaskFilter& filter = selection.filter;
   line.flag("-a, --all", "Every finished task.", selection.all);
   line.option("--older-than DUR", "Tasks that ended longer ago than this, or before a date.",
-              selection.endedBefore, [](std::string_view text) { return parsePastTime(text); });
+              selection.endedBefore, parseCutOff);
+  line.option("--keep N", "All but the newest N finished tasks that pass the filters.",
+              selection.keep, [](std::string_view text) { return parseInteger(text, 0); });
   line.add("--status STATUS", "Only completed, failed or killed tasks. Repeatable.",
            [&](const std::string& text) {
              for (const Status status : parseStatuses(text)) {
@@ -118,11 +133,13 @@ int clean(CommandLine& line) {
   line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
   line.flag("--force", "Let --all delete tasks whose notification is pending.", selection.force);
   line.flag("--dry-run", "Only print the IDs that would go.", selection.dryRun);
+  line.flag("--quiet", "Print nothing unless something is wrong.", selection.quiet);
   const std::vector<std::string> texts = line.parse();
-  const bool matching = selection.all || selection.endedBefore;
+  const bool matching = selection.all || selection.endedBefore || selection.keep;
   if (matching == !texts.empty())
-    throw UsageError("Give either task IDs, or --older-than DUR or --all");
-  if (filter.queue && !matching) throw UsageError("--queue goes with --older-than or --all");
+    throw UsageError("Give either task IDs, or --older-than DUR, --keep N or --all");
+  if (filter.queue && !matching)
+    throw UsageError("--queue goes with --older-than, --keep or --all");
 
   Sweep sweep(selection);
   const bool succeeded = matching || sweep.takeNamed(texts);

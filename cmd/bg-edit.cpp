@@ -64,7 +64,8 @@ int edit(CommandLine& line) {
   }
 
   Database database(Home::locate());
-  const TaskIds ids = resolveIds(database, texts, currentOwner(options.givenOwner()));
+  const TaskIds ids =
+      resolveIds(database, texts, currentOwner(options.givenOwner()), Intent::Change);
   std::vector<TaskEdit> edits;
   do {
     edits.clear();

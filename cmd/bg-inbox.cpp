@@ -104,7 +104,7 @@ int readInbox(Database& database, const std::string& owner, const Settings& sett
 TaskIds finishedIds(Database& database, const std::vector<std::string>& texts,
                     const std::string& owner) {
   if (texts.empty()) throw UsageError("Task ID is required");
-  TaskIds ids = resolveIds(database, texts, owner);
+  TaskIds ids = resolveIds(database, texts, owner, Intent::Change);
   for (const std::string& id : ids) {
     if (lookUp(database, id).running()) {
       throw Error(formatted("Task {} is running, so it has no notification yet", id));

@@ -3,6 +3,7 @@
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
+#include "cmd/views/slips.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/control/stray_control.hpp"
@@ -135,10 +136,11 @@ int kill(CommandLine& line) {
 
   Database database(Home::locate());
   warnIfUnknown(database, queue);
+  if (!named && !order.shutdown) warnIfOwnerUnknown(database, givenOwner);
   TaskIds ids;
   bool succeeded = true;
   if (named) {
-    ids = resolveIds(database, texts, currentOwner(givenOwner));
+    ids = resolveIds(database, texts, currentOwner(givenOwner), Intent::Change);
     succeeded = keepRunning(database, ids);
   } else {
     ids =

@@ -19,7 +19,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-logs",
     .summary = "print a background task's output",
-    .usage = "[options] ID...",
+    .usage = "[options] [ID...]",
     .description =
         "Prints the output byte for byte. The output of several tasks comes in whole lines, each "
         "after its task's ID or name. When something is left out, stderr says so.\n"
@@ -92,17 +92,17 @@ int logs(CommandLine& line) {
   line.flag("--timestamps", "Start each line with the time it came. Needs bg-run --timestamps.",
             selection.timed);
   line.option("--since TIME", "Only lines from this time on, such as 10m or a date. Likewise.",
-              selection.since, [](std::string_view text) { return parsePastTime(text); });
+              selection.since, parseSince);
   line.flag("--json", "Print the text, 50 KiB by default, with the task and nextOffset.", json);
   line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
-  const std::vector<std::string> texts = line.parse();
+  std::vector<std::string> texts = line.parse();
   line.refuseTogether({"stdout", "stderr"});
   line.refuseTogether({"follow", "json"});
   line.refuseTogether({"follow", "head"});
   if (following && request.offset && request.maxBytes) {
     throw UsageError("--follow goes on to the end, so give --offset or --max-bytes, not both");
   }
-  if (texts.empty()) throw UsageError("Task ID is required");
+  if (texts.empty()) texts.emplace_back("last");
 
   Database database(Home::locate());
   database.home().follow();

@@ -5,6 +5,7 @@
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
+#include "cmd/views/slips.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/queue_control.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
@@ -116,9 +117,11 @@ int queue(CommandLine& line) {
   const bool makes = change.jobs || change.paused == true || change.durable == true ||
                      line.given("slots") || line.given("slot-env");
   Database database(Home::locate(), makes ? Database::Access::Create : Database::Access::Existing);
-  if (name && !makes && !queueExists(database, *name)) {
-    throw Error(formatted("Unknown queue: {}. bg-queue lists them, and --jobs N makes one",
-                          visible(*name)));
+  const bool isNew = name && !queueExists(database, *name);
+  const std::string hint = isNew ? nearQueueHint(database, *name) : "";
+  if (isNew && !makes) {
+    throw Error(formatted("Unknown queue: {}. bg-queue lists them, and --jobs N makes one{}",
+                          visible(*name), hint));
   }
   if (remove) {
     removeQueue(database, *name);
@@ -126,6 +129,9 @@ int queue(CommandLine& line) {
   }
   if (changes) {
     changeQueue(database, *name, change);
+    if (isNew && (change.paused == true || !hint.empty())) {
+      warn("Made the queue " + visible(*name) + ", which did not exist" + hint);
+    }
     if (!json && isatty(STDOUT_FILENO) == 0) return 0;
   }
   settleLosses(database, runningTaskIds(database, std::nullopt, name));

@@ -48,7 +48,7 @@ int report(CommandLine& line) {
   if (json == "-") json = readAll(STDIN_FILENO, "standard input", kMaxTelemetryBytes + 1);
 
   Database database(Home::locate());
-  id = resolveId(database, id, currentOwner());
+  id = resolveId(database, id, currentOwner(), Intent::Change);
   try {
     reportTelemetry(database, id, json, progress);
   } catch (const StoreError& error) {

@@ -5,6 +5,7 @@
 #include "cmd/cli/values.hpp"
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/json.hpp"
+#include "cmd/views/slips.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/service.hpp"
 #include "runtime/tasks/listing.hpp"
@@ -106,11 +107,12 @@ int restart(CommandLine& line) {
   bool held = false;
   bool json = false;
   line.option("-q, --queue QUEUE", "Take this queue's finished tasks.", filter.queue, parseName);
-  line.option("-s, --status STATUS",
-              "Take those that are completed, failed or killed; a list will do.", filter.statuses,
-              parseStatuses);
+  line.add("-s, --status STATUS", "Take those that are completed, failed or killed. Repeatable.",
+           [&](const std::string& text) {
+             for (const Status status : parseStatuses(text)) filter.statuses.push_back(status);
+           });
   line.option("--since TIME", "Only those that ended since then: 2h, today, 2025-01-31.",
-              filter.since, [](std::string_view text) { return parsePastTime(text); });
+              filter.since, parseSince);
   line.option("--owner OWNER", "Whose tasks.", filter.owner, parseName);
   line.flag("--hold", "Hold the new tasks, for bg-edit.", held);
   line.flag("--json", "Print the new tasks as {\"tasks\": [...]}.", json);
@@ -127,7 +129,8 @@ int restart(CommandLine& line) {
   Database database(Home::locate());
   std::map<int64_t, std::string> idsByAge;
   std::vector<Task> active;
-  for (const std::string& id : resolveIds(database, texts, currentOwner(filter.owner))) {
+  for (const std::string& id :
+       resolveIds(database, texts, currentOwner(filter.owner), Intent::Change)) {
     const Task task = lookUp(database, id);
     if (task.running() && held) throw UsageError(formatted("--hold: {} has not ended", id));
     if (task.running()) {
@@ -138,6 +141,7 @@ int restart(CommandLine& line) {
   }
   if (filters) {
     warnIfUnknown(database, filter.queue);
+    warnIfOwnerUnknown(database, filter.owner);
     if (!filter.queue) filter.owner = currentOwner(filter.owner);
     forEachMatch(database, filter, [&](const Task& task) {
       if (!task.running()) idsByAge[task.seq] = task.id;

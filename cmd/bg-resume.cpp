@@ -74,7 +74,7 @@ int resume(CommandLine& line) {
   const Home home = Home::locate();
   auto database = std::make_unique<Database>(home);
   if (texts.empty()) return reviveAll(*database, line.given("json"));
-  const std::string id = resolveId(*database, texts.front(), currentOwner(owner));
+  const std::string id = resolveId(*database, texts.front(), currentOwner(owner), Intent::Change);
   if (const Task task = lookUp(*database, id); task.dormant()) {
     if (jobs) throw UsageError("--jobs is for a batch that has ended. Use bg-edit ID --jobs N");
     const LaunchRequest same{.recipe = findRecipe(*database, id).value_or(Recipe{}),

@@ -5,6 +5,7 @@
 #include "cmd/cli/values.hpp"
 #include "cmd/views/item_list.hpp"
 #include "cmd/views/json.hpp"
+#include "cmd/views/slips.hpp"
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_table.hpp"
 #include "cmd/views/task_text.hpp"
@@ -15,6 +16,7 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_names.hpp"
 
 namespace bg {
 namespace {
@@ -27,7 +29,7 @@ constexpr Manual kManual{
         "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
         "lists every match, newest first. One ID shows every fact about that task. It never waits, "
         "and never consumes a notification.\n"
-        "An ID can be shortened to a prefix, and 'last' is your newest task.",
+        "A task's name or a prefix of its ID will do for the ID, and 'last' is your newest task.",
     .examples = R"(bg-status
 bg-status last
 bg-status --status failed --since yesterday
@@ -37,6 +39,7 @@ bg-status --field exitCode b1a2)"};
 struct Selection {
   std::vector<std::string> ids;
   TaskFilter filter;
+  std::vector<Phase> phases;  ///< Of the running tasks; empty for all.
   std::optional<std::string> name;
   std::optional<int64_t> limit;
   bool all = false;
@@ -53,7 +56,9 @@ void forEachSelected(Database& database, const Selection& selection,
   const std::string enclosing = selection.all || selection.filter.queue ? enclosingTaskId() : "";
   int64_t left = selection.limit.value_or(INT64_MAX);
   const auto visit = [&](const Task& task) {
-    const bool wanted = !(task.id == enclosing && task.running()) &&
+    const bool inPhase = !task.phase || selection.phases.empty() ||
+                         std::ranges::count(selection.phases, *task.phase) > 0;
+    const bool wanted = inPhase && !(task.id == enclosing && task.running()) &&
                         (name.empty() || caseFolded(task.name).find(name) != std::string::npos);
     if (wanted && left-- > 0) show(task);
     return left > 0;
@@ -76,11 +81,52 @@ void printTable(Database& database, const Selection& selection) {
   TaskTable table(database);
   forEachSelected(database, selection, [&](const Task& task) { table.add(task); });
   if (table.finish() == 0) {
+    warnIfOwnerUnknown(database, selection.filter.owner);
     remark(!idsWithPrefix(database, "b", 1).empty()
                ? "No task matches.\n"
                : "No tasks yet. Start one with: bg-run COMMAND\n");
   } else if (isatty(STDOUT_FILENO) != 0) {
     remark("Output: bg-logs ID   Details: bg-status ID\n");
+  }
+}
+
+/// A phase will do for a status.
+void selectStatuses(Selection& selection, const std::vector<std::string>& texts) {
+  std::vector<Status>& statuses = selection.filter.statuses;
+  for (const std::string& text : texts) {
+    const std::string list = lowerCase(text) + ',';
+    for (const std::string_view word : split(list, ',')) {
+      if (const std::optional<Phase> phase = phaseNamed(trimmed(word))) {
+        selection.phases.push_back(*phase);
+      } else {
+        statuses.push_back(parseStatuses(word).at(0));
+      }
+    }
+  }
+  if (std::ranges::count(statuses, Status::Running) > 0) selection.phases.clear();
+  if (!selection.phases.empty()) statuses.push_back(Status::Running);
+}
+
+void printFields(Database& database, const Selection& selection,
+                 const std::vector<const TaskColumn*>& fields) {
+  // A script that asks for one value gets the exact bytes; elsewhere a value must keep to its
+  // place.
+  const bool exact = selection.ids.size() == 1 && fields.size() == 1 && isatty(STDOUT_FILENO) == 0;
+  forEachSelected(database, selection, [&](const Task& task) {
+    std::vector<std::string> values;
+    for (const TaskColumn* field : fields) {
+      const std::string value = fieldBytes(database, *field, task);
+      values.push_back(exact ? value : visible(value));
+    }
+    printLine(joined(values, "\t"));
+  });
+}
+
+/// Those that can be typed back.
+void printNames() {
+  Database database(Home::locate());
+  for (const std::string& name : namesInUse(database)) {
+    if (name == visible(name) && !name.starts_with('-')) printLine(name);
   }
 }
 
@@ -103,30 +149,41 @@ void listItems(const std::string& batch, const std::vector<std::string>& statuse
 int status(CommandLine& line) {
   Selection selection;
   TaskFilter& filter = selection.filter;
-  const TaskColumn* field = nullptr;
+  std::vector<const TaskColumn*> fields;
   std::vector<std::string> statuses;
   std::optional<std::string> batch;
   bool json = false;
   bool complete = false;
+  bool names = false;
   line.flag("-a, --all", "List every task.", selection.all);
-  line.add("--status STATUS", "Only running, completed, failed or killed tasks. Repeatable.",
-           [&](const std::string& text) { statuses.push_back(text); });
+  line.add(
+      "--status STATUS",
+      "Only running, completed, failed or killed tasks, or a phase such as waiting. Repeatable.",
+      [&](const std::string& text) { statuses.push_back(text); });
   line.option("--items ID", "List a batch's items, whose status can also be waiting.", batch);
   line.option("--owner OWNER", "Only this owner's tasks.", filter.owner, parseName);
   line.option("--name TEXT", "Only names that contain TEXT, in any letter case.", selection.name);
   line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
   line.option("--since WHEN", "Only tasks that had not ended by then: 2h, yesterday, 2026-03-14.",
-              filter.since, [](std::string_view text) { return parsePastTime(text); });
+              filter.since, parseSince);
   line.flag("--recent", "With --owner, keep to the running and the last 20.", selection.recent);
   line.option("--limit N", "At most N tasks.", selection.limit,
               [](std::string_view text) { return parseInteger(text, 0); });
   line.flag("--json", "Print {\"tasks\": [...]}.", json);
   line.add("--ids", "Print one ID a line.",
-           [&](const std::string&) { field = &columnOfKey("id"); });
-  line.add("--field KEY", "Print one value of the JSON a line.",
-           [&](const std::string& key) { field = &columnOfKey(key); });
+           [&](const std::string&) { fields = {&columnOfKey("id")}; });
+  line.add("--field KEY", "Print one value of the JSON a line. Repeatable, with tabs between.",
+           [&](const std::string& key) { fields.push_back(&columnOfKey(key)); });
   line.flag("--complete", "Print IDs and names for shell completion.", complete);
+  line.flag("--names", "Print the names of the running and the latest tasks, likewise.", names);
   selection.ids = line.parse();
+  if (names) {
+    if (line.optionCount() > 1 || !selection.ids.empty()) {
+      throw UsageError("--names stands alone. For the names of some tasks, use --field name");
+    }
+    printNames();
+    exitAtOnce(0);
+  }
   line.refuseTogether({"json", "ids", "field", "complete"});
   if (batch) {
     for (const std::string_view name :
@@ -136,9 +193,7 @@ int status(CommandLine& line) {
     listItems(*batch, statuses, selection, json);
     exitAtOnce(0);
   }
-  for (const std::string& text : statuses) {
-    for (const Status status : parseStatuses(text)) filter.statuses.push_back(status);
-  }
+  selectStatuses(selection, statuses);
   for (const std::string_view name : {"all", "status", "name", "queue", "since"}) {
     line.refuseTogether({name, "recent"});
     if (line.given(name) && !selection.ids.empty()) {
@@ -150,18 +205,13 @@ int status(CommandLine& line) {
   if (selection.ids.empty() && !complete) {
     for (const std::string& id : strayIds(database)) warn(strayText(database.home(), id));
   }
+  warnIfUnknown(database, filter.queue);
   if (json) {
     TaskListPrinter list;
     forEachSelected(database, selection, [&](const Task& task) { list.add(task); });
     list.finish();
-  } else if (field != nullptr) {
-    // A script that asks about one task gets the exact text; elsewhere a value must keep to its
-    // line.
-    const bool exact = selection.ids.size() == 1 && isatty(STDOUT_FILENO) == 0;
-    forEachSelected(database, selection, [&](const Task& task) {
-      const std::string value = fieldText(*field, task);
-      printLine(exact ? value : visible(value));
-    });
+  } else if (!fields.empty()) {
+    printFields(database, selection, fields);
   } else if (complete) {
     forEachSelected(database, selection, [](const Task& task) {
       printLine(formatted("{}\t{}: {}", task.id, nameOf(task.status()), visible(task.name)));
@@ -172,7 +222,7 @@ int status(CommandLine& line) {
   } else {
     printTable(database, selection);
   }
-  if (!json && field == nullptr && !complete) {
+  if (!json && fields.empty() && !complete) {
     const std::optional<std::string> holder = stoppedHolderOf(database.home().writerLock());
     if (holder) warn("Nothing can start or end: the store is locked by " + *holder);
   }

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "runtime/batch/runner.hpp"
+#include "runtime/process/limits.hpp"
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/serve.hpp"
 
@@ -25,6 +26,7 @@ bg::Fd detach() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  bg::liftOwnLimits();
   if (argc == 3 && argv[1] == bg::kRunnerOption && bg::isTaskId(argv[2]))
     return bg::runBatch(argv[2]);
   if (argc != 2 || !bg::isTaskId(argv[1])) {

@@ -3,6 +3,7 @@
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/live_line.hpp"
+#include "cmd/views/slips.hpp"
 #include "cmd/views/task_text.hpp"
 #include "cmd/views/wait_report.hpp"
 #include "runtime/tasks/lookup.hpp"
@@ -200,6 +201,8 @@ int wait(CommandLine& line) {
   Database database(Home::locate());
   database.home().follow();
   warnIfUnknown(database, queue);
+  if (all) warnIfOwnerUnknown(database, owner);
+  if (queue && !owner) warnOfOthersIn(database, *queue, settings.owner);
   TaskIds ids = all ? uncollectedIds(database, settings.owner, queue)
                     : resolveIds(database, texts, settings.owner);
   if (all) std::erase(ids, enclosingTaskId());

@@ -17,7 +17,7 @@ file(WRITE ${doc}/copyright "${licence}\n\n${notices}")
 configure_file(${CMAKE_CURRENT_LIST_DIR}/changelog ${doc}/changelog @ONLY)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/lintian-overrides ${share}/lintian/overrides/bg-tools COPYONLY)
 
-file(GLOB manuals ${share}/man/man1/*.1)
+file(GLOB manuals ${share}/man/man?/*.?)
 execute_process(COMMAND gzip -9 --no-name ${doc}/changelog ${manuals} COMMAND_ERROR_IS_FATAL ANY)
 
 # Otherwise the modes would follow the umask of whoever builds.

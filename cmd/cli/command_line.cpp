@@ -16,6 +16,22 @@ namespace {
   exitAtOnce(0);
 }
 
+/// The last use of an option counts. Of one that selects tasks, the first was probably meant too.
+void warnOfDroppedFilters(const std::vector<OptionUse>& uses) {
+  for (const std::string_view name :
+       {"queue", "owner", "name", "items", "item", "older-than", "since"}) {
+    const std::string* earlier = nullptr;
+    for (const auto& [option, value] : uses) {
+      if (option->name != name) continue;
+      if (earlier != nullptr && *earlier != value) {
+        warn(formatted("--{} takes one value, so '{}' replaces '{}'", name, visible(value),
+                       visible(*earlier)));
+      }
+      earlier = &value;
+    }
+  }
+}
+
 }  // namespace
 
 CommandLine::CommandLine(const Manual& manual, std::vector<std::string> arguments)
@@ -41,6 +57,7 @@ std::vector<std::string> CommandLine::parse() {
   }
   std::vector<std::string> operands = parseArguments(manual_, options_, arguments_, uses_);
   applyOptions();
+  if (manual_.operand != "PROGRAM") warnOfDroppedFilters(uses_);
   if (manual_.operand.empty() && !operands.empty()) {
     throw UsageError(formatted("Unexpected argument '{}'. See {} --help", visible(operands.front()),
                                manual_.name));

@@ -20,8 +20,11 @@ struct Completer {
 
 constexpr std::string_view kBashFiles = "compopt -o default";
 constexpr std::array<Completer, 13> kCompleters{{
-    {"ID", "", "_bg_offer < <(echo last; bg-status --ids 2>/dev/null)", "_bg_tasks",
-     "-a '(printf \"last\\tyour newest task\\n\"; bg-status --complete 2>/dev/null)'"},
+    {"ID", "",
+     "_bg_offer < <(echo last; bg-status --ids 2>/dev/null; bg-status --names 2>/dev/null)",
+     "_bg_tasks",
+     "-a '(printf \"last\\tyour newest task\\n\"; bg-status --complete 2>/dev/null; "
+     "bg-status --names 2>/dev/null)'"},
     {"QUEUE", "", "_bg_offer < <(bg-queue --names 2>/dev/null)", "_bg_queues",
      "-a '(bg-queue --names 2>/dev/null)'"},
     {"FILE", "", kBashFiles, "_files", "-F"},
@@ -31,7 +34,7 @@ constexpr std::array<Completer, 13> kCompleters{{
     {"ACTION", "", "compopt -o default; _bg_offer < <(printf '%s\\n' backup restore check)",
      "{compadd backup restore check; _files}",
      "-a 'backup restore check (__fish_complete_path (commandline -ct))'"},
-    {"STATUS", "running completed failed killed"},
+    {"STATUS", "running waiting completed failed killed"},
     {"SIG", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
     {"SHELL", "bash zsh fish"},
     {"HOST", "claude codex"},
@@ -94,9 +97,10 @@ std::string bashScript(const Manual& manual, const std::vector<Option>& options)
 )sh",
                                              joined(spellingsWithValue(options), "|"), kBashFiles);
   return formatted(R"sh(_bg_offer() {{
-  local candidate
+  local candidate quoted
   while IFS= read -r candidate; do
-    [[ $candidate == "$word"* ]] && COMPREPLY+=("$(printf %q "$candidate")")
+    printf -v quoted %q "$candidate"
+    [[ $candidate == "$word"* || $quoted == "$word"* ]] && COMPREPLY+=("$quoted")
   done
 }}
 
@@ -130,6 +134,8 @@ std::string zshScript(const Manual& manual, const std::vector<Option>& options) 
 _bg_tasks() {{
   local -a tasks=('last:your newest task' ${{(f)"$(bg-status --complete 2>/dev/null)"}})
   tasks=("${{(@)tasks/$'\t'/:}}")
+  local -a names=(${{(f)"$(bg-status --names 2>/dev/null)"}})
+  tasks+=("${{(@)${{(@)names//\\/\\\\}}//:/\\:}}")
   _describe -V task tasks
 }}
 

@@ -90,7 +90,7 @@ std::string manPage(const Manual& manual, const std::vector<Option>& options) {
   for (const std::string_view line : split(manual.examples, '\n')) page += roff(line);
   page += ".fi\n.SH EXIT STATUS\n" + roff(manual.exitStatus) + ".SH FILES\n" +
           roff("The store is $BG_HOME, else $XDG_STATE_HOME/bg, else ~/.local/state/bg.");
-  std::vector<std::string> others;
+  std::vector<std::string> others{".BR \\%bg-tools (7)"};
   for (const std::string_view command : split(kCommands, ' ')) {
     if (command != manual.name) others.push_back(formatted(".BR \\%{} (1)", command));
   }

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "store/base/error.hpp"
+#include "store/base/spelling.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
@@ -45,8 +46,8 @@ std::string explain(const CLI::ParseError& error, const std::vector<Option>& opt
 }
 
 /// `extras` is what CLI11 did not take: the operands, the "--" before them, and unknown options.
-std::vector<std::string> operandsAmong(const std::vector<std::string>& extras,
-                                       const Manual& manual) {
+std::vector<std::string> operandsAmong(const std::vector<std::string>& extras, const Manual& manual,
+                                       const std::vector<Option>& options) {
   std::vector<std::string> operands;
   bool optionsEnded = false;
   for (const std::string& extra : extras) {
@@ -58,7 +59,12 @@ std::vector<std::string> operandsAmong(const std::vector<std::string>& extras,
       optionsEnded = true;
     } else {
       word.resize(word.starts_with("--") ? std::min(word.find('='), word.size()) : 2);
-      throw UsageError(formatted("Unknown option {}. See {} --help", visible(word), manual.name));
+      std::vector<std::string> names;
+      names.reserve(options.size());
+      for (const Option& option : options) names.push_back(formatted("--{}", option.name));
+      const std::string hint = didYouMean(word, names);
+      throw UsageError(formatted("Unknown option {}{} See {} --help", visible(word),
+                                 hint.empty() ? "." : hint, manual.name));
     }
   }
   return operands;
@@ -89,7 +95,7 @@ std::vector<std::string> parseArguments(const Manual& manual, const std::vector<
     throw UsageError(explain(error, options));
   }
 
-  std::vector<std::string> operands = operandsAmong(parser.remaining(), manual);
+  std::vector<std::string> operands = operandsAmong(parser.remaining(), manual, options);
   std::map<const CLI::Option*, size_t> taken;
   for (const CLI::Option* parsed : parser.parse_order()) {
     const Option* option = declared.at(parsed);

@@ -5,8 +5,11 @@
 #include <cmath>
 #include <ctime>
 
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/time_of_day.hpp"
 #include "runtime/process/signals.hpp"
 #include "store/base/error.hpp"
+#include "store/base/spelling.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
@@ -120,6 +123,22 @@ int64_t midnight(int64_t now, int daysBack) {
   return mktime(&start) * 1000;
 }
 
+/// A date in lower case, or "@" and Unix seconds.
+std::optional<int64_t> fixedTime(std::string plain) {
+  if (const auto seconds = plain.starts_with('@') ? toInteger(plain.substr(1)) : std::nullopt) {
+    if (*seconds >= 0 && *seconds < INT64_MAX / 1000) return *seconds * 1000;
+  }
+  for (char& letter : plain)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return timeOfDate(plain);
+}
+
+std::optional<std::string> futureSlip(std::string_view text, int64_t time) {
+  if (time <= unixMillis()) return std::nullopt;
+  return trimmed(text).starts_with('@') ? "is in the future. After @ come seconds, not milliseconds"
+                                        : "is in the future";
+}
+
 /// Read as the shorter time, these would have bg-clean delete nearly everything.
 void refuseAmbiguousPast(std::string_view text) {
   std::string_view rest = trimmed(text);
@@ -133,6 +152,22 @@ void refuseAmbiguousPast(std::string_view text) {
   if (rest == "M" || rest.starts_with("M ago")) {
     refuse(text, "could be minutes or months. Write it like 6min or 180d");
   }
+}
+
+[[noreturn]] void refuseStatus(std::string_view word) {
+  if (phaseNamed(word)) refuse(word, "is not a status, but a phase of a running task");
+  // What other tools call them.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kSynonyms{
+      {{"done ok success succeeded successful finished", "completed"},
+       {"error errored failure lost timeout", "failed"},
+       {"stopped canceled cancelled aborted", "killed"},
+       {"queued pending held stashed", "waiting"}}};
+  std::string hint = didYouMean(word, {"running", "completed", "failed", "killed", "waiting"});
+  for (const auto& [words, meant] : kSynonyms) {
+    if (std::ranges::count(split(words, ' '), word) > 0)
+      hint = formatted(". Did you mean {}?", meant);
+  }
+  refuse(word, "is not a status. Use running, completed, failed or killed" + hint);
 }
 
 }  // namespace
@@ -172,17 +207,46 @@ int64_t parsePastTime(std::string_view text, int64_t now) {
   if (plain == "today") return midnight(now, 0);
   if (plain == "yesterday") return midnight(now, 1);
   refuseAmbiguousPast(text);
-  if (const auto seconds = plain.starts_with('@') ? toInteger(plain.substr(1)) : std::nullopt) {
-    if (*seconds >= 0 && *seconds < INT64_MAX / 1000) return *seconds * 1000;
-  }
   if (plain.ends_with(" ago")) plain = trimmed(plain.substr(0, plain.size() - 4));
   if (millisIn(plain)) return now - parseDuration(plain).count();
-  for (char& letter : plain)
-    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  if (const std::optional<int64_t> time = timeOfDate(plain)) return *time;
+  if (const std::optional<int64_t> time = fixedTime(plain)) return *time;
   refuse(text,
          "is not a duration or an unambiguous date. Write it like 2h, yesterday, 2026-03-14 or "
          "'2026-03-14 09:30', with the year first");
+}
+
+int64_t parseSince(std::string_view text) {
+  const int64_t time = parsePastTime(text);
+  if (const auto slip = futureSlip(text, time)) warn(formatted("'{}' {}", visible(text), *slip));
+  return time;
+}
+
+int64_t parseCutOff(std::string_view text) {
+  const int64_t time = parsePastTime(text);
+  if (const auto slip = futureSlip(text, time)) refuse(text, *slip);
+  const std::string plain = normalised(text);
+  if (std::string_view rest = plain; takeNumber(rest) > 0 && rest.empty()) {
+    warn(formatted("{0} is read as {0} seconds. For days, write {0}d", plain));
+  }
+  return time;
+}
+
+int64_t parseComingTime(std::string_view text, int64_t now) {
+  // A time to the minute, or one that a script has just computed, may be a little behind.
+  constexpr int64_t kLeeway = 60'000;
+  const std::string plain = normalised(text);
+  if (plain == "now") return now;
+  std::optional<int64_t> time = fixedTime(plain);
+  if (!time) time = comingTimeOfDay(plain, now);
+  if (!time) {
+    refuse(text,
+           "is not a time. Write it like 23:30, 'tomorrow 9:00', 'fri 6pm' or '2026-03-14 09:30'. "
+           "For a duration, use --delay");
+  }
+  if (*time < now - kLeeway) refuse(text, "has passed");
+  if (*time - now > std::llround(36500 * kDay))
+    refuse(text, "is too far off: the limit is 100 years");
+  return *time;
 }
 
 double parseProgress(std::string_view text) {
@@ -213,7 +277,7 @@ std::vector<Status> parseStatuses(std::string_view text) {
   const std::string plain = normalised(text) + ',';
   for (const std::string_view word : split(plain, ',')) {
     const std::optional<Status> status = statusNamed(trimmed(word));
-    if (!status) refuse(word, "is not a status. Use running, completed, failed or killed");
+    if (!status) refuseStatus(trimmed(word));
     statuses.push_back(*status);
   }
   return statuses;

@@ -25,6 +25,17 @@ int64_t parseInteger(std::string_view text, int64_t least, int64_t most = INT32_
 /// time, local unless it has a zone.
 int64_t parsePastTime(std::string_view text, int64_t now = unixMillis());
 
+/// As parsePastTime, for --since. Warns of a time that is still to come.
+int64_t parseSince(std::string_view text);
+
+/// As parsePastTime, for deleting what is older. Refuses a time that is still to come, and says how
+/// it reads a bare number.
+int64_t parseCutOff(std::string_view text);
+
+/// Unix milliseconds for "23:30" or "9pm", the next time that the clock shows it; for such a time
+/// on "today", "tomorrow" or a weekday; or for a date as above. One that has passed is refused.
+int64_t parseComingTime(std::string_view text, int64_t now = unixMillis());
+
 /// "3/10", "42%" or "0.42", as a fraction.
 double parseProgress(std::string_view text);
 

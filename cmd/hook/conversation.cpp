@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/base/clock.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 
@@ -49,7 +50,34 @@ Bell readBell(const std::string& path) {
   return decodeFields<Bell>(tryReadFile(path).value_or(""));
 }
 
+void sweepFolder(const std::string& folder) {
+  constexpr int64_t kMonth = int64_t{30} * 86400;
+  constexpr int64_t kTimeToFill = 60;  // A file is made first, and then written.
+  for (const std::string& name : listDirectory(folder)) {
+    const std::string path = formatted("{}/{}", folder, name);
+    struct stat facts {};
+    if (lstat(path.c_str(), &facts) != 0) continue;
+    const int64_t age = unixMillis() / 1000 - facts.st_mtime;
+    if (S_ISDIR(facts.st_mode)) {
+      sweepFolder(path);
+      if (age > kTimeToFill) rmdir(path.c_str());
+      continue;
+    }
+    const bool namesHost = name.ends_with(".bell") || name.ends_with(".host");
+    const bool stale = namesHost
+                           ? (facts.st_size > 0 || age > kTimeToFill) && !readBell(path).hostLives()
+                           : age > kMonth;
+    if (!stale) continue;
+    const Fd file = tryOpen(path, O_RDONLY | O_NONBLOCK);
+    if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
+  }
+}
+
 }  // namespace
+
+void sweepConversations(const Home& home) {
+  sweepFolder(home.conversations());
+}
 
 Fd createConversationFile(const Home& home, const std::string& path, int flags) {
   home.create();

@@ -15,6 +15,10 @@ Fd createConversationFile(const Home& home, const std::string& path, int flags);
 /// The conversation that a host shows now, which need not be the one it started its servers in.
 std::optional<std::string> conversationInHost(const Home& home, int hostPid);
 
+/// Deletes what conversations left that never came to their end: the bell of a host that is gone,
+/// and the rest once it has lain untouched for 30 days.
+void sweepConversations(const Home& home);
+
 /// What the hooks of one conversation leave for each other, and for bg-mcp, in conversations/.
 ///
 /// An owner's bell says that a hook which can wake the idle agent runs for it. It is there from

@@ -13,9 +13,9 @@ constexpr Millis kHeartbeat = 10s;
 
 }  // namespace
 
-Task ToolCall::namedTask(Database& database) const {
+Task ToolCall::namedTask(Database& database, Intent intent) const {
   return lookUp(database,
-                resolveId(database, arguments.text("taskId").value_or(""), context.owner));
+                resolveId(database, arguments.text("taskId").value_or(""), context.owner, intent));
 }
 
 void ToolCall::reply(const std::string& text, Json structured) const {

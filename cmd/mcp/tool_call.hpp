@@ -5,6 +5,7 @@
 #include "cmd/mcp/arguments.hpp"
 #include "cmd/mcp/call_context.hpp"
 #include "cmd/mcp/worker.hpp"
+#include "runtime/tasks/lookup.hpp"
 #include "runtime/wait/wait.hpp"
 
 namespace bg::mcp {
@@ -20,7 +21,7 @@ struct ToolCall {
   bool brief;
 
   /// The task of the argument taskId.
-  [[nodiscard]] Task namedTask(Database& database) const;
+  [[nodiscard]] Task namedTask(Database& database, Intent intent = Intent::Look) const;
 
   /// A brief reply is the text alone.
   void reply(const std::string& text, Json structured) const;

@@ -53,7 +53,7 @@ void logs(const ToolCall& call) {
 
 void kill(const ToolCall& call) {
   Database database(Home::locate());
-  Task task = call.namedTask(database);
+  Task task = call.namedTask(database, Intent::Change);
   const bool wasRunning = task.running();
   if (wasRunning) task = stopTasks(database, {task.id}, {}).front();
   if (!wasRunning || task.status() != Status::Killed) {
@@ -105,7 +105,7 @@ void wait(const ToolCall& call) {
 std::vector<Tool> makeTools() {
   using enum Parameter::Type;
   using enum Tool::Effect;
-  const Parameter taskId{"taskId", String, "A task's ID, a prefix of it, or 'last'.", true};
+  const Parameter taskId{"taskId", String, "A task's ID, name, or 'last'.", true};
   return {runTool(),
           {"bg_status",
            Looks,

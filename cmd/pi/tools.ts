@@ -4,7 +4,7 @@ import type { ConversationOf } from "./conversation.ts";
 import { statusLine, statusList } from "./task.ts";
 import { logsText, MAX_LOG_BYTES, SHELL, type Tasks } from "./tasks.ts";
 
-const taskId = Type.String({ description: "A task's ID, a prefix of it, or 'last'." });
+const taskId = Type.String({ description: "A task's ID, name, or 'last'." });
 const optionalText = (description: string) => Type.Optional(Type.String({ description }));
 const optionalFlag = (description: string) => Type.Optional(Type.Boolean({ description }));
 const optionalNumber = (description: string) => Type.Optional(Type.Number({ description }));

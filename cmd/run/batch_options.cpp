@@ -75,6 +75,7 @@ LaunchRequest resumeRequest(Database& database, const std::string& id) {
   request.owner = batch.owner;
   request.recipe.jobs = batch.jobs;
   request.recipe.delay = 0ms;
+  request.recipe.at.reset();
   request.items = itemsOfBatch(id, {.statuses = {"waiting", "running", "failed", "killed"}});
   return request;
 }

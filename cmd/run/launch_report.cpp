@@ -7,6 +7,8 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/output_printer.hpp"
+#include "cmd/views/slips.hpp"
+#include "cmd/views/task_text.hpp"
 #include "cmd/views/wait_report.hpp"
 #include "runtime/process/user_manager.hpp"
 #include "runtime/tasks/exit_code.hpp"
@@ -15,6 +17,7 @@
 #include "runtime/wait/selected_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/notifications.hpp"
 
 namespace bg {
 namespace {
@@ -46,6 +49,8 @@ void showReceipt(Database& database, const Task& task) {
                                        "logout interrupts it. Run: loginctl enable-linger\n"
                                      : "  durable:    yes\n";
   }
+  if (hasFailureHook(database, task.id)) receipt += "  on failure: the --on-failure script runs\n";
+  if (task.notBefore) receipt += "  not before: " + timeText(*task.notBefore) + '\n';
   if (task.owner != "default") receipt += "  owner:      " + visible(task.owner) + '\n';
   remark(receipt + formatted("  output:     {}\n  at the end: {}\n", visible(task.outputPath),
                              completionText(task)));
@@ -84,6 +89,7 @@ int announce(Launch& launch, const LaunchRequest& request, bool json) {
   }
   if (task) warnIfNoItems(*task);
   if (onTerminal && launch.keyWasRunning) warn(kKeyNotice);
+  if (onTerminal) warnIfQueueIsNew(*launch.database, *task);
   if (onTerminal) showReceipt(*launch.database, *task);
   return 0;
 }

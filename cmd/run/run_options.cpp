@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "cmd/cli/values.hpp"
+#include "cmd/run/cautions.hpp"
 #include "cmd/run/service_options.hpp"
 #include "runtime/control/item_sources.hpp"
 #include "runtime/slurm/arguments.hpp"
@@ -105,6 +106,8 @@ void RunOptions::declareDeliveryOptions() {
   line_.option("--on-complete SCRIPT",
                "Deliver the notification to SCRIPT, as XML on stdin. Default: $BG_ON_COMPLETE.",
                recipe_.onComplete);
+  line_.option("--on-failure SCRIPT",
+               "The same for a task that has failed, in place of that script.", recipe_.onFailure);
   line_.flag("--persist", "Let the task outlive bg-kill --shutdown.", recipe_.persist);
   line_.flag("--durable",
              "Let it outlive a restart, for bg-resume. Its environment is stored until it ends.",
@@ -128,7 +131,15 @@ void RunOptions::declareWorkflowOptions() {
   line_.add("--after-ready ID", "Start only when this task is ready. Repeatable.",
             [this](const std::string& text) { afterReady_.push_back(text); });
   line_.flag("--hold", "Wait until bg-edit --release, and hold up nobody.", request_.held);
-  line_.option("--delay DUR", "Start no sooner than this.", recipe_.delay, parseDuration);
+  line_.add("--delay DUR", "Start no sooner than this.", [this](const std::string& text) {
+    recipe_.delay = parseDuration(text);
+    recipe_.at.reset();
+  });
+  line_.add("--at TIME", "Start no sooner than 23:30, 'tomorrow 9:00' or a date, by the clock.",
+            [this](const std::string& text) {
+              recipe_.at = parseComingTime(text);
+              recipe_.delay = 0ms;
+            });
   line_.option(
       "--retries N", "Try again up to N times after a failure or a timeout.", recipe_.retries,
       [](std::string_view text) { return static_cast<int>(parseInteger(text, 0, 1'000'000)); });
@@ -183,6 +194,7 @@ const LaunchRequest& RunOptions::parse() {
   }
   request_.owner = currentOwner(recipe_.owner);
   completeRequest(home, request_.owner);
+  warnOfSurprises(recipe_);
   return request_;
 }
 
@@ -198,6 +210,7 @@ TaskEdit RunOptions::edit(Database& database, const std::string& id,
   if (script_ || !program.empty()) {
     recipe_.argv = commandOf(program);
     recipe_.itemIsParameter = false;
+    warnOfSurprises({.argv = recipe_.argv, .maxOutput = 0});
   } else if (shell_) {
     throw UsageError("--shell needs a script. Add -c SCRIPT");
   }
@@ -205,13 +218,18 @@ TaskEdit RunOptions::edit(Database& database, const std::string& id,
   return {.id = id,
           .request = request_,
           .revision = task.revision,
-          .restartsDelay = line_.given("delay"),
+          .restartsDelay = line_.given("delay") || line_.given("at"),
           .setsPriority = line_.given("priority")};
 }
 
 /// `caller` is the owner whose newest task "last" is.
 void RunOptions::completeRequest(const Home& home, const std::string& caller) {
   batch_->apply(script_);
+  line_.refuseTogether({"delay", "at"});
+  if (!recipe_.onFailure.value_or("").empty() && !(recipe_.notify && recipe_.trigger)) {
+    throw UsageError(
+        "--on-failure delivers the notification, so it cannot go with --no-notify or --no-trigger");
+  }
   for (const std::string_view name : {"jobs", "priority", "slots", "slot-env", "weight"}) {
     if (line_.given(name) && !recipe_.queue && (!recipe_.batch || name == "priority")) {
       throw UsageError(formatted("--{} needs a queue. Add --queue NAME", name));
@@ -306,6 +324,7 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
                         .rerun = true,
                         .storedInput = database.home().input(id)};
   request.owner = currentOwner(request.recipe.owner);
+  if (request.recipe.at <= unixMillis()) request.recipe.at.reset();
   if (request.recipe.batch) request.items = itemsOfBatch(id);
   const auto isCleaned = [&](const std::string& needed) { return !taskExists(database, needed); };
   if (earlier.attempt > 0) std::erase_if(request.recipe.after, isCleaned);

@@ -8,8 +8,10 @@
 #include "runtime/delivery/result.hpp"
 #include "runtime/output/excerpt_text.hpp"
 #include "store/base/error.hpp"
+#include "store/base/spelling.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -76,14 +78,27 @@ const TaskColumn& columnOfKey(std::string_view key) {
     if (keyForComparing(column.name) == wanted) return column;
     keys.push_back(keyOf(column));
   }
-  throw UsageError(
-      formatted("'{}' is not a field. Use one of: {}", visible(key), joined(keys, " ")));
+  throw UsageError(formatted("'{}' is not a field. Use one of: {}{}", visible(key),
+                             joined(keys, " "), didYouMean(key, keys)));
 }
 
 std::string fieldText(const TaskColumn& column, const Task& task) {
   const Json value = jsonOf(column, task);
   if (value.is_null()) return {};
   return value.is_string() ? value.get<std::string>() : jsonText(value);
+}
+
+std::string fieldBytes(Database& database, const TaskColumn& column, const Task& task) {
+  std::string text = fieldText(column, task);
+  if (text.find("\xEF\xBF\xBD") == std::string::npos) return text;
+  const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
+  const std::map<std::string_view, std::optional<std::string>> originals{
+      {"cwd", recipe.cwd},   {"name", recipe.name},           {"description", recipe.description},
+      {"owner", task.owner}, {"queue", task.queue},           {"key", task.key},
+      {"slot", task.slot},   {"output_path", task.outputPath}};
+  const auto found = originals.find(column.name);
+  const std::string original = found == originals.end() ? "" : found->second.value_or("");
+  return validUtf8(original) == text ? original : text;
 }
 
 std::string notificationJsonText(const Task& task, const std::optional<std::string>& outputTail) {

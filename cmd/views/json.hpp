@@ -6,6 +6,7 @@
 #include "runtime/output/excerpt.hpp"
 #include "store/model/item.hpp"
 #include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
 #include "store/tables/task_columns.hpp"
 
 // Tasks as JSON. The functions that return text spare their callers the JSON library's header.
@@ -28,6 +29,9 @@ const TaskColumn& columnOfKey(std::string_view key);
 
 /// The snapshot's value, bare: a string without quotes, and nothing for null.
 std::string fieldText(const TaskColumn& column, const Task& task);
+
+/// The same, but with the bytes that were given where JSON has U+FFFD.
+std::string fieldBytes(Database& database, const TaskColumn& column, const Task& task);
 
 /// {type, content, trigger, task}, and the key outputTail if that is given.
 std::string notificationJsonText(const Task& task,

@@ -27,7 +27,8 @@ void warnOfUnsavedOutput(const Task& task) {
   const bool capped = task.outcome && task.outcome->reason == Reason::OutputCap;
   warn(formatted("The output of {} is incomplete: {} dropped, not saved, because {}", task.id,
                  counted(task.output.unsaved, "byte"),
-                 capped ? "it passed --max-output" : "the disk was full or failed (see bg.log)"));
+                 capped ? "it passed --max-output"
+                        : "the disk was full or failed, or ulimit -f was reached (see bg.log)"));
 }
 
 }  // namespace bg

@@ -68,9 +68,8 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("progress", progressText(task));
   fact("command", task.command);
   fact("directory", task.cwd);
-  for (const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
-       const std::string& entry : recipe.env)
-    fact("env", entry);
+  const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
+  for (const std::string& entry : recipe.env) fact("env", entry);
   fact("owner", task.owner);
   fact("agent", task.isAgent ? "yes" : "");
   fact("persist", task.persist ? "yes" : "");
@@ -86,6 +85,7 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("key", task.key);
   fact("attempt", task.attempt > 1 ? std::to_string(task.attempt) : "");
   fact("created", time(task.createTime));
+  fact("not before", time(task.notBefore));
   fact("started", time(task.startTime));
   fact("ready", time(task.readyTime));
   fact("ended", time(task.endTime));
@@ -103,6 +103,7 @@ std::string taskDetails(Database& database, const Task& task) {
   }
   fact("telemetry", task.telemetryJson);
   fact("notification", deliveryText(task));
+  fact("on failure", recipe.onFailure);
   fact("delivery", task.deliveryError);
   fact("output size", sizeLine(task.output));
   fact("output", task.outputPath);

@@ -13,7 +13,6 @@
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
-#include "store/tables/queues.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -105,10 +104,6 @@ std::string timeText(int64_t unixMillis, const char* format) {
   localtime_r(&seconds, &parts);
   std::array<char, 64> text{};
   return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
-}
-
-void warnIfUnknown(Database& database, const std::optional<std::string>& queue) {
-  if (queue && !queueExists(database, *queue)) warn("There is no queue named " + visible(*queue));
 }
 
 std::string outcomeLine(const Task& task) {

@@ -35,9 +35,6 @@ std::string runTimeText(const Task& task);
 /// Local time in a strftime format.
 std::string timeText(int64_t unixMillis, const char* format = "%Y-%m-%d %H:%M:%S");
 
-/// Says so on standard error if a queue is named that does not exist, which may be a slip.
-void warnIfUnknown(Database& database, const std::optional<std::string>& queue);
-
 /// The id and the summary of a finished task.
 std::string outcomeLine(const Task& task);
 

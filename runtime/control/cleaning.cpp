@@ -7,6 +7,7 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/revival.hpp"
 #include "store/base/error.hpp"
+#include "store/base/removal.hpp"
 #include "store/tables/deletion.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
@@ -92,7 +93,7 @@ void Cleaner::sweepOrphans() {
       struct stat facts {};
       if (lstat(path.c_str(), &facts) == 0 &&
           unixMillis() / 1000 - facts.st_mtime > kOrphanAgeSeconds) {
-        unlink(path.c_str());
+        removeWhatever(path);
       }
     }
   }

@@ -97,6 +97,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   }
   task.interactive = recipe.interactive;
   if (!recipe.batch) task.weight = recipe.weight;
+  task.notBefore = recipe.at;
   if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
   return task;
 }

@@ -7,15 +7,28 @@
 #include "runtime/control/sandbox.hpp"
 #include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/lifeline.hpp"
+#include "runtime/process/process.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "runtime/tasks/spawn_supervisor.hpp"
+#include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/schedule.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
+
+/// False if the holder of a key runs on. A task that is being stopped is no answer to a launch, and
+/// must not overlap it either, so that is waited out. After a timeout it may go on to a retry.
+bool mayHaveFreedKey(Database& database, const Task& holder) {
+  if (recordLosses(database, {holder.id})) return true;
+  if (holder.phase != Phase::Stopping) return false;
+  Wait wait(database, {holder.id});
+  if (!holder.stopReason) wait.watcher().watchStore();
+  while (wait.task(holder.id).phase == Phase::Stopping) wait.step();
+  return true;
+}
 
 /// One try, under the id that `task` has. False if it should be repeated with another.
 bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string& hook, Task& task,
@@ -26,6 +39,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   NewSupervisor supervisor(
       {task.id, home.root(), surroundings, recipe, kProtocol, request.mayWait(), task.durable});
   // While the supervisor starts.
+  requirePidfds();
   if (!launch.database)
     launch.database = std::make_unique<Database>(home, Database::Access::Create);
   Database& database = *launch.database;
@@ -50,7 +64,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   }
   if (task.durable) keepSurroundings(home, task.id, surroundings);
   task.outputPath = home.output(task.id);
-  if (request.awaited && !task.hasHook) launch.claims.take(task.id);
+  if (request.awaited && !task.hasHook) launch.claims.share(task.id);
 
   if (recipe.batch) {
     task.itemsJson = ItemCounts{.total = insertItems(database, task.id, request.items)}.json();
@@ -75,7 +89,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
       commitAndWake(transaction, standing.wake);
       launch.supervisor = supervisor.handOver(standing);
     }
-  } while (keyHolder && recordLosses(database, {keyHolder->id}));
+  } while (keyHolder && mayHaveFreedKey(database, *keyHolder));
   launch.id = keyHolder ? keyHolder->id : task.id;
   launch.keyWasRunning = keyHolder.has_value();
   // A supervisor that cannot ring hangs up too, and its task runs on.
@@ -100,28 +114,6 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
     task.id = randomTaskId();
   } while (!tryLaunch(home, request, hook, task, launch));
   return launch;
-}
-
-InputCopy::InputCopy(const Home& home, int descriptor, std::string_view name)
-    : path_(home.input(randomTaskId()) + '~') {
-  constexpr size_t kPiece = size_t{1} << 20;
-  refuseFleetingSandbox();
-  home.create();
-  const Fd copy = openFile(path_, O_WRONLY | O_CREAT | O_EXCL);
-  fchmod(copy.get(), S_IRUSR);  // Or the task could overwrite it, through /dev/stdin.
-  try {
-    for (std::string piece; !(piece = readAll(descriptor, name, kPiece)).empty();) {
-      writeAll(copy.get(), piece, path_);
-      if (piece.size() < kPiece) break;  // A terminal would wait for a second end of input.
-    }
-  } catch (const Error&) {
-    unlink(path_.c_str());
-    throw;
-  }
-}
-
-InputCopy::~InputCopy() {
-  unlink(path_.c_str());
 }
 
 }  // namespace bg

@@ -32,7 +32,7 @@ struct LaunchRequest {
   /// Whether anything could keep the task from starting at once.
   [[nodiscard]] bool mayWait() const {
     return held || recipe.queue || !recipe.after.empty() || !recipe.afterEnd.empty() ||
-           !recipe.afterReady.empty() || recipe.delay > 0ms;
+           !recipe.afterReady.empty() || recipe.delay > 0ms || recipe.at;
   }
 };
 
@@ -49,19 +49,5 @@ struct Launch {
 /// to, or is waiting its turn. If this throws, the command has not run and never will.
 /// The supervisor is a child of this process, which must be ignoring SIGPIPE.
 Launch launchTask(const Home& home, const LaunchRequest& request);
-
-/// A copy in the store of all that a descriptor gives, for LaunchRequest::storedInput.
-class InputCopy {
- public:
-  InputCopy(const Home& home, int descriptor, std::string_view name);
-  InputCopy(const InputCopy&) = delete;
-  InputCopy& operator=(const InputCopy&) = delete;
-  ~InputCopy();
-
-  [[nodiscard]] const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 }  // namespace bg

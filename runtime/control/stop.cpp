@@ -85,6 +85,7 @@ std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOr
 }
 
 void sendSignal(Database& database, const Task& task, int number) {
+  requirePidfds();
   // A bg command inside the task, paused while it held the writer lock, would freeze the store.
   std::optional<WriterLock> lock;
   if (number == SIGSTOP) lock.emplace(database.home(), now() + kToolPatience);

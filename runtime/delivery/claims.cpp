@@ -27,8 +27,16 @@ struct flock runLock(std::string_view owner, int64_t first, int64_t last, short 
 }  // namespace
 
 bool Claims::take(std::string_view id) {
+  return lock(id, F_WRLCK);
+}
+
+void Claims::share(std::string_view id) {
+  lock(id, F_RDLCK);
+}
+
+bool Claims::lock(std::string_view id, short type) {
   if (!file_) file_ = openFile(path_, O_RDWR | O_CREAT);
-  if (setLock(file_, id, F_WRLCK)) return true;
+  if (setLock(file_, id, type)) return true;
   if (errno != EAGAIN && errno != EACCES) throw SystemError("lock", path_);
   return false;
 }

@@ -21,8 +21,13 @@ class Claims {
  public:
   explicit Claims(const Home& home) : path_(home.claims()) {}
 
-  /// False if another process has the claim. A task can be claimed before it ends.
+  /// False if another process has the claim.
   bool take(std::string_view id);
+
+  /// Keeps a task's notification from all who take(), also before it ends. Waits and hooks share
+  /// the claim, since only the outcome may tell which of them delivers.
+  void share(std::string_view id);
+
   void release(std::string_view id);
 
   /// Keeps from other inboxes all of an owner's notifications with end orders in [first, last]. The
@@ -34,6 +39,8 @@ class Claims {
   [[nodiscard]] bool inOthersRun(std::string_view owner, int64_t endOrder) const;
 
  private:
+  bool lock(std::string_view id, short type);
+
   std::string path_;
   Fd file_;
 };

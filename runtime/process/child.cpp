@@ -11,6 +11,7 @@
 #include <array>
 #include <tuple>
 
+#include "runtime/process/limits.hpp"
 #include "runtime/process/signals.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
@@ -78,6 +79,7 @@ Step execute(const ChildPlan& plan, char** argv, char** environment) {
   }
   // execvp searches the PATH of `environ`, which must be the task's own, as with env(1).
   environ = environment;
+  restoreCallersLimits();
   execvp(argv[0], argv);
   return Step::Exec;
 }

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "store/base/error.hpp"
 #include "store/base/format.hpp"
 #include "store/base/strings.hpp"
 
@@ -23,6 +24,17 @@ Fd Process::open() const {
 bool Process::signal(int number) const {
   const Fd handle = open();
   return handle && syscall(SYS_pidfd_send_signal, handle.get(), number, nullptr, 0) == 0;
+}
+
+void requirePidfds() {
+  const Fd self(static_cast<int>(syscall(SYS_pidfd_open, getpid(), 0)));
+  if (self && syscall(SYS_pidfd_send_signal, self.get(), 0, nullptr, 0) == 0) return;
+  const int number = errno;
+  throw Error(formatted("Cannot use {}, without which no task can be stopped: {}{}",
+                        self ? "pidfd_send_signal" : "pidfd_open", std::strerror(number),
+                        number == ENOSYS || number == EPERM
+                            ? ". bg needs Linux 5.10, and a sandbox that allows the call"
+                            : ""));
 }
 
 std::optional<Process> findProcess(int pid) {

@@ -31,6 +31,9 @@ struct Process {
   bool signal(int number) const;
 };
 
+/// Throws if this process could signal no other, for want of pidfds.
+void requirePidfds();
+
 std::optional<Process> findProcess(int pid);
 
 }  // namespace bg

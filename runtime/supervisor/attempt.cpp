@@ -4,6 +4,7 @@
 
 #include "runtime/process/tree.hpp"
 #include "runtime/tasks/backend.hpp"
+#include "store/base/removal.hpp"
 
 namespace bg {
 
@@ -64,7 +65,7 @@ void Attempt::passOnReview() const {
 }
 
 void Attempt::begin() {
-  unlink(resultPath_.c_str());  // What an earlier attempt left is not this one's result.
+  removeWhatever(resultPath_);  // What an earlier attempt left is not this one's result.
   execution_->begin();
 }
 

@@ -18,11 +18,18 @@ namespace {
 constexpr Millis kHookTimeout = 30s;
 constexpr std::array<Millis, 3> kPauseBeforeTry{0ms, 500ms, 1500ms};
 
-/// Empty if none is to run.
-std::string scriptFor(const Assignment& assignment) {
+struct HookScript {
+  std::string_view option;
+  std::string text;  ///< Empty if none is to run.
+};
+
+HookScript scriptFor(const Assignment& assignment, Status status) {
   const Recipe& recipe = assignment.recipe;
-  return recipe.notify && recipe.trigger ? recipe.onComplete.value_or(assignment.surroundings.hook)
-                                         : "";
+  if (!recipe.notify || !recipe.trigger) return {};
+  if (status == Status::Failed && recipe.onFailure && !recipe.onFailure->empty()) {
+    return {"--on-failure", *recipe.onFailure};
+  }
+  return {"--on-complete", recipe.onComplete.value_or(assignment.surroundings.hook)};
 }
 
 /// Why the script failed, if it did.
@@ -33,7 +40,7 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
   try {
     // A file rather than a pipe, so that a script need not read it.
     const Fd payload = memoryFile(notificationXml(task) + '\n');
-    ChildPlan plan{.argv = {"/bin/sh", "-c", scriptFor(assignment)},
+    ChildPlan plan{.argv = {"/bin/sh", "-c", scriptFor(assignment, task.status()).text},
                    .cwd = access(cwd.c_str(), X_OK) == 0 ? cwd : "/",
                    .umask = static_cast<mode_t>(assignment.surroundings.umask),
                    .input = payload.get()};
@@ -42,6 +49,7 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
         .set("BG_TASK_NAME", task.name)
         .set("BG_TASK_STATUS", nameOf(task.status()))
         .set("BG_EXIT_CODE", exitCode ? std::to_string(*exitCode) : "")
+        .set("BG_ERROR", task.outcome.value().error.value_or(""))
         .set("BG_OUTPUT_FILE", task.outputPath);
     if (run.emplace(std::move(plan), kHookTimeout).succeeded()) return std::nullopt;
     return run->failure();
@@ -52,10 +60,14 @@ std::optional<std::string> runScript(const Assignment& assignment, const Task& t
 
 }  // namespace
 
-CompletionHook::CompletionHook(const Assignment& assignment, TaskRow& row)
-    : assignment_(assignment), row_(row), home_(assignment.home), claims_(home_) {
+CompletionHook::CompletionHook(const Assignment& assignment, TaskRow& row, Status status)
+    : assignment_(assignment),
+      row_(row),
+      home_(assignment.home),
+      hasScript_(!scriptFor(assignment, status).text.empty()),
+      claims_(home_) {
   try {
-    if (!scriptFor(assignment).empty()) claims_.take(assignment.id);
+    if (hasScript_) claims_.share(assignment.id);
   } catch (const Error& error) {
     // Unclaimed, the notification may be delivered twice, which is better than not at all.
     logWarning(home_, assignment.id, error.what());
@@ -63,18 +75,20 @@ CompletionHook::CompletionHook(const Assignment& assignment, TaskRow& row)
 }
 
 void CompletionHook::deliver() {
-  if (scriptFor(assignment_).empty()) return;
+  if (!hasScript_) return;
   const std::string& id = assignment_.id;
   for (size_t tries = 0; tries < kPauseBeforeTry.size(); ++tries) {
     poll(nullptr, 0, pollTimeout(now() + kPauseBeforeTry.at(tries)));
     std::optional<Task> task;
     row_.insist([&](Database& database) { task = findTask(database, id); });
     if (!task || !task->pending) return;
+    const HookScript script = scriptFor(assignment_, task->status());
+    if (script.text.empty()) return;
 
     std::optional<BriefRun> run;
     std::optional<std::string> failure = runScript(assignment_, *task, run);
     if (failure) {
-      failure = formatted("The --on-complete script failed (try {} of {}): {}", tries + 1,
+      failure = formatted("The {} script failed (try {} of {}): {}", script.option, tries + 1,
                           kPauseBeforeTry.size(), *failure);
       logWarning(home_, id, *failure);
     }
@@ -91,7 +105,7 @@ void CompletionHook::deliver() {
 void deliverForLostTask(const Assignment& assignment, Handoff& settler) {
   const Home home(assignment.home);
   TaskRow row(home, assignment.id);
-  CompletionHook hook(assignment, row);
+  CompletionHook hook(assignment, row, Status::Failed);
   settler.send(Readiness{});
   // If the settler dies before its commit, nothing is pending and the hook does not run.
   while (settler.awaitRing()) {

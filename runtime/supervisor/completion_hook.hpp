@@ -6,11 +6,12 @@
 
 namespace bg {
 
-/// Delivers a notification through the task's --on-complete script, if it has one and wakes.
+/// Delivers a notification through the task's --on-complete or --on-failure script, if it has one
+/// and wakes.
 class CompletionHook {
  public:
   /// Construct before the terminal commit: it claims the notification, so that no inbox takes it.
-  CompletionHook(const Assignment& assignment, TaskRow& row);
+  CompletionHook(const Assignment& assignment, TaskRow& row, Status status);
 
   /// Runs the script, up to three times. If it never succeeds, the notification stays pending.
   void deliver();
@@ -19,6 +20,7 @@ class CompletionHook {
   const Assignment& assignment_;
   TaskRow& row_;
   Home home_;
+  bool hasScript_;
   Claims claims_;
 };
 

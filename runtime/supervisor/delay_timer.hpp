@@ -9,8 +9,9 @@ namespace bg {
 class DelayTimer {
  public:
   /// Does nothing if it is set for `due` already; kNever stops it. Without a descriptor to spare it
-  /// never fires, and the delay still ends by the caller's own deadline.
-  void set(Instant due);
+  /// never fires, and the delay still ends by the caller's own deadline. With `wallTime`,
+  /// it fires when the wall clock shows that, however the clock is set meanwhile.
+  void set(Instant due, std::optional<int64_t> wallTime = {});
 
   /// Readable once the delay is over; -1 while there is none.
   [[nodiscard]] int descriptor() const { return timer_.get(); }

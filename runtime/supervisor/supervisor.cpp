@@ -40,6 +40,7 @@ Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
       storeWatch_(home_),
       life_(rulesOfWhole(assignment.recipe), kKillPatience, now()),
       startTime_(assignment.history.startTime) {
+  if (assignment.recipe.at) life_.takeOver(0, endOfDelay(assignment.recipe.at));
   if (!revives()) return;
   life_.takeOver(assignment.history.attempts, endOfDelay(assignment.history.notBefore));
   recorded_ = progress();
@@ -63,7 +64,11 @@ void Supervisor::run(const Standing& standing) {
         }
         break;
       case Lifecycle::Action::Ready:
-        reviewDue_ = true;
+        if (life_.attempt() == 0 && assignment_.recipe.at > unixMillis()) {
+          life_.takeOver(0, endOfDelay(assignment_.recipe.at));  // The clock has been set back.
+        } else {
+          reviewDue_ = true;
+        }
         break;
       case Lifecycle::Action::Terminate:
         if (ready_) ready_->stopTrying();
@@ -230,7 +235,7 @@ void Supervisor::finish() {
   witness_.watchOnly({});
   const std::optional<StoredResult> result =
       outcome.status() == Status::Completed ? readResultFile(home_, assignment_.id) : std::nullopt;
-  CompletionHook hook(assignment_, row_);
+  CompletionHook hook(assignment_, row_, outcome.status());
   const bool recorded = row_.finish(ended, result, [this] {
     lifeline_.reset();
     launcher_.close();

@@ -12,7 +12,7 @@ namespace bg {
 
 void Supervisor::awaitEvents() {
   if (attempt_ && attempt_->execution().state().accepted) confirmLaunch();
-  delay_.set(life_.delayEnd());
+  delay_.set(life_.delayEnd(), life_.attempt() == 0 ? assignment_.recipe.at : std::nullopt);
   std::vector<pollfd> sources{{signals_.descriptor(), POLLIN, 0},
                               {lifeline_->descriptor(), POLLIN, 0},
                               {attempt_ ? attempt_->outputDescriptor(Stream::Out) : -1, POLLIN, 0},

@@ -33,6 +33,7 @@ void DurableLosses::decide(const Task& before, bool remainsAreGone, Task& settle
   std::optional<Assignment> assignment = assignmentToGoOn(database_, before);
   if (before.stopReason && (before.dormant() || before.attempt == 0)) {
     settled.outcome = stoppedOnRequest(*before.stopReason);
+    if (!before.hasHook) settled.deliveryError.reset();  // No --on-failure script is due.
   } else if (before.dormant() && !assignment) {
     settled.outcome = {Reason::Lost, "Lost: its stored environment is gone"};
   } else if (assignment && remainsAreGone && !before.stopReason &&
@@ -55,7 +56,7 @@ void DurableLosses::prepareHook(Assignment assignment, Task& lost) {
     hooks_.push_back(supervisor.handOver({}));
     lost.deliveryError.reset();
   } catch (const Error& error) {
-    lost.deliveryError = formatted("The --on-complete script was not run: {}", error.what());
+    lost.deliveryError = formatted("Its hook was not run: {}", error.what());
   }
 }
 

@@ -9,12 +9,18 @@
 
 namespace bg {
 
-/// The id that a user's text stands for: an id, a prefix of one, or "last", the newest of `owner`.
-std::string resolveId(Database& database, std::string_view text, const std::string& owner);
+/// To stop, change or delete a task, its name must leave no doubt, and it must be the caller's own.
+enum class Intent { Look, Change };
+
+/// The id that a user's text stands for: "last", the newest of `owner`; an id or a prefix of one;
+/// or else a name. Of the tasks with a name, a running one comes before a finished one, then one of
+/// `owner` before another's, then the newest.
+std::string resolveId(Database& database, std::string_view text, const std::string& owner,
+                      Intent intent = Intent::Look);
 
 /// Resolves each, and drops repeats.
 TaskIds resolveIds(Database& database, const std::vector<std::string>& texts,
-                   const std::string& owner);
+                   const std::string& owner, Intent intent = Intent::Look);
 
 /// The task as it really is: settled if it is lost, and with its output measured if it runs. Throws
 /// if there is no such task.

@@ -10,13 +10,14 @@
 #include "runtime/tasks/kept_outcome.hpp"
 #include "store/model/surroundings.hpp"
 #include "store/tables/durable.hpp"
+#include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
 
 namespace bg {
 namespace {
 
-void markLost(Task& task, const std::string& survivors, bool restarted) {
+void markLost(Database& database, Task& task, const std::string& survivors, bool restarted) {
   std::string error = restarted
                           ? "Lost: the machine restarted"
                           : formatted("Lost: its supervisor (pid {}) died", task.supervisor.pid);
@@ -24,8 +25,11 @@ void markLost(Task& task, const std::string& survivors, bool restarted) {
   task.phase.reset();
   task.outcome = {Reason::Lost, error};
   task.endTime = unixMillis();
-  if (task.hasHook && task.notify && task.trigger)
-    task.deliveryError = "The --on-complete script was not run: the task was lost";
+  const bool hooksFailure = hasFailureHook(database, task.id);
+  if ((task.hasHook || hooksFailure) && task.notify && task.trigger) {
+    task.deliveryError = formatted("The --on-{} script was not run: the task was lost",
+                                   hooksFailure ? "failure" : "complete");
+  }
 }
 
 Task recordedLate(Task task) {
@@ -95,7 +99,7 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
     Task& task = losses.tasks[index];
     measureOutput(home, task);
     const Task before = task;
-    markLost(task, survivors[index], task.supervisor.bootId != bootId);
+    markLost(database, task, survivors[index], task.supervisor.bootId != bootId);
     if (task.durable) durable.decide(before, survivors[index].empty(), task);
   }
   losses.tasks.insert(losses.tasks.end(), ended.begin(), ended.end());

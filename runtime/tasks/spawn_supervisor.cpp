@@ -11,6 +11,7 @@
 #include "runtime/process/tree.hpp"
 #include "runtime/process/user_manager.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -33,6 +34,16 @@ int startInOwnSession(const std::string& path, char** argv, char** environment, 
   throw SystemError("start", path, failure);
 }
 
+/// At the end, so that no other program is shadowed.
+void putToolsOnPath(Environment& environment) {
+  const char* given = std::getenv("PATH");
+  const std::string path = given == nullptr ? "/bin:/usr/bin" : given;  // As execvp has it.
+  const std::string folder = parentOf(siblingExecutable(kSupervisorName));
+  if (std::ranges::count(split(path, ':'), folder) > 0 || findOnPath("bg-run", path)) return;
+  // A PATH has no way to spell a colon.
+  if (folder.find(':') == std::string::npos) environment.set("PATH", path + ':' + folder);
+}
+
 void checkHandoff(const Handoff& handoff) {
   if (handoff.fault() != 0) throw SystemError("talk to", "the supervisor", handoff.fault());
 }
@@ -45,6 +56,7 @@ Environment supervisorEnvironment(const Recipe& recipe) {
   environment.unset("BG_TASK_ID").unset("BG_RESULT_FILE").unset("BG_ON_COMPLETE").unset("BG_SLOT");
   const std::unique_ptr<char, void (*)(void*)> here(getcwd(nullptr, 0), free);
   if (!here || recipe.cwd != here.get()) environment.set("PWD", recipe.cwd);
+  putToolsOnPath(environment);
   return environment;
 }
 

@@ -31,7 +31,8 @@ Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> co
     const bool own = task->owner == collector_;
     if (own && !task->collected) uncollected_.insert(id);
     if (!task->running() && ended_.size() >= kMostKept) continue;
-    if (own && !task->hasHook && (task->running() ? task->notify : task->pending)) claims_.take(id);
+    if (own && !task->hasHook && (task->running() ? task->notify : task->pending))
+      claims_.share(id);
     if (!task->running()) {
       ended_[id] = std::move(*task);
       continue;

@@ -10,6 +10,7 @@
 
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
+#include "store/base/removal.hpp"
 
 namespace bg {
 namespace {
@@ -146,7 +147,7 @@ void Home::keepReserve() const {
 }
 
 void Home::removeRunFiles(std::string_view id) const {
-  for (const std::string& path : {result(id), scratch(id), lifeline(id)}) unlink(path.c_str());
+  for (const std::string& path : {result(id), scratch(id), lifeline(id)}) removeWhatever(path);
 }
 
 void Home::removeTaskFiles(std::string_view id) const {

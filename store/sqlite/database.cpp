@@ -42,6 +42,19 @@ bool changedAfterItsLog(const std::string& database) {
              std::pair(log->st_mtim.tv_sec, log->st_mtim.tv_nsec);
 }
 
+/// SQLite says only that it cannot open the file.
+void refuseLongPath(const Home& home) {
+  constexpr size_t kLongestRoot = 512 - std::string_view("/tasks.db-journal").size();
+  const std::unique_ptr<char, void (*)(void*)> real(realpath(home.root().c_str(), nullptr), free);
+  const size_t length = std::max(home.root().size(), real ? std::strlen(real.get()) : 0);
+  if (length <= kLongestRoot) return;
+  throw StoreError(
+      StoreError::Cause::Other,
+      formatted("Cannot use the store {}: its full path has {} bytes, and SQLite allows "
+                "{}. Set BG_HOME to a shorter one",
+                home.root(), length, kLongestRoot));
+}
+
 bool diskIsFull(const std::string& folder) {
   struct statvfs facts {};
   return statvfs(folder.c_str(), &facts) == 0 && facts.f_blocks > 0 &&
@@ -100,7 +113,9 @@ void Database::open(const std::string& name, int flags) {
   try {
     connection_ = std::make_unique<SQLite::Database>(name, flags | SQLITE_OPEN_NOMUTEX);
   } catch (const SQLite::Exception& error) {
-    fail(error.getErrorCode(), errno != 0 ? std::strerror(errno) : error.what());
+    const std::string cause = errno != 0 ? std::strerror(errno) : error.what();
+    refuseLongPath(home_);
+    fail(error.getErrorCode(), cause.c_str());
   }
   sqlite3* handle = connection_->getHandle();
   sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);

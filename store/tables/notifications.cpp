@@ -1,4 +1,5 @@
 #include "store/tables/notifications.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 
@@ -28,6 +29,10 @@ void setDeliveryError(Transaction& transaction, std::string_view id,
                       const std::optional<std::string>& error) {
   transaction->execute("UPDATE tasks SET delivery_error = ? WHERE id = ? AND pending = 1", error,
                        id);
+}
+
+bool hasFailureHook(Database& database, std::string_view id) {
+  return !findRecipe(database, id).value_or(Recipe{}).onFailure.value_or("").empty();
 }
 
 }  // namespace bg

@@ -27,4 +27,7 @@ void markCollected(Transaction& transaction, std::string_view id);
 void setDeliveryError(Transaction& transaction, std::string_view id,
                       const std::optional<std::string>& error);
 
+/// Whether the task has an --on-failure script.
+bool hasFailureHook(Database& database, std::string_view id);
+
 }  // namespace bg

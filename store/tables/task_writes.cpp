@@ -4,6 +4,7 @@
 #include "store/base/fields.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/items.hpp"
+#include "store/tables/notifications.hpp"
 #include "store/tables/queues.hpp"
 #include "store/tables/task_columns.hpp"
 
@@ -114,6 +115,10 @@ Finished finishTask(Transaction& transaction, Task task) {
   bindColumns(update, TaskColumn::AtEnd, task);
   update.bind(id);
   update.execute();
+  // From now on no wait may count as its delivery.
+  if (task.status() == Status::Failed && hasFailureHook(transaction.database(), id)) {
+    transaction->execute("UPDATE tasks SET has_hook = 1 WHERE id = ?", id);
+  }
 
   Finished finished{.recorded = true};
   if (hasDependencyRows) finished.wake = settleDependencies(transaction, id, task.status());

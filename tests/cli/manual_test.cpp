@@ -5,6 +5,7 @@ namespace bg::test {
 TEST_CASE_METHOD(Sandbox,
                  "every command has help, a version and a man page with the same options") {
   CHECK(out(R"sh(options() { grep -oE -- '--[a-z][a-z-]+[a-z]' | sort -u; }
+    man --warnings -l $BIN/../share/man/man7/bg-tools.7 2>&1 >overview
     for path in $BIN/bg-*; do
       name=${path##*/}; [[ $name != bg-supervisor && $name != bg-tools ]] || continue
       $name --help >help || echo "$name: no help"
@@ -16,6 +17,7 @@ TEST_CASE_METHOD(Sandbox,
       case $name in bg-run | bg-wait) usage=125 ;; bg-hook) usage=1 ;; *) usage=2 ;; esac
       exits $usage $name --no-such-option 2>refusal </dev/null
       grep -q "^$name: Unknown option.*--help" refusal || echo "$name: no pointer"
+      grep -q "$name(1)" overview || echo "$name: not in the overview"
       echo $name >>checked
     done; test ! -e $BG_HOME)sh")
             .empty());
@@ -49,6 +51,7 @@ TEST_CASE_METHOD(Sandbox, "shells complete flags, queues and task ids") {
   completes("bg-store rest", "bg-store restore");
   completes("bg-kill b", "bg-kill $a");
   completes("bg-run --after b", "after $a");
+  completes("bg-logs nig", "bg-logs nightly.?:. build");
   completes("bg-status --status fa", "status failed");
   completes("bg-run -n x bg-clea", "x bg-clean");
   if (shell != "bash") completes("bg-wait ", "nightly: build");

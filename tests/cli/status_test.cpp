@@ -9,7 +9,8 @@ TEST_CASE_METHOD(Sandbox, "status gives every key of the snapshot, and SQL the s
         "supervisorPid createTime startTime endTime outputPath bytesWritten bytesDropped "
         "timeoutSeconds isAgent notifyOnCompletion triggerOnCompletion notified deliveryError "
         "telemetry userCpuMs systemCpuMs maxRssKib persist queue key after attempt priority "
-        "slurmJobId slurmNode items jobs held weight slot afterEnd durable restart readyTime "
+        "slurmJobId slurmNode items jobs held weight slot afterEnd durable notBefore restart "
+        "readyTime "
         "afterReady interactive");
   CHECK(
       out(R"sh(sql -json 'SELECT * FROM tasks' >row; bg-status --json $a | jq -r --slurpfile row row '

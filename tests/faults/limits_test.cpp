@@ -55,6 +55,24 @@ TEST_CASE_METHOD(Faulty, "a file size limit drops output, not the task") {
             "bytesWritten bytesDropped") == "completed 1048576 2097152");
 }
 
+TEST_CASE_METHOD(Faulty, "a soft limit binds the command, and not its supervisor") {
+  finish("first", "true");
+  set("script", "ulimit -f; ulimit -t; ulimit -n; head -c 3M /dev/zero");
+  for (const std::string each : {"", "--each <(echo item)"}) {
+    CHECK(out("(ulimit -S -f 1024 -t 50 -n 99; bg-run --shell bash " + each +
+              " -c \"$script\" 2>&1 >/dev/null); bg-wait last; bg-logs | tr -d '\\0';"
+              "field last bytesDropped") == "1024\n50\n99\n0");
+  }
+  CHECK_THAT(err(0, "ulimit -f 1024; bg-run true"), contains("only 1 MiB of output"));
+}
+
+TEST_CASE_METHOD(Faulty, "a task can wait for more tasks than it may open descriptors") {
+  SKIP_UNLESS(!sanitized(), "the sanitizers need descriptors of their own");
+  CHECK(out(R"sh(for _ in {1..40}; do bg-run --hold true; done >ids
+    id=$(ulimit -n 32; bg-run $(sed 's/^/--after /' ids) true)
+    bg-edit --release $(<ids); bg-wait $id; field $id status)sh") == "completed");
+}
+
 TEST_CASE_METHOD(Faulty, "waits need no inotify instance") {
   SKIP_UNLESS(code("unshare -r sh -c 'echo 0 >/proc/sys/user/max_inotify_instances'") == 0,
               "no user namespace can be made here");

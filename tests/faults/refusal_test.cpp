@@ -6,8 +6,8 @@ namespace bg::test {
 
 TEST_CASE_METHOD(Faulty, "a launch whose system call is always refused ends, and names the cause") {
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
-  const std::string call =
-      GENERATE("sendto", "recvfrom", "socketpair", "setsid", "setpgid", "prctl", "pipe2");
+  const std::string call = GENERATE("sendto", "recvfrom", "socketpair", "setsid", "setpgid",
+                                    "prctl", "pipe2", "pidfd_open", "pidfd_send_signal");
   INFO(call);
   set("call", call);
   const Result result =
@@ -16,6 +16,13 @@ TEST_CASE_METHOD(Faulty, "a launch whose system call is always refused ends, and
   CHECK((result.code == 125 || result.code == 126));
   CHECK_THAT(result.err, contains("Cannot ") && contains("Operation not permitted"));
   CHECK(out("test ! -e ran; check_promises").empty());
+}
+
+TEST_CASE_METHOD(Faulty, "bg-kill blames no process for a system call that it lacks") {
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
+  start("a", "sleep 99");
+  CHECK_THAT(err(1, "strace -o /dev/null -e inject=pidfd_open:error=ENOSYS bg-kill -s HUP $a"),
+             contains("Cannot use pidfd_open"));
 }
 
 TEST_CASE_METHOD(Faulty, "a launch keeps its promises when any one message of the handoff fails") {

@@ -12,6 +12,7 @@ works() {
   [[ $output == $'ran\ncompleted' ]] || { echo "No task ran from $what: $output" >&2; exit 1; }
 
   local files=(doc/bg-tools/{README.md,LICENSE,NOTICES} bg/pi/index.ts)
+  [[ -s $prefix/share/man/man7/bg-tools.7.gz ]] || files+=(man/man7/bg-tools.7)
   for file in "$prefix"/bin/*; do
     command=${file##*/}
     [[ $(realpath "$file") == "$(realpath "$prefix")"/bin/* ]] ||

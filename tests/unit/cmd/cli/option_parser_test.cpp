@@ -37,7 +37,8 @@ TEST_CASE("options are read in every released spelling") {
 
 TEST_CASE("a bad option is named") {
   const std::string operand = GENERATE("ID", "PROGRAM");
-  CHECK_THROWS_WITH(parsed(operand, {"--nam=x", "a"}), "Unknown option --nam. See bg-x --help");
+  CHECK_THROWS_WITH(parsed(operand, {"--nam=x", "a"}),
+                    "Unknown option --nam. Did you mean --name? See bg-x --help");
   CHECK_THROWS_WITH(parsed(operand, {"-wqn"}), "Unknown option -q. See bg-x --help");
   CHECK_THROWS_WITH(parsed(operand, {"-9", "a"}), "Unknown option -9. See bg-x --help");
   CHECK_THROWS_WITH(parsed(operand, {"---"}), "Unknown option ---. See bg-x --help");

@@ -110,6 +110,30 @@ TEST_CASE("past times are durations, day names or dates with the year first") {
   }
 }
 
+TEST_CASE("a coming time reads as typed, also over a change of the clocks") {
+  setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
+  tzset();
+  const int64_t now = parsePastTime("2026-03-28 12:00");  // A Saturday, before the change.
+  const auto [typed, meant] = GENERATE(table<std::string, std::string>({
+      {"23:30", "2026-03-28 23:30"},
+      {"9:00", "2026-03-29 09:00"},
+      {" 9 PM", "2026-03-28 21:00"},
+      {"12:30am", "2026-03-29 00:30"},
+      {"midnight", "2026-03-29"},
+      {"Tomorrow at 13:00:05", "2026-03-29 13:00:05"},
+      {"9am tomorrow", "2026-03-29 09:00"},
+      {"sat 11:00", "2026-04-04 11:00"},
+      {"Monday noon", "2026-03-30 12:00"},
+      {"2026-05-01T07:00Z", "2026-05-01 09:00"},
+  }));
+  CHECK(parseComingTime(typed, now) == parsePastTime(meant));
+  for (const char* bad : {"today 9:00", "2026-03-27", "24:30", "13pm", "9", "2h", "tomorrow", "",
+                          "mon tue 9:00", "@1774695600000"}) {
+    INFO(bad);
+    CHECK_THROWS_AS(parseComingTime(bad, now), UsageError);
+  }
+}
+
 TEST_CASE("progress, statuses and signals read as typed") {
   for (const char* quarter : {"1/4", " 25 % ", "0.25", "5 / 20", "1 of 4", "25e-02"})
     CHECK(parseProgress(quarter) == 0.25);

@@ -1,0 +1,55 @@
+#include "cmd/run/cautions.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cmd/cli/console.hpp"
+#include "runtime/process/limits.hpp"
+#include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
+
+namespace bg {
+namespace {
+
+/// The path in `word` of a descriptor that this process was given, as by <(...).
+std::optional<std::string_view> inheritedPathIn(std::string_view word) {
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    const size_t start = word.find(folder);
+    if (start == std::string_view::npos) continue;
+    const std::string_view path =
+        word.substr(start, word.find_first_not_of("0123456789", start + folder.size()) - start);
+    const int64_t number = toInteger(path.substr(folder.size())).value_or(0);
+    // Our own are all close-on-exec.
+    if (number > STDERR_FILENO && fcntl(static_cast<int>(number), F_GETFD) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+void warnOfDescriptors(const Recipe& recipe) {
+  for (const auto* words : {&recipe.argv, &recipe.env}) {
+    for (const std::string& word : *words) {
+      const std::optional<std::string_view> path = inheritedPathIn(word);
+      if (!path) continue;
+      return warn(formatted(
+          "The task cannot open {}, since descriptors are not passed on. Put <(...) inside a "
+          "script, as in: bg-run --shell bash -c 'diff <(a) <(b)'",
+          *path));
+    }
+  }
+}
+
+}  // namespace
+
+void warnOfSurprises(const Recipe& recipe) {
+  warnOfDescriptors(recipe);
+  const std::optional<int64_t> limit = hardFileSizeLimit();
+  if (limit && (!recipe.limitOutput || *limit < recipe.maxOutput)) {
+    warn(
+        formatted("ulimit -f lets only {} of output be saved. To limit just the command, use "
+                  "ulimit -S -f",
+                  sizeText(*limit)));
+  }
+}
+
+}  // namespace bg

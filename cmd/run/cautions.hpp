@@ -1,0 +1,10 @@
+#pragma once
+
+#include "store/model/recipe.hpp"
+
+namespace bg {
+
+/// Warns of what the command would have from this shell, and will lack or suffer as a task.
+void warnOfSurprises(const Recipe& recipe);
+
+}  // namespace bg

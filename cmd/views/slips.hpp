@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+// Remarks on standard error about names that select nothing, and may have been mistyped. None of
+// them changes an exit code.
+
+namespace bg {
+
+/// ". Did you mean QUEUE?", or nothing.
+std::string nearQueueHint(Database& database, const std::string& queue);
+
+/// If no queue has that name, and no task was ever in one that had.
+void warnIfUnknown(Database& database, const std::optional<std::string>& queue);
+
+/// If no task has that owner.
+void warnIfOwnerUnknown(Database& database, const std::optional<std::string>& owner);
+
+/// If the task is the first of its queue, and another queue has nearly that name.
+void warnIfQueueIsNew(Database& database, const Task& task);
+
+/// If the queue holds running tasks that are not the owner's, which a wait passes over.
+void warnOfOthersIn(Database& database, const std::string& queue, const std::string& owner);
+
+}  // namespace bg
