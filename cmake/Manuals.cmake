@@ -3,7 +3,7 @@
 get_property(executables GLOBAL PROPERTY BG_EXECUTABLES)
 get_property(links GLOBAL PROPERTY BG_LINKED_COMMANDS)
 set(commands ${executables} ${links})
-list(REMOVE_ITEM commands bg-supervisor bg-tools)
+list(REMOVE_ITEM commands bg-supervisor bg-terminal bg-tools)
 
 set(share ${PROJECT_BINARY_DIR}/share)
 set(generated "")

@@ -6,7 +6,8 @@ bg_layer(run USES cmd_views)
 bg_layer(hook USES cmd_views)
 bg_layer(fusion USES cmd_views)
 bg_layer(shell USES cmd_views)
-bg_layer(top USES cmd_run HIDES bg::ncurses)
+bg_layer(attach USES cmd_views)
+bg_layer(top USES cmd_attach cmd_run HIDES bg::ncurses)
 bg_layer(mcp USES cmd_hook cmd_run)
 bg_layer(setup USES cmd_views)
 file(RELATIVE_PATH share_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/bg)
@@ -28,6 +29,7 @@ endfunction()
 
 # What scripts run most often has a file of its own, which loads sooner than a larger one.
 bg_executable(bg-supervisor runtime_batch)
+bg_executable(bg-terminal runtime_screen)
 bg_executable(bg-run cmd_run)
 foreach(command status logs wait)
   bg_executable(bg-${command} cmd_views)
@@ -35,7 +37,8 @@ endforeach()
 
 # The other commands are links to one file, so that its libraries are installed once.
 bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell cmd_setup)
-foreach(command kill inbox report result queue edit restart resume clean store top fusion hook mcp setup)
+foreach(command kill inbox report result queue edit restart resume clean store top fusion hook mcp setup
+        send attach)
   target_sources(bg-tools PRIVATE bg-${command}.cpp)
   add_custom_command(TARGET bg-tools POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink bg-tools
                                                         ${PROJECT_BINARY_DIR}/bin/bg-${command})

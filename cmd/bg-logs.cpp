@@ -6,6 +6,7 @@
 #include "cmd/views/json_logs.hpp"
 #include "cmd/views/output_filters.hpp"
 #include "cmd/views/output_printer.hpp"
+#include "runtime/control/visit.hpp"
 #include "runtime/output/excerpt.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
@@ -65,6 +66,19 @@ void follow(Database& database, const TaskIds& ids, const ExcerptRequest& reques
   for (const std::string& id : ids) warnOfUnsavedOutput(wait.task(id));
 }
 
+int printScreen(Database& database, const TaskIds& ids, const CommandLine& line) {
+  const auto harmless = std::ranges::count_if(std::array{"screen", "json", "owner", "plain"},
+                                              [&](const char* name) { return line.given(name); });
+  if (ids.size() > 1 || line.optionCount() > static_cast<size_t>(harmless)) {
+    throw UsageError(
+        "--screen prints the whole screen of one task, once. It goes only with --json");
+  }
+  const Task task = lookUp(database, ids.front());
+  const std::string text = screenText(database, task);
+  print(line.given("json") ? screenJsonText(task, text) + '\n' : text);
+  return 0;
+}
+
 int logs(CommandLine& line) {
   ExcerptRequest request;
   OutputSelection selection;
@@ -80,6 +94,8 @@ int logs(CommandLine& line) {
   line.flag("-f, --follow", "Go on printing until the tasks end.", following);
   line.flag("--plain", "As a terminal would have left each line: no redraws, no escape codes.",
             request.plain);
+  line.add("--screen", "What the terminal of a bg-run -i --pty task shows, as text.",
+           [](const std::string&) {});
   line.add("--stdout", "Only stdout, of a batch or a --split task.",
            [&](const std::string&) { selection.stream = Stream::Out; });
   line.add("--stderr", "Only stderr, likewise.",
@@ -112,6 +128,7 @@ int logs(CommandLine& line) {
     tasks.push_back(lookUp(database, id));
     if (tasks.back().dormant()) warn(id + " was interrupted, and waits. Run bg-resume");
   }
+  if (line.given("screen")) return printScreen(database, ids, line);
   OutputPrinter single(database.home());
   InterleavedPrinter several(database.home(), tasks, texts);
   const OutputFilters filters(ids.size() > 1 ? several : single, request.plain, selection.timed);

@@ -2,6 +2,7 @@
 #include "cmd/cli/entry.hpp"
 #include "cmd/run/launch_report.hpp"
 #include "cmd/run/run_options.hpp"
+#include "cmd/run/terminal_options.hpp"
 #include "runtime/tasks/exit_code.hpp"
 
 namespace bg {
@@ -36,6 +37,7 @@ int run(CommandLine& line) {
   LaunchReport report(line);
   LaunchRequest request = options.parse();
   request.awaited = report.waits();
+  hintAtInput(request.recipe);
 
   Launch launch = launchTask(Home::locate(), request);
   options.dropInputCopy();

@@ -26,6 +26,8 @@ constexpr auto kLinkedCommands = std::to_array<LinkedCommand>({
     {"bg-resume", resume_command::main},
     {"bg-clean", clean_command::main},
     {"bg-store", store_command::main},
+    {"bg-send", send_command::main},
+    {"bg-attach", attach_command::main},
     {"bg-top", top_command::main},
     {"bg-fusion", fusion_command::main},
     {"bg-hook", hook_command::main},

@@ -34,6 +34,12 @@ int main(int argc, char** argv);
 namespace store_command {
 int main(int argc, char** argv);
 }
+namespace send_command {
+int main(int argc, char** argv);
+}
+namespace attach_command {
+int main(int argc, char** argv);
+}
 namespace top_command {
 int main(int argc, char** argv);
 }

@@ -1,6 +1,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include "cmd/attach/attachment.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/top/view.hpp"
@@ -18,8 +19,8 @@ constexpr Manual kManual{
         "below them the selected task's output. It never consumes a notification.\n"
         "Waiting tasks are listed in the order in which they will start.\n"
         "Keys: Up and Down select, PgUp and PgDn scroll, Enter shows details or a batch's items, / "
-        "filters, x kills, r reruns, R restarts, H holds or releases, K and J move a task in its "
-        "queue, F puts "
+        "filters, a attaches, x kills, r reruns, R restarts, H holds or releases, K and J move a "
+        "task in its queue, F puts "
         "it first, ? lists all keys, q quits.",
     .examples = "bg-top\nbg-top --owner ci",
     .operand = ""};
@@ -44,8 +45,11 @@ int top(CommandLine& line) {
   Watcher watcher(home);
   watcher.watchStore();
   Database database(home);
-  Board board(database, owner);
   Screen screen;
+  Board board(database, owner, [&](const std::string& id) {
+    Screen::suspend();
+    return attachTo(database, id).cause != Departure::Cause::Signal;
+  });
   View view(screen, board);
   watcher.watchInput(screen.descriptor());
 

@@ -10,7 +10,8 @@ constexpr size_t kWidth = 80;
 constexpr size_t kHelpColumn = 28;
 constexpr std::string_view kCommands =
     "bg-run bg-status bg-logs bg-wait bg-kill bg-inbox bg-report bg-result bg-queue bg-edit "
-    "bg-restart bg-resume bg-clean bg-store bg-top bg-setup bg-mcp bg-hook bg-fusion";
+    "bg-restart bg-resume bg-clean bg-store bg-send bg-attach bg-top bg-setup bg-mcp bg-hook "
+    "bg-fusion";
 
 /// Continues `line` with `text`, breaking between words and indenting by `indent`.
 std::string wrapped(std::string line, std::string_view text, size_t indent) {

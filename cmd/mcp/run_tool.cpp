@@ -6,6 +6,7 @@
 
 #include "cmd/hook/conversation.hpp"
 #include "cmd/run/batch_options.hpp"
+#include "cmd/run/terminal_options.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/describe_task.hpp"
 #include "runtime/control/item_sources.hpp"
@@ -84,6 +85,7 @@ Recipe recipeOf(const Arguments& arguments) {
   if (const auto policy = arguments.text("restart"); policy && !policy->empty()) {
     recipe.restart = parseRestart(*policy);
   }
+  recipe.interactive = recipe.pty = arguments.flag("interactive", false);
   if (!recipe.name && recipe.argv.size() > 3) recipe.name = defaultName(command);
   return recipe;
 }
@@ -112,6 +114,7 @@ void run(const ToolCall& call) {
   Recipe recipe = recipeOf(call.arguments);
   recipe.cwd = directoryOf(call, remark);
   const ItemSource items = takeItems(call.arguments, recipe);
+  checkTerminalOptions(recipe, false);
 
   Launch launch = launchTask(home, {.recipe = recipe,
                                     .owner = call.context.owner,
@@ -153,6 +156,7 @@ Tool runTool() {
        {"jobs", Number, "With each, how many at a time. Default: the CPUs."},
        {"ready", String, "A regex. A matching line means it is ready, and ends waitSeconds."},
        {"restart", String, "on-failure or always: start it again when it ends."},
+       {"interactive", Boolean, "Give it a terminal, for bg_send."},
        {"name", String, "A short name for lists. Default: the start of the command."},
        {"description", String, "What the task is for."},
        {"isAgent", Boolean, "Whether the command is itself an AI agent. Default: false."},

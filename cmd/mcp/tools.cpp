@@ -3,6 +3,7 @@
 #include "cmd/mcp/run_tool.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
+#include "runtime/control/visit.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
 #include "runtime/tasks/listing.hpp"
@@ -33,6 +34,11 @@ void status(const ToolCall& call) {
 void logs(const ToolCall& call) {
   Database database(Home::locate());
   const Task task = call.namedTask(database);
+  if (call.arguments.flag("screen", false)) {
+    const std::string text = screenText(database, task);
+    return call.reply(formatted("{}[{}; the screen]", text, stateText(task)),
+                      {{"task", snapshotOf(task)}, {"text", text}});
+  }
   ExcerptRequest request{.maxBytes = call.arguments.count("maxBytes", 1, kDefaultJsonLogBytes),
                          .offset = call.arguments.count("offset", 0, int64_t{1} << 53),
                          .head = !call.arguments.flag("tail", true),
@@ -49,6 +55,22 @@ void logs(const ToolCall& call) {
                        excerpt["truncated"] == true ? ", cut from " + task.outputPath : "",
                        excerpt["nextOffset"].get<int64_t>()),
              excerpt);
+}
+
+void send(const ToolCall& call) {
+  const std::optional<std::string> text = call.arguments.text("text");
+  const auto keys = call.arguments.texts("keys").value_or(std::vector<std::string>());
+  const bool endsInput = call.arguments.flag("eof", false);
+  if (!text && keys.empty() && !endsInput) throw UsageError("Give text, keys or eof");
+  Database database(Home::locate());
+  const Task task = call.namedTask(database, Intent::Change);
+  Sender sender(database, task.id, kSendPatience);
+  sender.checkKeys(keys);
+  if (text && keys.empty()) sender.sendLine(*text);
+  if (text && !keys.empty()) sender.send(*text);
+  for (const std::string& key : keys) sender.press(key);
+  if (endsInput) sender.endInput();
+  call.replyAbout(task, formatted("Sent to {}.", task.id));
 }
 
 void kill(const ToolCall& call) {
@@ -120,8 +142,17 @@ std::vector<Tool> makeTools() {
             {"maxBytes", Number, "At most this many bytes, from 1 to 51200."},
             {"tail", Boolean, "Read the end rather than the start. Default: true."},
             {"offset", Number, "Read from this byte on, such as an earlier read's nextOffset."},
-            {"item", Number, "Only this item of a batch, from 1."}},
+            {"item", Number, "Only this item of a batch, from 1."},
+            {"screen", Boolean, "What an interactive task's terminal shows."}},
            logs},
+          {"bg_send",
+           Acts,
+           "Type into an interactive task.",
+           {taskId,
+            {"text", String, "Enter follows, unless keys do."},
+            {"keys", Strings, "Such as C-c, Up, Escape, q."},
+            {"eof", Boolean, "Then end its input."}},
+           send},
           {"bg_kill", Acts, "Stop a running task and all of its processes.", {taskId}, kill},
           {"bg_result",
            Looks,

@@ -26,6 +26,7 @@ export interface LaunchOptions {
   jobs?: number;
   ready?: string;
   restart?: string;
+  interactive?: boolean;
 }
 
 /** Shell text, or a program with its input. */
@@ -37,6 +38,13 @@ export interface LogRequest {
   tail?: boolean;
   offset?: number;
   item?: number | undefined;
+}
+
+export interface SendRequest {
+  taskId: string;
+  text?: string;
+  keys?: string[];
+  eof?: boolean;
 }
 
 export interface Logs {
@@ -123,6 +131,7 @@ export class Tasks {
       ...option("--ready", options.ready || undefined),
       ...option("--restart", options.restart || undefined),
       ...flag("--agent", options.isAgent),
+      ...(options.interactive ? ["--interactive", "--pty"] : []),
       ...flag("--persist", options.persist),
       ...flag("--no-notify", options.notifyOnCompletion === false),
       ...flag("--no-trigger", options.triggerOnCompletion === false),
@@ -183,6 +192,26 @@ export class Tasks {
       ...flag("--head", request.tail === false),
       ...["--", request.taskId],
     ]);
+  }
+
+  screen(taskId: string): Promise<{ task: Task; text: string }> {
+    return this.json("bg-logs", ["--screen", "--", taskId]);
+  }
+
+  async send({ taskId, text, keys = [], eof }: SendRequest, signal?: AbortSignal): Promise<Task> {
+    if (text === undefined && keys.length === 0 && !eof) throw new Error("Give text, keys or eof");
+    const task = await this.find(taskId);
+    const args = [
+      ...keys.map((key) => `--key=${key}`),
+      ...flag("--line", text !== undefined && keys.length === 0),
+      ...flag("--eof", eof),
+    ];
+    // Not as an argument, which other users can see.
+    await call("bg-send", ["--owner", this.owner, ...args, "--", taskId, "-"], {
+      input: text,
+      signal,
+    });
+    return task;
   }
 
   result(taskId: string): Promise<Result> {

@@ -1,7 +1,7 @@
 import type { AgentToolResult, ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { ConversationOf } from "./conversation.ts";
-import { statusLine, statusList } from "./task.ts";
+import { stateOf, statusLine, statusList } from "./task.ts";
 import { logsText, MAX_LOG_BYTES, SHELL, type Tasks } from "./tasks.ts";
 
 const taskId = Type.String({ description: "A task's ID, name, or 'last'." });
@@ -46,6 +46,7 @@ export function registerTools(pi: ExtensionAPI, conversationOf: ConversationOf):
       jobs: optionalNumber("With each, how many at a time. Default: the CPUs."),
       ready: optionalText("A regex. A matching line means it is ready, and ends waitSeconds."),
       restart: optionalText("on-failure or always: start it again when it ends."),
+      interactive: optionalFlag("Give it a terminal, for bg_send."),
       name: optionalText("A short name for lists. Default: the start of the command."),
       description: optionalText("What the task is for."),
       isAgent: optionalFlag("Whether the command is itself an AI agent. Default: false."),
@@ -85,10 +86,34 @@ export function registerTools(pi: ExtensionAPI, conversationOf: ConversationOf):
       tail: optionalFlag("Read the end rather than the start. Default: true."),
       offset: optionalNumber("Read from this byte on, such as an earlier read's nextOffset."),
       item: optionalNumber("Only this item of a batch, from 1."),
+      screen: optionalFlag("What an interactive task's terminal shows."),
     }),
     async execute(_id, params, _signal, _update, context) {
+      if (params.screen) {
+        const screen = await conversationOf(context).tasks.screen(params.taskId);
+        return toolResult(`${screen.text}[${stateOf(screen.task)}; the screen]`, screen);
+      }
       const logs = await conversationOf(context).tasks.logs(params);
       return toolResult(logsText(logs), logs);
+    },
+  });
+
+  pi.registerTool({
+    name: "bg_send",
+    label: "Type into background task",
+    description: "Type into an interactive task.",
+    parameters: Type.Object({
+      taskId,
+      text: optionalText("Enter follows, unless keys do."),
+      keys: Type.Optional(
+        Type.Array(Type.String(), { description: "Such as C-c, Up, Escape, q." }),
+      ),
+      eof: optionalFlag("Then end its input."),
+    }),
+    async execute(_id, params, signal, _update, context) {
+      const task = await conversationOf(context).tasks.send(params, signal);
+      const message = `Sent to ${task.id}.`;
+      return toolResult(message, { task, message });
     },
   });
 

@@ -8,6 +8,7 @@
 #include "cmd/cli/values.hpp"
 #include "cmd/run/cautions.hpp"
 #include "cmd/run/service_options.hpp"
+#include "cmd/run/terminal_options.hpp"
 #include "runtime/control/item_sources.hpp"
 #include "runtime/slurm/arguments.hpp"
 #include "runtime/tasks/lookup.hpp"
@@ -34,6 +35,7 @@ bool namesOwnDescriptor(std::string_view path) {
 
 RunOptions::RunOptions(CommandLine& line, Use use) : line_(line), use_(use) {
   declareCommandOptions();
+  declareTerminalOptions(line, recipe_);
   declareLimitOptions();
   declareDeliveryOptions();
   declareWorkflowOptions();
@@ -241,6 +243,7 @@ void RunOptions::completeRequest(const Home& home, const std::string& caller) {
     request_.slotVariable = std::exchange(recipe_.slotVariable, std::nullopt);
   }
   checkSlurmRecipe(recipe_);
+  checkTerminalOptions(recipe_, input_.has_value());
   takeDependencies(home, caller);
   takeDirectory();
   takeInput(home);

@@ -118,7 +118,9 @@ bool Board::browse(const Key& key) {
   const Task* task = selected();
   const bool entersItems = key.kind == Key::Kind::Enter && task != nullptr && task->itemsJson;
   const bool leaves = key.kind == Key::Kind::Escape || key.kind == Key::Kind::Enter;
-  chosen_ |= task != nullptr && !key.is('?') && !key.is('h') && !key.is('a') && !key.is('/');
+  const bool attaches = key.is('a') && task != nullptr && task->interactive && task->running();
+  const bool switchesList = key.is('A') || (key.is('a') && !attaches);
+  chosen_ |= task != nullptr && !key.is('?') && !key.is('h') && !switchesList && !key.is('/');
   if (items_ && items_->press(key)) {
     output_.follow();
   } else if (items_ && leaves && pane_ == Pane::Output) {
@@ -137,7 +139,9 @@ bool Board::browse(const Key& key) {
     toggle(Pane::Help);
   } else if (key.is('i') || key.kind == Key::Kind::Enter) {
     toggle(Pane::Details);
-  } else if (key.is('a')) {
+  } else if (attaches) {
+    return attach_(task->id);
+  } else if (switchesList) {
     history_ = !history_;
     reload();
   } else if (key.kind == Key::Kind::Escape) {

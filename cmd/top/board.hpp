@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,8 +20,11 @@ class Board {
   enum class Mode { Browsing, Filtering, ConfirmingKill };
   enum class Pane { Output, Details, Help };
 
-  Board(Database& database, std::optional<std::string> owner)
-      : database_(database), owner_(std::move(owner)) {}
+  /// Lends the terminal to a task. False if the program is to end afterwards.
+  using Attach = std::function<bool(const std::string& id)>;
+
+  Board(Database& database, std::optional<std::string> owner, Attach attach)
+      : database_(database), owner_(std::move(owner)), attach_(std::move(attach)) {}
 
   /// Reads the tasks again. A task that a key has chosen stays selected, and listed, wherever its
   /// row moves. Until then, the selection leaves a task that has ended for the top row.
@@ -67,6 +71,7 @@ class Board {
 
   Database& database_;
   std::optional<std::string> owner_;
+  Attach attach_;
   std::vector<Task> tasks_;
   size_t selection_ = 0;
   std::string selectedId_;

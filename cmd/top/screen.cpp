@@ -103,6 +103,10 @@ size_t Screen::columns() const {
   return static_cast<size_t>(COLS);
 }
 
+void Screen::suspend() {
+  endwin();
+}
+
 void Screen::clear() {
   erase();
 }
@@ -121,6 +125,7 @@ void Screen::put(size_t row, size_t column, size_t width, std::string_view text,
 }
 
 void Screen::show() {
+  if (isendwin()) raise(SIGWINCH);
   refresh();
 }
 

@@ -52,6 +52,9 @@ class Screen {
   [[nodiscard]] size_t rows() const;
   [[nodiscard]] size_t columns() const;
 
+  /// Gives the terminal back until the next show(), which adopts the size that it has by then.
+  static void suspend();
+
   void clear();
 
   /// Puts visible text into a cell `width` columns wide, cut to the cell and to the screen.

@@ -18,12 +18,13 @@ constexpr std::string_view kHelp = R"(Keys
   PgUp PgDn, b Space    Scroll its output
   Home End, g G         Go to the start of its output, or follow the end
   Enter, i              Show every fact about it; Enter opens a batch
+  a                     Attach, if it is interactive; Ctrl-] comes back
   x                     Kill it, after a question
   r                     Run it again, once it has ended
   H                     Hold a waiting task, or release it
   K J, F                Move it up or down in its queue, or to the front
   /                     Filter by name, ID, status, owner or queue; Esc clears
-  a                     Switch between current tasks and the newest 1,000
+  A, else a             Switch between current tasks and the newest 1,000
   ?                     Show or hide this help
   q                     Quit; the tasks go on
 

@@ -141,6 +141,10 @@ Json excerptJson(const Task& task, const Excerpt& excerpt, const std::string& te
           {"nextOffset", excerpt.to}};
 }
 
+std::string screenJsonText(const Task& task, const std::string& text) {
+  return jsonText({{"task", snapshotOf(task)}, {"text", text}});
+}
+
 std::string itemJsonText(const Item& item) {
   const auto orNull = [](const auto& value) { return value ? Json(*value) : Json(); };
   return jsonText({{"n", item.number},

@@ -50,6 +50,9 @@ inline constexpr int64_t kDefaultJsonLogBytes = int64_t{50} * 1024;
 Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request);
 Json excerptJson(const Task& task, const Excerpt& excerpt, const std::string& text);
 
+/// {task, text}
+std::string screenJsonText(const Task& task, const std::string& text);
+
 /// {n, value, status, exitCode, error, startTime, endTime, attempt, slot}
 std::string itemJsonText(const Item& item);
 

@@ -74,6 +74,7 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("agent", task.isAgent ? "yes" : "");
   fact("persist", task.persist ? "yes" : "");
   fact("durable", task.durable ? "yes" : "");
+  fact("interactive", task.interactive ? "yes" : "");
   fact("queue", task.queue);
   fact("slot", task.slot);
   fact("weight", task.weight > 1 ? std::to_string(task.weight) : "");

@@ -1,6 +1,5 @@
 #include "runtime/output/channel.hpp"
 
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -17,19 +16,13 @@ constexpr size_t kWidePipeBytes = size_t{256} * 1024;
 constexpr size_t kLargestPipeBytes = size_t{1024} * 1024;  // To which a command may widen it.
 
 Pipe makeTerminal() {
-  Fd master = openFile("/dev/ptmx", O_RDWR | O_NONBLOCK);
-  unlockpt(master.get());
   // It controls no session: if it did, the command's exit would hang up the children that it left.
-  Fd terminal(ioctl(master.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC));
+  Pipe ends = makePseudoTerminal();
   termios modes{};
-  if (!terminal || tcgetattr(terminal.get(), &modes) != 0) {
-    throw SystemError("create", "a pseudo-terminal");
-  }
+  tcgetattr(ends.writer.get(), &modes);
   modes.c_oflag &= ~tcflag_t{OPOST};  // Keeps "\n" from becoming "\r\n".
-  tcsetattr(terminal.get(), TCSANOW, &modes);
-  const winsize size{.ws_row = 24, .ws_col = 80};
-  ioctl(terminal.get(), TIOCSWINSZ, &size);
-  return {std::move(master), std::move(terminal)};
+  tcsetattr(ends.writer.get(), TCSANOW, &modes);
+  return ends;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <array>
 #include <tuple>
@@ -51,8 +52,9 @@ bool setUpProcess(const ChildPlan& plan, int parent) {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) return false;
   if (getppid() != parent) _exit(127);
   umask(plan.umask);
-  return (!plan.ownGroup || setpgid(0, 0) == 0) &&
-         (plan.input < 0 || dup2(plan.input, STDIN_FILENO) >= 0) &&
+  const bool placed = plan.ownTerminal ? setsid() >= 0 && ioctl(plan.input, TIOCSCTTY, 0) == 0
+                                       : !plan.ownGroup || setpgid(0, 0) == 0;
+  return placed && (plan.input < 0 || dup2(plan.input, STDIN_FILENO) >= 0) &&
          dup2(plan.output, STDOUT_FILENO) >= 0 && dup2(plan.errors, STDERR_FILENO) >= 0;
 }
 

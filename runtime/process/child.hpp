@@ -25,7 +25,8 @@ struct ChildPlan {
   int input = -1;  ///< A descriptor to use in place of `inputPath`.
   int output = -1;
   int errors = -1;
-  bool ownGroup = true;  ///< It stays in our session, by which it can be found if we die.
+  bool ownGroup = true;      ///< It stays in our session, by which it can be found if we die.
+  bool ownTerminal = false;  ///< It leads a session instead, which the terminal `input` controls.
 
   /// Without the gate the program starts on construction, in a process that is not a copy of ours,
   /// which is far cheaper. Only for a caller that ignores no signal, whose descriptors all close on

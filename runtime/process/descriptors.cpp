@@ -1,8 +1,10 @@
 #include "runtime/process/descriptors.hpp"
 
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <array>
@@ -17,6 +19,21 @@ Pipe makePipe() {
   Pipe pipe{Fd(ends[0]), Fd(ends[1])};
   if (fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0) throw SystemError("set up", "a pipe");
   return pipe;
+}
+
+Pipe makePseudoTerminal() {
+  Fd master = openFile("/dev/ptmx", O_RDWR | O_NONBLOCK | O_NOCTTY);
+  unlockpt(master.get());
+  Fd terminal(ioctl(master.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC));
+  termios modes{};
+  if (!terminal || tcgetattr(terminal.get(), &modes) != 0) {
+    throw SystemError("create", "a pseudo-terminal");
+  }
+  modes.c_iflag |= IUTF8;  // Backspace erases a whole character.
+  tcsetattr(terminal.get(), TCSANOW, &modes);
+  const winsize size{.ws_row = 24, .ws_col = 80};
+  ioctl(terminal.get(), TIOCSWINSZ, &size);
+  return {std::move(master), std::move(terminal)};
 }
 
 std::pair<Fd, Fd> makeSocketPair(std::string_view peer) {

@@ -18,6 +18,9 @@ struct Pipe {
 
 Pipe makePipe();
 
+/// One of 80 by 24 that controls no session. Its master is the reader.
+Pipe makePseudoTerminal();
+
 /// The two ends of a stream socket, for talking to `peer`.
 std::pair<Fd, Fd> makeSocketPair(std::string_view peer);
 

@@ -12,10 +12,11 @@ namespace bg {
 namespace {
 
 bool isSupervisor(const Process& process) {
-  if (process.name != kSupervisorName) return false;
+  if (process.name != kSupervisorName && process.name != kTerminalName) return false;
   // Any script can take the name. The link gains " (deleted)" when an upgrade replaces the file.
   const std::string path = tryReadLink(formatted("/proc/{}/exe", process.pid)).value_or("");
-  return std::string_view(path).substr(path.rfind('/') + 1).starts_with(kSupervisorName);
+  const std::string_view file = std::string_view(path).substr(path.rfind('/') + 1);
+  return file.starts_with(kSupervisorName) || file.starts_with(kTerminalName);
 }
 
 std::vector<Process> childrenOf(const Process& parent, int subreaper) {

@@ -10,6 +10,9 @@ namespace bg {
 
 inline constexpr std::string_view kSupervisorName = "bg-supervisor";
 
+/// A part of an interactive task's supervisor, and like that no process of any task.
+inline constexpr std::string_view kTerminalName = "bg-terminal";
+
 /// Everything below `root`, parents first, leaving out other tasks' supervisors with their trees.
 /// If `root` supervises `taskId`, also leaves out the daemons that it has inherited from a task
 /// that was started inside its own and has ended.

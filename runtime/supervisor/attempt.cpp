@@ -1,5 +1,6 @@
 #include "runtime/supervisor/attempt.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include "runtime/process/tree.hpp"
@@ -8,9 +9,9 @@
 
 namespace bg {
 
-Attempt::Attempt(const Assignment& assignment, const Lease& lease)
+Attempt::Attempt(const Assignment& assignment, const Lease& lease, int listener)
     : resultPath_(Home(assignment.home).result(assignment.id)),
-      channel_(assignment.recipe.pty),
+      channel_(assignment.recipe.pty && !assignment.recipe.interactive),
       runsBatch_(assignment.recipe.batch) {
   const Recipe& recipe = assignment.recipe;
   if (recipe.split && !runsBatch_) errors_.emplace(recipe.pty);
@@ -26,6 +27,10 @@ Attempt::Attempt(const Assignment& assignment, const Lease& lease)
         *recipe.input == "-" ? Home(assignment.home).input(assignment.id) : *recipe.input;
     if (*recipe.input == "-") command.inputCopyFolder = Home(assignment.home).outputs();
   }
+  if (recipe.interactive) {
+    terminal_.emplace(Home(assignment.home), assignment.id, recipe, listener, command);
+  }
+  describeTerminal(recipe, command.environment);
   for (const std::string& entry : recipe.env) command.environment.put(entry);
   if (lease.slot) command.environment.set("BG_SLOT", *lease.slot);
   if (lease.slot && lease.variable) command.environment.set(*lease.variable, *lease.slot);
@@ -51,10 +56,20 @@ void Attempt::relayOutput(OutputWriter& writer) {
   channel_.relayTo(writer);
   writer.label({.stream = Stream::Err});
   if (errors_) errors_->relayTo(writer);
+  if (terminal_ && reaped_ && outputEnded()) terminal_->end();
 }
 
 void Attempt::finishOutput(OutputWriter& writer) {
   relayOutput(writer);
+  if (terminal_ && terminal_->drain()) {
+    // The last output is still on its way through bg-terminal. Only a survivor makes this last.
+    for (const Instant deadline = now() + 3s; !channel_.ended() && now() < deadline;) {
+      pollfd output{channel_.descriptor(), POLLIN, 0};
+      poll(&output, 1, pollTimeout(deadline));
+      relayOutput(writer);
+    }
+  }
+  if (terminal_) terminal_->end();
   channel_.close();
   if (errors_) errors_->close();
 }
@@ -66,15 +81,18 @@ void Attempt::passOnReview() const {
 
 void Attempt::begin() {
   removeWhatever(resultPath_);  // What an earlier attempt left is not this one's result.
+  if (terminal_) terminal_->begin();
   execution_->begin();
 }
 
 bool Attempt::reaped(int pid, int waitStatus) {
+  if (terminal_ && terminal_->reaped(pid, waitStatus)) return false;
   if (reaped_ || pid != execution_->state().placement.pid) {
     execution_->otherChildExited(pid, waitStatus);
     return false;
   }
   reaped_ = true;
+  if (terminal_) terminal_->commandEnded();
   execution_->childExited(waitStatus);
   return true;
 }

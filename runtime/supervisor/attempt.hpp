@@ -7,6 +7,7 @@
 #include "runtime/execution/execution.hpp"
 #include "runtime/ipc/handoff.hpp"
 #include "runtime/output/channel.hpp"
+#include "runtime/terminal/task_terminal.hpp"
 
 namespace bg {
 
@@ -20,7 +21,8 @@ inline constexpr int kRunnerReviewSignal = SIGURG;
 /// before begin(), and until then it can be dropped without trace.
 class Attempt {
  public:
-  Attempt(const Assignment& assignment, const Lease& lease);
+  /// `listener` is the socket of an interactive task.
+  Attempt(const Assignment& assignment, const Lease& lease, int listener);
 
   void begin();
 
@@ -49,6 +51,7 @@ class Attempt {
   OutputChannel channel_;
   std::optional<OutputChannel> errors_;
   bool runsBatch_;
+  std::optional<TaskTerminal> terminal_;
   std::unique_ptr<Execution> execution_;
   bool reaped_ = false;
   bool endTaken_ = false;

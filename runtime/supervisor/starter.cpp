@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "runtime/terminal/link.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {
@@ -20,7 +21,8 @@ bool mayPass(const Error& error) {
 }  // namespace
 
 std::optional<Standing> Starter::awaitStanding(Handoff& launcher) {
-  if (!assignment_.mayWait) prepared_ = std::make_unique<Attempt>(assignment_, Lease{});
+  const int visitors = listener();
+  if (!assignment_.mayWait) prepared_ = std::make_unique<Attempt>(assignment_, Lease{}, visitors);
   while (true) {
     launcher.send(readiness());
     const std::optional<LaunchOrder> order = launcher.receive<LaunchOrder>();
@@ -40,11 +42,23 @@ void Starter::adopt(const Revision& revision) {
   if (revision.recipe.cwd != assignment_.recipe.cwd) setenv("PWD", revision.recipe.cwd.c_str(), 1);
   assignment_.recipe = revision.recipe;
   revision_ = revision.number;
+  try {
+    listener();
+  } catch (const SystemError&) {
+    // prepare() tries again, and reports it.
+  }
+}
+
+int Starter::listener() {
+  if (assignment_.recipe.interactive && !listener_) {
+    listener_ = listenForVisitors(Home(assignment_.home), assignment_.id);
+  }
+  return listener_.get();
 }
 
 const Attempt* Starter::prepare(const Lease& lease) {
   try {
-    prepared_ = std::make_unique<Attempt>(assignment_, lease);
+    prepared_ = std::make_unique<Attempt>(assignment_, lease, listener());
     backOff_ = 0ms;
   } catch (const Error& error) {
     if (mayPass(error) && backOff_ < kLastForkPause) {

@@ -37,9 +37,12 @@ class Starter {
 
  private:
   [[nodiscard]] Readiness readiness() const;
+  /// The socket of an interactive task, made on the first call; otherwise -1. Throws SystemError.
+  int listener();
 
   Assignment assignment_;
   int64_t revision_;
+  Fd listener_;
   std::unique_ptr<Attempt> prepared_;
   Millis backOff_ = 0ms;
   std::optional<Instant> retryAt_;

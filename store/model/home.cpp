@@ -147,13 +147,13 @@ void Home::keepReserve() const {
 }
 
 void Home::removeRunFiles(std::string_view id) const {
-  for (const std::string& path : {result(id), scratch(id), lifeline(id)}) removeWhatever(path);
+  for (const std::string& path : {result(id), scratch(id), socket(id), lifeline(id)})
+    removeWhatever(path);
 }
 
 void Home::removeTaskFiles(std::string_view id) const {
-  for (const std::string& path :
-       {surroundings(id), output(id), outputStart(id), labels(id), times(id), attempts(id),
-        socket(id), screen(id), input(id), outcome(id)})
+  for (const std::string& path : {surroundings(id), output(id), outputStart(id), labels(id),
+                                  times(id), attempts(id), screen(id), input(id), outcome(id)})
     unlink(path.c_str());
   removeRunFiles(id);
 }

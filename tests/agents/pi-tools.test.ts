@@ -90,6 +90,24 @@ test("bg_run takes a batch, whose one notification has its failed items", async 
   assert.equal(sandbox.tasks().length, 2);
 });
 
+test("an interactive task takes text and keys, and shows its screen", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  const taskId = "last";
+  await pi.call("bg_run", {
+    command: "stty -echo; echo up; cat",
+    interactive: true,
+    notifyOnCompletion: false,
+  });
+  const id = sandbox.tasks()[0]?.id ?? assert.fail();
+  sandbox.sh(`bg-wait --owner onlooker --for-output up ${id}`);
+  await pi.call("bg_send", { taskId, text: "-n one" });
+  await pi.call("bg_send", { taskId, text: "tw", keys: ["o", "Enter"], eof: true });
+  sandbox.sh(`bg-wait --owner onlooker ${id}`);
+  const { text } = await pi.call("bg_logs", { taskId, screen: true });
+  assert.equal(text, "up\n-n one\ntwo\n[completed; the screen]");
+  assert.match((await pi.call("bg_send", { taskId, text: "x" })).text, /has ended/);
+});
+
 test("a result above 48 KiB comes as a file", async (t) => {
   const { sandbox, pi } = await startPi(t);
   const taskId = sandbox.sh(`bg-run -w -c 'seq 20000 >$BG_RESULT_FILE' 2>&1`);

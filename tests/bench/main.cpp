@@ -12,11 +12,12 @@ struct Row {
   void (*measure)(const Arena&);
 };
 
-constexpr std::array<Row, 14> kRows{{{"launch", launch},
+constexpr std::array<Row, 15> kRows{{{"launch", launch},
                                      {"wait", launchAndWait},
                                      {"status", status},
                                      {"submitters", submitters},
                                      {"output", output},
+                                     {"terminal", terminalOutput},
                                      {"memory", memory},
                                      {"wake", wake},
                                      {"history", history},

@@ -17,6 +17,7 @@ void queue(const Arena& arena);
 void batch(const Arena& arena);
 
 // Beside bg itself, at another size.
+void terminalOutput(const Arena& arena);
 void wake(const Arena& arena);
 void history(const Arena& arena);
 void tail(const Arena& arena);

@@ -31,6 +31,10 @@ TEST_CASE_METHOD(Docs, "docs: the README's tour") {
   CHECK(out("ls *.gz; bg-status --status running --ids") == "a.log.gz\nb.log.gz");
 }
 
+TEST_CASE_METHOD(Docs, "docs: an interactive task") {
+  CHECK_THAT(out(example("docs/terminals.md", 1)), contains(">>> print(6 * 7)\n42"));
+}
+
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {
   CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) +
             " >/dev/null; ls *.gz | wc -l") == "10");

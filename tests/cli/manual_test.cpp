@@ -7,7 +7,7 @@ TEST_CASE_METHOD(Sandbox,
   CHECK(out(R"sh(options() { grep -oE -- '--[a-z][a-z-]+[a-z]' | sort -u; }
     man --warnings -l $BIN/../share/man/man7/bg-tools.7 2>&1 >overview
     for path in $BIN/bg-*; do
-      name=${path##*/}; [[ $name != bg-supervisor && $name != bg-tools ]] || continue
+      name=${path##*/}; [[ $name != bg-@(supervisor|terminal|tools) ]] || continue
       $name --help >help || echo "$name: no help"
       grep -q ^Examples: help || echo "$name: no examples"
       (($(wc -L <help) <= 80)) || echo "$name: wider than 80 columns"

@@ -113,8 +113,8 @@ TEST_CASE_METHOD(Mcp, "mcp refuses a batch that would not do what was meant") {
   CHECK(out("bg-status --ids").empty());
 }
 
-TEST_CASE_METHOD(Mcp, "mcp describes all of its tools in under 4 KB") {
-  CHECK(std::stoi(talk("request 1 tools/list | bg-mcp | jq -c .result.tools | wc -c")) < 4000);
+TEST_CASE_METHOD(Mcp, "mcp describes all of its tools in under 5 KB") {
+  CHECK(std::stoi(talk("request 1 tools/list | bg-mcp | jq -c .result.tools | wc -c")) < 5000);
 }
 
 TEST_CASE_METHOD(Mcp, "mcp ends waitSeconds when a service is ready") {

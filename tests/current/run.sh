@@ -8,7 +8,8 @@ current=$root/build/current
 libraries=$root/build/current-libraries
 # SQLite is held to a release that store/sqlite/tuning.cpp names. Raise the two together.
 [[ -d $libraries ]] || micromamba create -y -q -p "$libraries" -c conda-forge cxx-compiler cmake \
-  ninja catch2 cli11 'spdlog>=1.14' fmt sqlitecpp libsqlite=3.54 nlohmann_json libutf8proc ncurses
+  ninja catch2 cli11 'spdlog>=1.14' fmt sqlitecpp libsqlite=3.54 nlohmann_json libutf8proc ncurses \
+  libvterm
 
 # From a copy of the tracked files, as a clone has them.
 rm -rf "$current-source"

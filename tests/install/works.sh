@@ -17,7 +17,7 @@ works() {
     command=${file##*/}
     [[ $(realpath "$file") == "$(realpath "$prefix")"/bin/* ]] ||
       { echo "In $what, $command leads out of its folder" >&2; exit 1; }
-    [[ $command != bg-supervisor && $command != bg-tools ]] || continue
+    [[ $command != bg-@(supervisor|terminal|tools) ]] || continue
     [[ $("$file" --help) == "$command: "* ]] ||
       { echo "In $what, $command does not run" >&2; exit 1; }
     [[ -s $prefix/share/man/man1/$command.1.gz ]] || files+=("man/man1/$command.1")

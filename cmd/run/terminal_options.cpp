@@ -1,0 +1,43 @@
+#include "cmd/run/terminal_options.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/cli/console.hpp"
+#include "store/base/error.hpp"
+
+namespace bg {
+
+void declareTerminalOptions(CommandLine& line, Recipe& recipe) {
+  line.flag(
+      "-i, --interactive",
+      "Keep its input open, for bg-send. With --pty, give it a whole terminal, for bg-attach.",
+      recipe.interactive);
+}
+
+void checkTerminalOptions(const Recipe& recipe, bool givesInput) {
+  const auto refuseIf = [&](bool given, std::string_view option, std::string_view cause) {
+    if (!recipe.interactive || !given) return;
+    throw UsageError(formatted("--interactive cannot go with {}: {}", option, cause));
+  };
+  refuseIf(recipe.batch, "--each", "the items would share one input");
+  refuseIf(recipe.slurm, "--slurm", "bg cannot reach the input of a job");
+  refuseIf(givesInput || recipe.input, "--stdin", "a task has one input. Use bg-send ID - <FILE");
+  refuseIf(recipe.pty && recipe.split, "both --pty and --split", "a screen shows both streams");
+}
+
+void hintAtInput(const Recipe& recipe) {
+  if (recipe.batch || recipe.input == "-" || isatty(STDERR_FILENO) == 0) return;
+  struct stat facts {};
+  const int failed =
+      recipe.input ? stat(recipe.input->c_str(), &facts) : fstat(STDIN_FILENO, &facts);
+  if (failed != 0 || !S_ISFIFO(facts.st_mode)) return;
+  if (recipe.input) {
+    warn("A FIFO ends with its first writer. To send more than once, use -i and bg-send");
+  } else {
+    warn(formatted("The task does not get what is piped to bg-run. For that, {}",
+                   recipe.interactive ? "pipe it to bg-send ID -" : "add --stdin -"));
+  }
+}
+
+}  // namespace bg

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/terminal/link.hpp"
+#include "store/base/clock.hpp"
+#include "store/base/error.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
+
+// Reaching the input and the screen of an interactive task.
+
+namespace bg {
+
+/// How long a task may take none of its input, unless the sender sets another limit.
+inline constexpr Millis kSendPatience = 10s;
+
+/// Throws unless the task was started with -i --pty. `action` is as in "Cannot <action> ID".
+void requireScreen(Database& database, const Task& task, std::string_view action);
+
+/// A connection to an interactive task, which is greeted when an attempt runs.
+struct Visit {
+  /// Throws Error if the task is not interactive or has no supervisor.
+  Visit(Database& database, const std::string& id, std::string_view action);
+
+  /// The next packet. Nothing at the deadline, or if the attempt or the task has ended.
+  std::optional<Packet> await(Instant deadline);
+
+  Fd lifeline;
+  Link link;
+};
+
+class SendTimeout : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Gives a task input. Each call returns when the task's terminal or pipe has taken it, and throws
+/// SendTimeout when that has taken nothing for `patience`, and Error if it never will.
+class Sender {
+ public:
+  Sender(Database& database, const std::string& id, std::optional<Millis> patience);
+
+  /// Throws unless press() can send all of these.
+  void checkKeys(const std::vector<std::string>& keys) const;
+
+  void send(std::string_view bytes);
+  void sendLine(const std::string& text) { send(text + (hasTerminal_ ? '\r' : '\n')); }
+  void press(const std::string& key) { deliver({Packet::Kind::Key, key}); }
+  void endInput() { deliver({Packet::Kind::EndOfInput}); }
+
+ private:
+  void deliver(const Packet& packet);
+  void awaitAnswer(std::string_view ifSilent);
+
+  Database& database_;
+  std::string id_;
+  std::optional<Millis> patience_;
+  Visit visit_;
+  bool hasTerminal_;
+  bool greeted_ = false;
+  int64_t taken_ = 0;
+};
+
+/// What the task's terminal shows, or last showed, as lines of text. Throws Error.
+std::string screenText(Database& database, const Task& task);
+
+}  // namespace bg
