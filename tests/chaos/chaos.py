@@ -19,20 +19,21 @@ USERS = 4
 
 
 def launch(world, dice):
-    options, places, needed = [], 1, "-"
+    options, places, weight, needed = [], 1, 1, "-"
     chance = lambda one_in: dice.randrange(one_in) == 0
     if chance(2):
         queue = dice.choice(list(QUEUES))
         places = QUEUES[queue]
         options += ["-q", queue, "-e", f"QUEUE={queue}", "--priority", dice.randrange(3)]
-        options += ["--weight", dice.randint(1, places)]
+        weight = dice.randint(1, places)
+        options += ["--weight", weight]
     if chance(5) and world.printed:
         needed = world.recent(dice)
         options += ["--after", needed]
     items = None
     if chance(8):
-        items, places = "a\nb\nc\nd\ne\n", 2
-        options += ["--each", "-", "-j", places]
+        items, places = "a\nb\nc\nd\ne\n", 2 * weight
+        options += ["--each", "-", "-j", 2]
     elif chance(8):
         options += ["--restart", "on-failure", "--retry-delay", "1ms", "--ready", "^up"]
     elif chance(4):
@@ -106,9 +107,9 @@ def sabotage(world):
               " notified = 1 WHERE id = ?", failed)
     # Two queues whose tasks take themselves for members of one.
     for queue in ("one", "other"):
-        task = world.run("bg-run", "-q", queue, "-e", "QUEUE=same", WORK, 99, 0, 1).strip()
+        task = world.run("bg-run", "-q", queue, "-e", "QUEUE=same", WORK, 99, 0, 1, "-").strip()
         world.run("bg-wait", "--for-output", "up", task)
-    world.run("bg-kill", "--all")
+    world.run("bg-kill", *world.column("SELECT id FROM tasks WHERE status = 'running'"))
     world.run("bg-run", "-c", "setsid sleep 99 >/dev/null 2>&1 &")
     return {"1", "2 changed", "2 unfinished", "3", "4", "limit"}
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# work.sh SECONDS CODE PLACES [DEPENDENCY]: what every task and item runs. It leaves evidence in the
+# work.sh SECONDS CODE PLACES DEPENDENCY: what every task and item runs. It leaves evidence in the
 # current folder. Its locks last exactly as long as any of its processes.
 
 me=$BG_TASK_ID${BG_ITEM_NUMBER:+-$BG_ITEM_NUMBER}
@@ -17,7 +17,7 @@ for slot in ${BG_SLOT//,/ }; do
   ((slot <= $3)) || echo "limit: $me has slot $slot of $3" >>broken
   claim "${group:-$QUEUE}-slot-$slot" "limit: $me shares slot $slot"
 done
-[[ ${4:--} == - || -e done/$4 ]] || echo "order: $me runs before $4 has completed" >>broken
+[[ $4 == - ]] || bg-status --field status "$4" | grep -vx completed | sed "s/^/order: $me runs, and $4 is /" >>broken
 
 echo up
 setsid sleep "$1" &

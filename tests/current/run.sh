@@ -17,7 +17,7 @@ mkdir "$current-source"
 git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C "$current-source" -x
 micromamba run -p "$libraries" cmake -S "$current-source" -B "$current" -G Ninja -DBG_STATIC=OFF \
   -DBG_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS= -DCMAKE_PREFIX_PATH="$libraries" >&2
-micromamba run -p "$libraries" ninja -C "$current" -j "$(nproc)" all unit_tests >&2
+micromamba run -p "$libraries" nice ninja -C "$current" -j "$(nproc)" all unit_tests >&2
 test_build "$current" "$@"
 
 scratch=$(mktemp -d)
