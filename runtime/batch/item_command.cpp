@@ -1,5 +1,7 @@
 #include "runtime/batch/item_command.hpp"
 
+#include <array>
+
 #include "store/base/strings.hpp"
 
 namespace bg {

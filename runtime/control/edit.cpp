@@ -133,14 +133,15 @@ bool editTasks(Database& database, const std::vector<TaskEdit>& edits) {
   for (const TaskEdit& edit : edits) wake.push_back(edit.id);
   recordLosses(database, wake);
   Transaction transaction(database, Transaction::Durability::Synced);
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-    const Task task = editableTask(database, edit->id);
-    if (edit->request && edit->revision != task.revision) return false;
+  for (size_t left = edits.size(); left > 0; --left) {
+    const TaskEdit& edit = edits[left - 1];
+    const Task task = editableTask(database, edit.id);
+    if (edit.request && edit.revision != task.revision) return false;
     const Recipe stored = findRecipe(database, task.id).value_or(Recipe{});
     if (task.attempt > 0) {
-      editStarted(transaction, task, stored, *edit);
+      editStarted(transaction, task, stored, edit);
     } else {
-      editWaiting(transaction, task, stored, *edit, wake);
+      editWaiting(transaction, task, stored, edit, wake);
     }
   }
   std::ranges::sort(wake);

@@ -40,7 +40,8 @@ void checkService(const Recipe& recipe) {
   if (recipe.readyTimeout && !recipe.tellsReadiness()) {
     throw UsageError("--ready-timeout needs --ready or --ready-cmd");
   }
-  if (recipe.stopSignal == SIGSTOP || recipe.stopSignal == SIGCONT) {
+  if (const int number = recipe.stopSignal.value_or(SIGTERM);
+      number == SIGSTOP || number == SIGCONT) {
     throw UsageError("--stop-signal: that signal cannot ask a process to end");
   }
   if (recipe.readyLine && !LineMatcher(*recipe.readyLine).isLinear()) {
