@@ -67,7 +67,9 @@ bool launchAll(const Home& home, std::vector<Task> tasks, std::vector<Rerun> rer
     succeeded = false;
   }
   std::map<std::string, std::string> newIds;
-  for (auto& [earlierId, request] : reruns) {
+  for (Rerun& rerun : reruns) {
+    const std::string& earlierId = rerun.earlierId;
+    LaunchRequest& request = rerun.request;
     for (TaskIds* needs :
          {&request.recipe.after, &request.recipe.afterEnd, &request.recipe.afterReady}) {
       for (std::string& needed : *needs) {
