@@ -61,9 +61,10 @@ int hook(CommandLine& line) {
     throw UsageError("An agent host runs this, with an event on stdin. See bg-hook --help");
   }
 
-  const HookEvent event(readAll(STDIN_FILENO, "standard input"));
+  HookEvent event(readAll(STDIN_FILENO, "standard input"));
   // No other host has such a hook.
   const Host& caller = rewake ? kClaude : host;
+  if (caller.identify != nullptr) caller.identify(event);
   HookCall call{.host = caller,
                 .hostProcess = caller.process(),
                 .event = event,

@@ -22,10 +22,7 @@ HookEvent::HookEvent(const std::string& json) {
   if (name().empty()) {
     throw Error("Cannot read the event on stdin: it is not a JSON object with a hook_event_name");
   }
-}
-
-std::string HookEvent::conversationId() const {
-  return std::string(trimmed(text("session_id")));
+  conversationId_ = trimmed(text("session_id"));
 }
 
 std::string HookEvent::text(const char* key) const {

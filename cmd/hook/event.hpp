@@ -16,7 +16,8 @@ class HookEvent {
   [[nodiscard]] std::string name() const { return text("hook_event_name"); }
 
   /// Empty if the event has none.
-  [[nodiscard]] std::string conversationId() const;
+  [[nodiscard]] const std::string& conversationId() const { return conversationId_; }
+  void setConversationId(std::string id) { conversationId_ = std::move(id); }
 
   /// A member that is a string, or else nothing.
   [[nodiscard]] std::string text(const char* key) const;
@@ -26,6 +27,7 @@ class HookEvent {
 
  private:
   std::shared_ptr<const Json> json_;
+  std::string conversationId_;
 };
 
 }  // namespace bg

@@ -17,6 +17,20 @@ bool isGeminiReply(std::string_view line) {
          entry.value("tokens", Json()).is_object();
 }
 
+/// Beside another Gemini CLI in the project, the ID in the events changes from turn to turn. The
+/// one at the head of the transcript does not.
+void identifyGeminiConversation(HookEvent& event) {
+  constexpr size_t kLongestHead = 4096;
+  const std::string path = event.text("transcript_path");
+  const Fd transcript = tryOpen(path, O_RDONLY);
+  if (!transcript) return;
+  const std::string start = readAll(transcript.get(), path, kLongestHead);
+  const Json head = Json::parse(start.substr(0, start.find('\n')), nullptr, false);
+  if (head.is_object() && head.value("sessionId", Json()).is_string()) {
+    event.setConversationId(head["sessionId"].get<std::string>());
+  }
+}
+
 /// It decides nothing about permission.
 void addGeminiCallContext(const HookCall& call) {
   const Json& event = call.event.json();
@@ -59,6 +73,7 @@ const Host kGemini{.name = "gemini",
                    .process = [] { return std::optional<Process>(); },
                    .isModelReply = isGeminiReply,
                    .answer = answerGemini,
-                   .settings = nullptr};
+                   .settings = nullptr,
+                   .identify = identifyGeminiConversation};
 
 }  // namespace bg

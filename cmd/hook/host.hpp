@@ -39,6 +39,9 @@ struct Host {
 
   /// The settings that run the shell command at each event. Null if only a plugin sets it up.
   std::string (*settings)(const std::string& command);
+
+  /// Corrects an event's conversation ID. Null if the host's can be believed.
+  void (*identify)(HookEvent& event) = nullptr;
 };
 
 extern const Host kClaude;
