@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Durable,
   set("a", out(R"sh(umask 027; echo piped-secret | SECRET=$'two\nlines-secret' bg-run --durable \
     --hold --stdin - -c 'printf %s "$SECRET${LATER-}" >got; umask >>got; cat >>got')sh"));
   CHECK(run("stored plain-secret; stored lines-secret | xargs stat -c %a; stored piped-secret |"
-            " xargs stat -c %a; stat -c %a $BG_HOME/durable") == "600\n600\n700");
+            " xargs stat -c %a; stat -c %a $BG_HOME/durable") == "600\n400\n700");
   CHECK(run("lose $a; bg-edit $a --release >/dev/null; LATER=x SECRET=y bg-wait $a; cat got") ==
         "two\nlines-secret0027\npiped-secret");
   CHECK(run("stored lines-secret; stored piped-secret; field $a status") == "completed");
