@@ -105,7 +105,7 @@ class ItemRun {
     const ssize_t count = read(channel.descriptor(), buffer.data(), buffer.size());
     if (count == 0 || (count < 0 && errno != EAGAIN)) channel.close();
     if (count <= 0) return false;
-    unsent_.emplace_back(index == 0 ? Packet::Out : Packet::Err,
+    unsent_.emplace_back(index == 0 ? LanePacket::Out : LanePacket::Err,
                          std::string(buffer.data(), static_cast<size_t>(count)));
     sendUnsent(false);
     return true;
@@ -177,7 +177,7 @@ class ItemRun {
   Lifecycle life_;
   std::array<std::optional<OutputChannel>, 2> channels_;  ///< For stdout and stderr.
   std::unique_ptr<Execution> execution_;
-  std::list<std::pair<Packet, std::string>> unsent_;
+  std::list<std::pair<LanePacket, std::string>> unsent_;
   bool reaped_ = false;
   bool batchStops_ = false;
 };

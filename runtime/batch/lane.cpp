@@ -37,7 +37,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
         .set("BG_ITEM_NUMBER", std::to_string(order.number));
     ItemReport report = runItem(batch, order.number, command, signals, link);
     report.laneRetires = hasChildren();
-    link.send(Packet::Report, encodeFields(report));
+    link.send(LanePacket::Report, encodeFields(report));
     if (report.laneRetires) return;
   }
 }

@@ -18,7 +18,7 @@ std::pair<LaneLink, LaneLink> LaneLink::makePair() {
   return {LaneLink(ends[0]), LaneLink(ends[1])};
 }
 
-bool LaneLink::send(Packet kind, std::string_view bytes, bool wait) const {
+bool LaneLink::send(LanePacket kind, std::string_view bytes, bool wait) const {
   const std::string packet = std::string(1, static_cast<char>(kind)).append(bytes);
   const int flags = MSG_NOSIGNAL | (wait ? 0 : MSG_DONTWAIT);
   if (TEMP_FAILURE_RETRY(::send(socket_.get(), packet.data(), packet.size(), flags)) >= 0)
@@ -32,7 +32,7 @@ std::optional<LaneLink::Message> LaneLink::receive() const {
   static std::array<char, 2 * kLongestItem> buffer;
   const ssize_t count = TEMP_FAILURE_RETRY(read(socket_.get(), buffer.data(), buffer.size()));
   if (count <= 0) return std::nullopt;
-  return Message{static_cast<Packet>(buffer[0]), {&buffer[1], static_cast<size_t>(count - 1)}};
+  return Message{static_cast<LanePacket>(buffer[0]), {&buffer[1], static_cast<size_t>(count - 1)}};
 }
 
 }  // namespace bg

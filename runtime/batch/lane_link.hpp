@@ -12,7 +12,7 @@
 
 namespace bg {
 
-enum class Packet : char { Order = 'i', Out = 'o', Err = 'e', Report = 'r' };
+enum class LanePacket : char { Order = 'i', Out = 'o', Err = 'e', Report = 'r' };
 
 struct ItemOrder {
   int64_t number = 0;
@@ -42,7 +42,7 @@ struct ItemReport {
 class LaneLink {
  public:
   struct Message {
-    Packet kind;
+    LanePacket kind;
     std::string_view bytes;  ///< Valid until this process next receives one.
   };
 
@@ -51,7 +51,7 @@ class LaneLink {
   [[nodiscard]] int descriptor() const { return socket_.get(); }
 
   /// Without `wait`, false if the socket is full. Throws SystemError if the peer has gone.
-  bool send(Packet kind, std::string_view bytes, bool wait = true) const;
+  bool send(LanePacket kind, std::string_view bytes, bool wait = true) const;
 
   /// Waits for the next message. Nothing if the peer has gone.
   [[nodiscard]] std::optional<Message> receive() const;

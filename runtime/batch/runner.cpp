@@ -93,7 +93,7 @@ class Runner {
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
-        place->lane->link().send(Packet::Order,
+        place->lane->link().send(LanePacket::Order,
                                  encodeFields(ItemOrder{place->item->number, place->item->value}));
       }
     }
@@ -168,10 +168,10 @@ class Runner {
     const std::optional<LaneLink::Message> message = place.lane.value().link().receive();
     if (!message && place.item) throw Error("the process that ran an item has died");
     if (!message) return place.lane.reset();
-    if (message->kind == Packet::Report)
+    if (message->kind == LanePacket::Report)
       return takeReport(place, decodeFields<ItemReport>(message->bytes));
     output_.label({static_cast<int32_t>(place.item.value().number),
-                   message->kind == Packet::Err ? Stream::Err : Stream::Out});
+                   message->kind == LanePacket::Err ? Stream::Err : Stream::Out});
     output_.append(message->bytes);
     if (output_.capPassed() && !std::exchange(stopping_, true)) {
       sendRequest(batch_.home, batch_.id, {.kind = Request::Kind::CapPassed});
