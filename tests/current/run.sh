@@ -1,10 +1,12 @@
 # shellcheck shell=bash disable=SC2154
-# ./dev test current: builds with conda-forge's compiler and shared libraries, runs the tests on that,
-# and installs it in a prefix that is then moved.
+# ./dev test current [sanitize] [ARGS]: builds with conda-forge's compiler and shared libraries, runs
+# the tests on that, and installs it in a prefix that is then moved.
 
 command -v micromamba >/dev/null || { say "this needs micromamba"; exit 1; }
 need git
 current=$root/build/current
+sanitize=OFF
+if [[ ${1:-} == sanitize ]]; then sanitize=ON && shift; fi
 libraries=$root/build/current-libraries
 # SQLite is held to a release that store/sqlite/tuning.cpp names. Raise the two together.
 [[ -d $libraries ]] || micromamba create -y -q -p "$libraries" -c conda-forge cxx-compiler cmake \
@@ -16,7 +18,8 @@ rm -rf "$current-source"
 mkdir "$current-source"
 git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C "$current-source" -x
 micromamba run -p "$libraries" cmake -S "$current-source" -B "$current" -G Ninja -DBG_STATIC=OFF \
-  -DBG_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS= -DCMAKE_PREFIX_PATH="$libraries" >&2
+  -DBG_SANITIZE=$sanitize -DBG_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS= \
+  -DCMAKE_PREFIX_PATH="$libraries" >&2
 micromamba run -p "$libraries" nice ninja -C "$current" -j "$(nproc)" all unit_tests >&2
 test_build "$current" "$@"
 
