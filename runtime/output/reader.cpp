@@ -11,7 +11,7 @@
 namespace bg {
 namespace {
 
-/// Nothing if the file has since been rotated away twice.
+/// Nothing if the file has since been rotated away.
 std::optional<int64_t> startOf(ino_t inode, const Home& home, std::string_view id) {
   const std::string link = tryReadLink(home.outputStart(id)).value_or("");
   const std::vector<std::string_view> numbers = split(link, ' ');

@@ -10,8 +10,8 @@
 
 // Rotation replaces output/<id>.output with a file that holds only its newer part. Offsets count
 // from the task's first byte, so a reader must know where the file that it opened starts. The
-// symbolic link output/<id>.start says that for the current file and the one before, by inode, and
-// is replaced before the file is. Without the link, the file starts at 0.
+// symbolic link output/<id>.start says that by inode. It names both files while one replaces the
+// other. Without the link, the file starts at 0.
 
 namespace bg {
 

@@ -177,19 +177,20 @@ void OutputWriter::dropSuccessor() {
 bool OutputWriter::replaceWithNewest(int64_t keep) {
   if (keep == 0) successor_ = {};
   if (!copyToSuccessor(size() - keep, size())) return false;
-  const int64_t start = counts_.written - keep;
-  if (!publishOutputStart(home_, id_, {inodeOf(successor_.file), start},
-                          {inodeOf(file_), counts_.rotated()}) ||
+  const OutputStart next{inodeOf(successor_.file), counts_.written - keep};
+  if (!publishOutputStart(home_, id_, next, {inodeOf(file_), counts_.rotated()}) ||
       rename(home_.scratch(id_).c_str(), home_.output(id_).c_str()) != 0) {
     dropSuccessor();
     return false;
   }
+  // The old file's inode is about to be free, and a copy of the store could be given it.
+  publishOutputStart(home_, id_, next, next);
   file_ = std::exchange(successor_, {}).file;
   preparesRotation_ = true;
   // One generation late, for readers of the file that was just replaced.
   if (labels_) labels_->forgetBefore(counts_.rotated());
   if (times_) times_->forgetBefore(counts_.rotated());
-  counts_.setRotated(start);
+  counts_.setRotated(next.offset);
   return true;
 }
 

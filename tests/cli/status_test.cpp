@@ -167,6 +167,9 @@ TEST_CASE_METHOD(Sandbox,
   CHECK(out("bg-logs --offset $(($(stat -c %s all) - 7)) $a") == "500000");
   CHECK(out("bg-logs --json --offset 0 --max-bytes 1M $a | jq -c '[.truncated, .nextOffset]'") ==
         "[true," + std::to_string(total) + ']');
+  // No inode but the file's own, since a copy may get any that is free.
+  CHECK(out("readlink $BG_HOME/output/$a.start | cut -d' ' -f1,3") ==
+        out("stat -c '%i %i' $BG_HOME/output/$a.output"));
   CHECK(out("cp -a $BG_HOME copy; BG_HOME=copy bg-logs --json $a | jq .nextOffset") ==
         std::to_string(total));
 }

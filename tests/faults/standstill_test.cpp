@@ -6,8 +6,10 @@ TEST_CASE_METHOD(Faulty, "Ctrl-Z never lands inside the writer lock") {
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
   finish("first", "true");
   // The signal is sent as the lock is taken. With job control the stop is real, as at a prompt.
+  // It goes off again, or bash would leave the loop that it is in when the job stops.
   CHECK(out(R"sh(set -m
     strace -D -qq -o trace -e trace=flock -e inject=flock:signal=TSTP:when=1 bg-run true >id &
+    set +m
     eventually grep -q 'stopped by SIGTSTP' trace
     eventually flock -n $BG_HOME/locks/writer true
     bg-run -w echo free 2>/dev/null; kill -KILL $!)sh") == "free");
