@@ -28,6 +28,12 @@ bool looksLikeOption(const std::string& word) {
   return word.size() > 1 && word.starts_with('-');
 }
 
+/// Errs towards yes: the word may be a value, or have a value joined to it.
+bool mayName(std::string_view word, const Option& option) {
+  if (word.starts_with("--")) return word.substr(2).starts_with(option.name);
+  return word.starts_with('-') && word.find(option.letter) != std::string_view::npos;
+}
+
 CLI::Option* declare(CLI::App& parser, const Option& option) {
   const std::string names = option.letter != 0 ? formatted("-{},--{}", option.letter, option.name)
                                                : formatted("--{}", option.name);
@@ -75,7 +81,7 @@ std::vector<std::string> operandsAmong(const std::vector<std::string>& extras, c
 std::vector<std::string> parseArguments(const Manual& manual, const std::vector<Option>& options,
                                         const std::vector<std::string>& arguments,
                                         std::vector<OptionUse>& uses) {
-  // Most calls in scripts have no option, and need not pay for declaring them all.
+  // Most calls in scripts have no option, and need not pay for a parser.
   const bool endsAtProgram = manual.operand == "PROGRAM";
   if (arguments.empty() || (endsAtProgram ? !looksLikeOption(arguments.front())
                                           : std::ranges::none_of(arguments, looksLikeOption))) {
@@ -86,7 +92,12 @@ std::vector<std::string> parseArguments(const Manual& manual, const std::vector<
   parser.set_help_flag();
   parser.allow_extras()->prefix_command(endsAtProgram);
   std::map<const CLI::Option*, const Option*> declared;
-  for (const Option& option : options) declared[declare(parser, option)] = &option;
+  // CLI11 compares each new option with all before it. For all of bg-run's, that is a sixth of a
+  // launch.
+  for (const Option& option : options) {
+    const auto names = [&](const std::string& word) { return mayName(word, option); };
+    if (std::ranges::any_of(arguments, names)) declared[declare(parser, option)] = &option;
+  }
   std::vector<std::string> reversed(arguments.size());
   std::transform(arguments.rbegin(), arguments.rend(), reversed.begin(), sealed);
   try {
