@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -46,14 +47,18 @@ class FieldWriter {
 
 class FieldReader {
  public:
-  explicit FieldReader(std::string_view bytes) : fields_(split(bytes, '\0')) {}
+  explicit FieldReader(std::string_view bytes) {
+    for (const std::string_view field : split(bytes, '\0')) {
+      const size_t equals = field.find('=');
+      if (equals == std::string_view::npos) continue;
+      fields_.emplace(field.substr(0, equals), field.substr(equals + 1));
+    }
+  }
 
   template <typename Value>
   void operator()(std::string_view key, Value& value) const {
-    for (const std::string_view field : fields_) {
-      if (field.starts_with(key) && field.substr(key.size()).starts_with('=')) {
-        assign(value, field.substr(key.size() + 1));
-      }
+    for (auto [field, end] = fields_.equal_range(key); field != end; ++field) {
+      assign(value, field->second);
     }
   }
 
@@ -71,7 +76,7 @@ class FieldReader {
     value = static_cast<Number>(toInteger(text).value_or(0));
   }
 
-  std::vector<std::string_view> fields_;
+  std::multimap<std::string_view, std::string_view> fields_;
 };
 
 template <typename Struct>

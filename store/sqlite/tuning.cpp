@@ -1,5 +1,6 @@
 #include "store/sqlite/tuning.hpp"
 
+#include <malloc.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -32,6 +33,8 @@ bool isTestedSqlite() {
 void tuneSqlite() {
   static bool tuned = false;
   if (std::exchange(tuned, true)) return;
+  // Room for a whole connection. Otherwise the heap grows and shrinks in a dozen steps.
+  mallopt(M_TOP_PAD, 512 * 1024);
   sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3_config(SQLITE_CONFIG_PAGECACHE, nullptr, 0, 0);  // No pages ahead of need.
