@@ -92,7 +92,7 @@ std::vector<std::string> parseArguments(const Manual& manual, const std::vector<
   parser.set_help_flag();
   parser.allow_extras()->prefix_command(endsAtProgram);
   std::map<const CLI::Option*, const Option*> declared;
-  // CLI11 compares each new option with all before it. For all of bg-run's, that is a sixth of a
+  // CLI11 compares each new option with all before it. For all of bg-run's, that is a tenth of a
   // launch.
   for (const Option& option : options) {
     const auto names = [&](const std::string& word) { return mayName(word, option); };

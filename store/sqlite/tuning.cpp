@@ -2,10 +2,12 @@
 
 #include <malloc.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 #include <utility>
 
 namespace bg {
@@ -20,6 +22,19 @@ int truncateOrWipeIndex(int descriptor, off_t length) {
   constexpr std::array<char, 136> kBlankHeader{};
   const ssize_t written = pwrite(descriptor, kBlankHeader.data(), kBlankHeader.size(), 0);
   return written == std::ssize(kBlankHeader) ? 0 : ftruncate(descriptor, length);
+}
+
+int (*openFolderOf)(const char* path, int* descriptor) = nullptr;
+
+/// Each connection syncs the store's folder with its first commit, in case it has made the log. On
+/// ext4 that commits the whole journal, and takes an eighth of a launch. A log that has more than
+/// its header needs none of it: whoever wrote the header synced the folder before going on.
+int openFolderUnlessSynced(const char* path, int* descriptor) {
+  constexpr off_t kLogHeaderBytes = 32;
+  struct stat facts {};
+  const bool synced = std::string_view(path).ends_with("-wal") && stat(path, &facts) == 0 &&
+                      facts.st_size > kLogHeaderBytes;
+  return synced ? SQLITE_CANTOPEN : openFolderOf(path, descriptor);
 }
 
 }  // namespace
@@ -42,6 +57,10 @@ void tuneSqlite() {
     sqlite3_vfs* system = sqlite3_vfs_find(nullptr);
     system->xSetSystemCall(system, "ftruncate",
                            reinterpret_cast<sqlite3_syscall_ptr>(truncateOrWipeIndex));
+    openFolderOf =
+        reinterpret_cast<decltype(openFolderOf)>(system->xGetSystemCall(system, "openDirectory"));
+    system->xSetSystemCall(system, "openDirectory",
+                           reinterpret_cast<sqlite3_syscall_ptr>(openFolderUnlessSynced));
   }
 }
 
