@@ -76,6 +76,9 @@ int send(CommandLine& line) {
   if (words.empty() && keys.empty() && !endsInput) {
     throw UsageError("There is nothing to send. Give TEXT, - for standard input, --key or --eof");
   }
+  if (!line.givenInOneRun(words)) {
+    throw UsageError("An option or -- stands inside the text. Quote the text, or put -- before it");
+  }
 
   Database database(Home::locate());
   Sender sender(database, resolveId(database, target, currentOwner(owner), Intent::Change),

@@ -75,6 +75,11 @@ void CommandLine::applyOptions() const {
   }
 }
 
+bool CommandLine::givenInOneRun(const std::vector<std::string>& operands) const {
+  return operands.empty() || std::search(arguments_.begin(), arguments_.end(), operands.begin(),
+                                         operands.end()) != arguments_.end();
+}
+
 bool CommandLine::given(std::string_view name) const {
   return std::any_of(uses_.begin(), uses_.end(),
                      [name](const OptionUse& use) { return use.option->name == name; });

@@ -71,6 +71,9 @@ class CommandLine {
     return arguments_.empty() ? std::string_view() : arguments_.front();
   }
 
+  /// Whether these operands were given side by side, with no option or "--" between them.
+  [[nodiscard]] bool givenInOneRun(const std::vector<std::string>& operands) const;
+
   [[nodiscard]] bool given(std::string_view name) const;
   [[nodiscard]] size_t optionCount() const { return uses_.size(); }
 

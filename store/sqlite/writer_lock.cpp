@@ -1,7 +1,7 @@
 #include "store/sqlite/writer_lock.hpp"
 
+#include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include <csignal>
 #include <ctime>
@@ -51,6 +51,25 @@ class Interrupter {
   throw StoreError(full ? StoreError::Cause::Full : StoreError::Cause::Other, error.what());
 }
 
+/// False if the lock is still held at `deadline`.
+bool lockBy(Instant deadline, const Fd& file, const std::string& path) {
+  if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
+  const Interrupter interrupter(deadline);
+  while (flock(file.get(), LOCK_EX) != 0) {
+    if (errno != EINTR) failToLock(path);
+    if (now() >= deadline) return false;
+  }
+  return true;
+}
+
+/// flock cannot be asked who holds it, so the holder takes a POSIX lock beside it, which can.
+/// /proc/locks would tell, but reading it stalls every file lock of the machine.
+void signAsHolder(const Fd& file) {
+  struct flock signature {};
+  signature.l_type = F_RDLCK;
+  fcntl(file.get(), F_SETLK, &signature);
+}
+
 }  // namespace
 
 WriterLock::WriterLock(const Home& home, Instant deadline, bool quiet)
@@ -60,45 +79,31 @@ WriterLock::WriterLock(const Home& home, const std::string& path, Instant deadli
     // Watchers hear only the close of a file that was open for writing.
     : file_(tryOpen(path, (quiet ? O_RDONLY : O_RDWR) | O_CREAT)) {
   if (!file_) failToLock(path);
-  if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
-  const Interrupter interrupter(deadline);
-  while (flock(file_.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) failToLock(path);
-    if (now() < deadline) continue;
-    if (const std::optional<std::string> holder = stoppedHolderOf(path)) {
-      throw StoreError(StoreError::Cause::Busy, formatted("Cannot write to {}: it is locked by {}",
-                                                          home.database(), *holder));
-    }
+  if (!lockBy(deadline, file_, path)) {
+    const std::string holder = stoppedHolderOf(path).value_or(
+        "another process. End any open SQLite transaction, or resume the stopped process that "
+        "holds " +
+        path);
     throw StoreError(StoreError::Cause::Busy,
-                     formatted("Cannot write to {}: it is locked by another process. End any open "
-                               "SQLite transaction, or resume the stopped process that holds {}",
-                               home.database(), path));
+                     formatted("Cannot write to {}: it is locked by {}", home.database(), holder));
   }
+  signAsHolder(file_);
 }
 
 std::optional<std::string> stoppedHolderOf(const std::string& path) {
-  // Nearly always the lock is free, and asking it is cheaper than the kernel's list of all locks.
   const Fd file = tryOpen(path, O_RDONLY);
-  struct stat facts {};
-  if (!file || flock(file.get(), LOCK_SH | LOCK_NB) == 0 || fstat(file.get(), &facts) != 0) {
+  struct flock signature {};
+  signature.l_type = F_WRLCK;
+  if (!file || fcntl(file.get(), F_GETLK, &signature) != 0 || signature.l_type == F_UNLCK) {
     return std::nullopt;
   }
-  const std::string locks = tryReadFile("/proc/locks").value_or("");
-  for (const std::string_view line : split(locks, '\n')) {
-    // As in "1: FLOCK  ADVISORY  WRITE 12 fe:01:345 0 EOF". Those who wait have "->" too.
-    std::vector<std::string_view> words = split(line, ' ');
-    std::erase(words, "");
-    if (words.size() != 8 || words[1] != "FLOCK" ||
-        !words[5].ends_with(formatted(":{}", facts.st_ino))) {
-      continue;
-    }
-    const std::string state = tryReadFile(formatted("/proc/{}/stat", words[4])).value_or("");
-    const size_t nameEnd = state.rfind(')');
-    if (nameEnd == std::string::npos || lowerCase(state.substr(nameEnd, 3)) != ") t") continue;
-    return formatted("process {}, which is stopped. Resume it with: kill -CONT {}",
-                     visible(state.substr(0, nameEnd + 1)), words[4]);
+  const std::string state = tryReadFile(formatted("/proc/{}/stat", signature.l_pid)).value_or("");
+  const size_t nameEnd = state.rfind(')');
+  if (nameEnd == std::string::npos || lowerCase(state.substr(nameEnd, 3)) != ") t") {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return formatted("process {}, which is stopped. Resume it with: kill -CONT {}",
+                   visible(state.substr(0, nameEnd + 1)), signature.l_pid);
 }
 
 }  // namespace bg

@@ -32,7 +32,7 @@ class WriterLock {
 };
 
 /// "process 12 (bg-run), which is stopped. Resume it with: kill -CONT 12", if the lock on `path` is
-/// held by a process that is stopped.
+/// held by a process that is stopped. One of the first release is not found.
 std::optional<std::string> stoppedHolderOf(const std::string& path);
 
 }  // namespace bg

@@ -36,6 +36,15 @@ TEST_CASE_METHOD(Sandbox, "send names each cause of a refusal") {
   }
 }
 
+TEST_CASE_METHOD(Sandbox, "send takes no word out of the middle of its text") {
+  start("a", "-i cat");
+  CHECK_THAT(err(2, "bg-send $a head -n 5"), contains("inside the text"));
+  CHECK_THAT(err(2, "bg-send $a git checkout -- file"), contains("inside the text"));
+  CHECK(out("bg-send $a -- head -n 5; bg-send $a -- git checkout -- file;"
+            " bg-send $a -n two words --eof; bg-wait $a; bg-logs $a") ==
+        "head -n 5\ngit checkout -- file\ntwo words");
+}
+
 TEST_CASE_METHOD(Sandbox, "send gives up on a task that does not read, or does not start") {
   set("mode", GENERATE("", "--pty"));
   start("a", "-i $mode -c 'gate go; exec cat >got'");

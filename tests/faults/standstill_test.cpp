@@ -23,12 +23,18 @@ TEST_CASE_METHOD(Faulty, "a stopped process that holds others up is named") {
   CHECK(out("eventually asleep $pid; kill -STOP $pid; release a; ended $a;"
             " bg-status $c | grep -c \"supervisor of $b is stopped; run kill -CONT $pid\";"
             " kill -CONT $pid; bg-wait $c") == "1");
+}
+
+TEST_CASE_METHOD(Faulty, "the stopped holder of the writer lock is named, without /proc/locks") {
+  SKIP_UNLESS(canTrace(), "strace cannot trace here");
   start("d", "gate d");
-  CHECK(
-      out(R"sh(flock $BG_HOME/locks/writer -c 'touch locked; gate lock' & eventually test -e locked
-    kill -STOP $!; eventually grep -q stopped /proc/$!/status
-    { bg-status; bg-report --task $d -m x; } 2>&1 | grep -c "process $! (flock), which is stopped"
-    kill -CONT $!; release lock)sh") == "2");
+  CHECK(out(R"sh(strace -D -qq -o trace -e trace=fdatasync -e inject=fdatasync:signal=STOP:when=1 \
+      bg-run true >id &
+    eventually grep -q 'stopped by SIGSTOP' trace
+    strace -f -qq -o opened -e trace=openat bash -c "bg-status; bg-report --task $d -m x" 2>&1 |
+      grep -c "process $! (bg-run), which is stopped"
+    kill -CONT $!; wait $!)sh") == "2");
+  CHECK_THAT(out("cat opened"), contains("locks/writer") && !contains("/proc/locks"));
 }
 
 TEST_CASE_METHOD(Faulty, "an open transaction fails no report, and due tasks start once it ends") {
