@@ -41,7 +41,11 @@ bool signalledToEnd() {
 bool TaskRow::attempt(Millis patience, const std::function<void(Database&)>& work) {
   const std::string place = home_.root();
   try {
-    Database database(home_, Database::Access::Supervisor, patience);
+    // A brief try is over too soon to make a crowd.
+    const Instant deadline = now() + patience;
+    const Fd seat = patience > kBriefPatience ? takeSeat(home_, deadline) : Fd();
+    Database database(home_, Database::Access::Supervisor,
+                      std::max(kBriefPatience, Millis(pollTimeout(deadline))));
     work(database);
     backOff_ = 0ms;
     return true;

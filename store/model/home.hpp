@@ -47,6 +47,9 @@ class Home {
   [[nodiscard]] std::string claims() const { return locks() + "/claims"; }
   [[nodiscard]] std::string conversations() const { return root() + "/conversations"; }
   [[nodiscard]] std::string revivalLock() const { return locks() + "/revival"; }
+  [[nodiscard]] std::string seat(int number) const {
+    return locks() + "/seat" + std::to_string(number);
+  }
   [[nodiscard]] std::string durables() const { return root() + "/durable"; }
   [[nodiscard]] std::string surroundings(std::string_view id) const;
   [[nodiscard]] std::string lifelines() const { return root() + "/run"; }

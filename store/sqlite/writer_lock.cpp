@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <ctime>
@@ -51,6 +52,15 @@ class Interrupter {
   throw StoreError(full ? StoreError::Cause::Full : StoreError::Cause::Other, error.what());
 }
 
+[[noreturn]] void failAsLocked(const Home& home, const std::string& path) {
+  const std::string holder = stoppedHolderOf(path).value_or(
+      "another process. End any open SQLite transaction, or resume the stopped process that "
+      "holds " +
+      path);
+  throw StoreError(StoreError::Cause::Busy,
+                   formatted("Cannot write to {}: it is locked by {}", home.database(), holder));
+}
+
 /// False if the lock is still held at `deadline`.
 bool lockBy(Instant deadline, const Fd& file, const std::string& path) {
   if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
@@ -79,15 +89,21 @@ WriterLock::WriterLock(const Home& home, const std::string& path, Instant deadli
     // Watchers hear only the close of a file that was open for writing.
     : file_(tryOpen(path, (quiet ? O_RDONLY : O_RDWR) | O_CREAT)) {
   if (!file_) failToLock(path);
-  if (!lockBy(deadline, file_, path)) {
-    const std::string holder = stoppedHolderOf(path).value_or(
-        "another process. End any open SQLite transaction, or resume the stopped process that "
-        "holds " +
-        path);
-    throw StoreError(StoreError::Cause::Busy,
-                     formatted("Cannot write to {}: it is locked by {}", home.database(), holder));
-  }
+  if (!lockBy(deadline, file_, path)) failAsLocked(home, path);
   signAsHolder(file_);
+}
+
+Fd takeSeat(const Home& home, Instant deadline) {
+  constexpr int kSeats = 17;  // A prime, since the pids of a crowd are often a fixed step apart.
+  // Any free one first, so that a slow or stopped holder delays nobody outside a crowd.
+  for (int number = 0; number < kSeats; ++number) {
+    Fd seat = tryOpen(home.seat(number), O_RDONLY | O_CREAT);
+    if (!seat || flock(seat.get(), LOCK_EX | LOCK_NB) == 0) return seat;
+  }
+  const std::string path = home.seat(getpid() % kSeats);
+  Fd seat = tryOpen(path, O_RDONLY);
+  if (seat && !lockBy(deadline, seat, path)) failAsLocked(home, home.writerLock());
+  return seat;
 }
 
 std::optional<std::string> stoppedHolderOf(const std::string& path) {

@@ -37,6 +37,17 @@ TEST_CASE_METHOD(Faulty, "the stopped holder of the writer lock is named, withou
   CHECK_THAT(out("cat opened"), contains("locks/writer") && !contains("/proc/locks"));
 }
 
+TEST_CASE_METHOD(Faulty, "a crowd that ends together waits for the store without connections") {
+  CHECK(out(R"sh(bg-queue q --pause >&2; for n in {1..40}; do bg-run -q q true; done >ids
+    folders=$(bg-status --field supervisorPid $(<ids) | sed 's|.*|/proc/&/fd|')
+    opened() { find $folders -lname "$1" 2>/dev/null | wc -l; }
+    seated() { [ $(opened '*/locks/seat*') = 40 ] && [ $(opened '*/tasks.db') = 17 ]; }
+    flock $BG_HOME/locks/writer -c 'touch locked; gate lock' & eventually test -e locked
+    kill $(bg-status --field supervisorPid $(<ids)); eventually seated; release lock
+    bg-wait $(<ids) 2>/dev/null || bg-status --field status $(<ids) | uniq -c | xargs)sh") ==
+        "40 killed");
+}
+
 TEST_CASE_METHOD(Faulty, "an open transaction fails no report, and due tasks start once it ends") {
   start("a", "-c 'set -e; gate go; bg-report -m x; echo reported; gate end'");
   start("b", "--delay 1s true");
