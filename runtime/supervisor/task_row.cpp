@@ -41,14 +41,17 @@ bool signalledToEnd() {
 bool TaskRow::attempt(Millis patience, const std::function<void(Database&)>& work) {
   const std::string place = home_.root();
   try {
-    // A brief try is over too soon to make a crowd.
+    // In a crowd a brief try gives up at once, and without an exception: a process's first costs
+    // more CPU than a write.
     const Instant deadline = now() + patience;
-    const Fd seat = patience > kBriefPatience ? takeSeat(home_, deadline) : Fd();
-    Database database(home_, Database::Access::Supervisor,
-                      std::max(kBriefPatience, Millis(pollTimeout(deadline))));
-    work(database);
-    backOff_ = 0ms;
-    return true;
+    if (const auto seat = takeSeat(home_, patience == kBriefPatience ? now() : deadline)) {
+      Database database(home_, Database::Access::Supervisor,
+                        std::max(kBriefPatience, Millis(pollTimeout(deadline))));
+      work(database);
+      backOff_ = 0ms;
+      return true;
+    }
+    lastCause_ = StoreError::Cause::Busy;
   } catch (const Error& error) {
     const auto* storeError = dynamic_cast<const StoreError*>(&error);
     lastCause_ = storeError != nullptr ? storeError->cause() : StoreError::Cause::Other;

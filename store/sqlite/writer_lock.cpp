@@ -93,16 +93,17 @@ WriterLock::WriterLock(const Home& home, const std::string& path, Instant deadli
   signAsHolder(file_);
 }
 
-Fd takeSeat(const Home& home, Instant deadline) {
+std::optional<Fd> takeSeat(const Home& home, Instant deadline) {
   constexpr int kSeats = 17;  // A prime, since the pids of a crowd are often a fixed step apart.
   // Any free one first, so that a slow or stopped holder delays nobody outside a crowd.
   for (int number = 0; number < kSeats; ++number) {
     Fd seat = tryOpen(home.seat(number), O_RDONLY | O_CREAT);
     if (!seat || flock(seat.get(), LOCK_EX | LOCK_NB) == 0) return seat;
   }
+  if (now() >= deadline) return std::nullopt;
   const std::string path = home.seat(getpid() % kSeats);
   Fd seat = tryOpen(path, O_RDONLY);
-  if (seat && !lockBy(deadline, seat, path)) failAsLocked(home, home.writerLock());
+  if (seat && !lockBy(deadline, seat, path)) return std::nullopt;
   return seat;
 }
 

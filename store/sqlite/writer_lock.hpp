@@ -33,9 +33,9 @@ class WriterLock {
 
 /// One of a few seats, for a supervisor to hold from before it connects. Each open connection makes
 /// every SQLite lock dearer, so thousands that waited for the writer lock would bring the store to
-/// a halt. A seat guards no data: where none can be made, the descriptor is empty. Throws
-/// StoreError if none has come free by `deadline`.
-Fd takeSeat(const Home& home, Instant deadline);
+/// a halt. Nothing if none has come free by `deadline`. A seat guards no data: where none can be
+/// made, the descriptor is empty.
+std::optional<Fd> takeSeat(const Home& home, Instant deadline);
 
 /// "process 12 (bg-run), which is stopped. Resume it with: kill -CONT 12", if the lock on `path` is
 /// held by a process that is stopped. One of the first release is not found.
