@@ -18,7 +18,7 @@ bool isOneOf(std::string_view state, std::initializer_list<std::string_view> sta
 
 Outcome outcomeOfSrun(int waitStatus, const SrunMessages& messages) {
   Outcome outcome = outcomeOfWaitStatus(waitStatus);
-  if (!messages.started) {
+  if (!messages.started && !messages.diedOfSignal) {
     const std::string cause =
         messages.complaint.empty()
             ? messages.client + " ended early: " + outcome.error.value_or("no reason given")

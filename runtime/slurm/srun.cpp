@@ -161,6 +161,7 @@ void SrunMessages::takeLine(std::string_view line) {
     return;
   }
   exitedWithCode = exitedWithCode || after("Exited with exit code", line);
+  diedOfSignal = diedOfSignal || (after(": task 0: ", line) && !exitedWithCode);
   aborted = aborted || after("Job step aborted", line) || after("Job has been cancelled", line);
   timeLimitPassed =
       timeLimitPassed || after("DUE TO TIME LIMIT", line) || after("exceeded its time limit", line);

@@ -43,6 +43,8 @@ class SrunMessages {
   std::optional<int64_t> step;
   std::optional<std::string> node;
   bool started = false;
+  /// srun may drop the output of a command that dies at once, and the announcement with it.
+  bool diedOfSignal = false;
   Refusal refusal = Refusal::None;
   bool exitedWithCode = false;  ///< srun's code is the command's own, and does not mean a signal.
   bool aborted = false;         ///< Slurm ended the job.

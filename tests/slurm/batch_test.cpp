@@ -56,6 +56,12 @@ TEST_CASE_METHOD(Cluster, "steps fail and are retried one by one, and bg-resume 
         "completed\n3");
 }
 
+TEST_CASE_METHOD(Cluster, "a step that dies at once has started, even if srun drops its output") {
+  finish("a", "--slurm -j 4 --each <(seq 40) -c 'kill -KILL $$'");
+  CHECK(out("sqlite3 $BG_HOME/tasks.db 'SELECT count(*), error FROM items GROUP BY error'") ==
+        "40|Terminated by SIGKILL");
+}
+
 TEST_CASE_METHOD(Cluster, "a batch names a job that is refused, and a program that is missing") {
   CHECK_THAT(err(126, "bg-run --slurm --slurm-arg -pnone --each - true <<<a"),
              contains("invalid partition"));
