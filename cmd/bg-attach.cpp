@@ -32,7 +32,8 @@ int attach(CommandLine& line) {
   if (texts.size() > 1) throw UsageError("Give one task ID");
 
   Database database(Home::locate());
-  const std::string id = resolveId(database, texts.empty() ? "" : texts[0], currentOwner(owner));
+  const std::string id =
+      resolveId(database, texts.empty() ? "" : texts[0], currentOwner(owner), Intent::Change);
   const Departure departure = attachTo(database, id);
   if (departure.cause == Departure::Cause::Signal) return 128 + departure.signal;
   if (departure.cause == Departure::Cause::Detached) {

@@ -43,6 +43,7 @@ struct Settings {
   bool withOutput = false;
   int64_t limit = INT64_MAX;
   Instant deadline = kNever;
+  std::optional<std::string> place;
 
   [[nodiscard]] Inbox::Mode mode() const {
     if (peek) return Inbox::Mode::Peek;
@@ -53,7 +54,7 @@ struct Settings {
 class Reader {
  public:
   Reader(Database& database, const std::string& owner, const Settings& settings)
-      : settings_(settings), inbox_(database, owner, settings.mode()) {}
+      : settings_(settings), inbox_(database, owner, settings.mode(), settings.place) {}
 
   /// Prints what is on offer. Says whether the command has done its work.
   bool read() {
@@ -142,9 +143,11 @@ int inbox(CommandLine& line) {
   line.flag("--json", "Print one JSON object a line.", settings.json);
   line.flag("--with-output", "Add the last 20 lines of a task that failed.", settings.withOutput);
   line.option("--owner OWNER", "Read this owner's inbox.", owner, parseName);
+  declareHere(line, settings.place, "Only of this project's tasks.");
   line.option("--init SHELL", "Print the prompt integration for bash, zsh or fish.", shell);
   const std::vector<std::string> texts = line.parse();
   line.refuseTogether({"xml", "json"});
+  line.refuseTogether({"here", "hold", "ack", "nack", "init"});
   line.refuseTogether({"wait", "follow", "ack", "nack", "init"});
   line.refuseTogether({"peek", "hold", "ack", "nack"});
   if (!ack && !failure && !texts.empty())

@@ -21,10 +21,11 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-kill",
     .summary = "stop background tasks",
-    .usage = "[options] ID...\n[options] --all | --queue QUEUE | --shutdown",
+    .usage = "[options] ID...\n[options] --all | --here | --queue QUEUE | --shutdown",
     .description =
         "Sends TERM and CONT to every process of the task, and KILL after the grace. Returns when "
-        "nothing is left and the task is recorded as killed. A waiting task never starts.\n"
+        "nothing is left and the task is recorded as killed. A waiting task never starts. "
+        "A task that others waited for with --after-ready is stopped after them.\n"
         "--all and --shutdown need an owner that was named, by --owner, $BG_OWNER or an agent "
         "host, "
         "because all terminals share the owner 'default'.",
@@ -96,9 +97,11 @@ int kill(CommandLine& line) {
   bool all = false;
   bool json = false;
   std::optional<std::string> queue;
+  std::optional<std::string> place;
   std::optional<std::string> givenOwner;
   std::optional<int> signal;
   line.flag("-a, --all", "Stop all of the owner's tasks.", all);
+  declareHere(line, place, "Stop the owner's tasks in this project.");
   line.option("-q, --queue QUEUE",
               "Stop this queue's tasks. With --all or --owner, only the owner's.", queue,
               parseName);
@@ -115,12 +118,13 @@ int kill(CommandLine& line) {
   line.refuseTogether({"signal", "shutdown"});
   line.refuseTogether({"signal", "grace"});
   line.refuseTogether({"queue", "shutdown"});
-  const bool named = !all && !queue && !order.shutdown;
+  line.refuseTogether({"here", "shutdown"});
+  const bool named = !all && !queue && !place && !order.shutdown;
   if (named && texts.empty()) throw UsageError("Task ID is required");
   if (!named && !texts.empty())
-    throw UsageError("Give task IDs, or --all, --queue or --shutdown, not both");
-  const std::optional<std::string> owner =
-      all || order.shutdown ? namedOwner(givenOwner) : givenOwner;
+    throw UsageError("Give task IDs, or --all, --here, --queue or --shutdown, not both");
+  std::optional<std::string> owner = all || order.shutdown ? namedOwner(givenOwner) : givenOwner;
+  if (place) owner = currentOwner(givenOwner);
   if ((all || order.shutdown) && !owner) {
     throw UsageError(
         formatted("--{} needs a named owner, since all terminals share one. Add --owner default, "
@@ -143,8 +147,10 @@ int kill(CommandLine& line) {
     ids = resolveIds(database, texts, currentOwner(givenOwner), Intent::Change);
     succeeded = keepRunning(database, ids);
   } else {
-    ids =
-        order.shutdown ? shutdownTargets(database, *owner) : runningTaskIds(database, owner, queue);
+    ids = order.shutdown ? shutdownTargets(database, *owner)
+                         : runningTaskIds(database, owner, queue, place);
+    if (place && !givenOwner)
+      warnOfOthers(database, "stopping", {.owner = owner, .queue = queue, .place = place});
     std::erase(ids, enclosingTaskId());
   }
 

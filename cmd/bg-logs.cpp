@@ -1,3 +1,6 @@
+
+#include <algorithm>
+
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
@@ -8,11 +11,15 @@
 #include "cmd/views/output_printer.hpp"
 #include "runtime/control/visit.hpp"
 #include "runtime/output/excerpt.hpp"
+#include "runtime/reading/selected_output.hpp"
+#include "runtime/tasks/lineage.hpp"
+#include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
-#include "runtime/wait/selected_output.hpp"
+#include "runtime/wait/follow_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -20,7 +27,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-logs",
     .summary = "print a background task's output",
-    .usage = "[options] [ID...]",
+    .usage = "[options] [ID...]\n[options] --here",
     .description =
         "Prints the output byte for byte. The output of several tasks comes in whole lines, each "
         "after its task's ID or name. When something is left out, stderr says so.\n"
@@ -30,46 +37,126 @@ constexpr Manual kManual{
 bg-logs -f -n 20 b1a2
 bg-logs --timestamps --since 10m b1a2
 # Only what is new since an earlier read, which gave this nextOffset.
-bg-logs --json --offset 4096 b1a2)"};
+bg-logs --json --offset 4096 b1a2)",
+    .exitStatus =
+        "0 on success, 2 for bad usage, 1 on failure or if some of what was asked for is gone. "
+        "Output that --rotate has dropped is no failure."};
 
-void printExcerpt(const Home& home, const OutputFile& output, const Task& task,
-                  const ExcerptRequest& request, OutputSink& printer) {
-  const Excerpt excerpt = selectExcerpt(output, request);
-  if (excerpt.missing > 0) printer.skipped(task.id, excerpt.missing);
-  streamTimed(home, task.id, output, {excerpt.from, excerpt.to}, printer,
-              [&](std::string_view bytes) {
-                printer.write(task.id, bytes);
-                return true;
-              });
-  printer.ended(task.id);
-  if (excerpt.cut) {
-    warn(formatted("Truncated: bytes {} to {} of {}. The full output is in {}", excerpt.from,
-                   excerpt.to, output.end(), visible(task.outputPath)));
-  }
-}
+using Reach = OutputReader::Reach;
 
-void follow(Database& database, const TaskIds& ids, const ExcerptRequest& request,
-            const OutputSelection& selection, OutputSink& printer) {
-  std::map<std::string, int64_t> offsets;
-  for (const std::string& id : ids) {
-    OutputFile output = OutputFile::require(database.home(), id);
-    output.narrow(selection.rangeIn(output, database.home(), id));
-    const bool limited = request.lines || request.maxBytes;
-    offsets[id] = limited ? selectExcerpt(output, request).from
-                          : std::max(request.offset.value_or(0), output.range().from);
-    if (offsets[id] >= output.range().to) return;
+/// One run of the command over some tasks. Each method says whether all that was asked for came.
+class LogPrinter {
+ public:
+  LogPrinter(Database& database, const ExcerptRequest& request, OutputSelection selection,
+             OutputPrinter& printer)
+      : database_(database),
+        request_(request),
+        selection_(std::move(selection)),
+        printer_(printer),
+        filters_(printer, request.plain, selection_.timed) {}
+
+  bool follow(const std::vector<Task>& tasks) {
+    TaskIds ids;
+    std::list<OutputReader> readers;
+    for (const Task& task : tasks) {
+      checkSelection(database_, task, selection_);
+      const bool limited = request_.lines || request_.maxBytes;
+      const Excerpt start = limited
+                                ? selectExcerpt(openSelected(database_, task, selection_), request_)
+                                : Excerpt{.from = request_.offset.value_or(0)};
+      readers.emplace_back(database_, task, selection_, start.from - start.missing);
+      ids.push_back(task.id);
+    }
+    Wait wait(database_, ids);
+    wait.watcher().watchReader();
+    followOutput(wait, std::move(readers), filters_.first());
+    return std::ranges::count_if(ids, [&](const std::string& id) {
+             return !wasWhole(measured(wait.task(id)), {});
+           }) == 0;
   }
-  AttemptFilter oneAttempt(printer, selection.attempt.value_or(0));
-  Wait wait(database, ids);
-  wait.watcher().watchReader();
-  followOutput(database.home(), wait, offsets, selection.attempt ? oneAttempt : printer);
-  for (const std::string& id : ids) warnOfUnsavedOutput(wait.task(id));
+
+  bool print(const Task& found, bool json) {
+    const Task task = measured(found);
+    checkSelection(database_, task, selection_);
+    const bool whole = !json && !request_.lines && !request_.maxBytes && !request_.offset;
+    if (whole) {
+      OutputReader(database_, task, selection_).read(filters_.first(), Reach::All);
+      filters_.first().ended(task.id);
+      return wasWhole(task, {});
+    }
+    if (selection_.timed && selection_.rearranges(task)) {
+      throw Error("--timestamps reads a batch or a stream whole: without --json or a limit");
+    }
+    // A look at one item shows its present attempt, unless a later read may go on from its offset.
+    const bool glance = selection_.item && !json && !request_.offset;
+    const OutputFile output =
+        openSelected(database_, task, selection_, glance ? Reach::All : Reach::Settled);
+    return wasWhole(task,
+                    json ? printLogsJson(database_.home(), output, task, request_, selection_.timed)
+                         : printExcerpt(output, task));
+  }
+
+ private:
+  [[nodiscard]] Task measured(Task task) const {
+    countTruncation(database_.home(), task);
+    return task;
+  }
+
+  Excerpt printExcerpt(const OutputFile& output, const Task& task) {
+    OutputSink& sink = filters_.first();
+    const Excerpt excerpt = selectExcerpt(output, request_);
+    if (excerpt.missing > 0) sink.skipped(task.id, excerpt.missing);
+    streamTimed(database_.home(), task.id, output, {excerpt.from, excerpt.to}, sink,
+                [&](std::string_view bytes) {
+                  sink.write(task.id, bytes);
+                  return true;
+                });
+    sink.ended(task.id);
+    if (excerpt.cut) {
+      warn(formatted("Truncated: bytes {} to {} of {}. The full output is in {}", excerpt.from,
+                     excerpt.to, output.end(), visible(task.outputPath)));
+    }
+    return excerpt;
+  }
+
+  bool wasWhole(const Task& task, const Excerpt& excerpt) {
+    bool whole = unsavedIn(excerpt, task) == 0;
+    warnOfUnsavedOutput(task);
+    for (const std::string& id : selection_.joined ? selection_.joined->ids : TaskIds{}) {
+      if (id == task.id) continue;
+      const Task earlier = measured(lookUp(database_, id));
+      warnOfUnsavedOutput(earlier);
+      whole = whole && earlier.output.unsaved == 0;
+    }
+    if (excerpt.missing == 0 && !printer_.metGapIn(task.id)) return whole;
+    return whole && findRecipe(database_, task.id).value_or(Recipe{}).rotatesByChoice();
+  }
+
+  Database& database_;
+  ExcerptRequest request_;
+  OutputSelection selection_;
+  OutputPrinter& printer_;
+  OutputFilters filters_;
+};
+
+/// Oldest first.
+std::vector<Task> tasksIn(Database& database, TaskFilter filter, bool onlyRunning) {
+  if (onlyRunning) filter.statuses = {Status::Running};
+  std::vector<Task> tasks;
+  forEachMatch(database, filter, [&](const Task& task) {
+    if (task.id != enclosingTaskId()) tasks.push_back(task);
+    return true;
+  });
+  if (tasks.empty())
+    throw Error(onlyRunning ? "No task is running here" : "No task was launched from here");
+  std::ranges::reverse(tasks);
+  return tasks;
 }
 
 int printScreen(Database& database, const TaskIds& ids, const CommandLine& line) {
   const auto harmless = std::ranges::count_if(std::array{"screen", "json", "owner", "plain"},
                                               [&](const char* name) { return line.given(name); });
-  if (ids.size() > 1 || line.optionCount() > static_cast<size_t>(harmless)) {
+  if (ids.size() != 1 || line.optionCount() > static_cast<size_t>(harmless)) {
     throw UsageError(
         "--screen prints the whole screen of one task, once. It goes only with --json");
   }
@@ -103,14 +190,19 @@ int logs(CommandLine& line) {
   line.option("--item N", "Only this item of a batch.", selection.item,
               [](std::string_view text) { return parseInteger(text, 1); });
   line.flag("--tag", "Start each line of a batch with its item and a tab.", selection.tagged);
-  line.option("--attempt N", "Only what this attempt printed.", selection.attempt,
-              [](std::string_view text) { return parseInteger(text, 1); });
+  line.option("--attempt N", "Only what this attempt printed. Of an item, by default its last.",
+              selection.attempt, [](std::string_view text) { return parseInteger(text, 1); });
   line.flag("--timestamps", "Start each line with the time it came. Needs bg-run --timestamps.",
             selection.timed);
   line.option("--since TIME", "Only lines from this time on, such as 10m or a date. Likewise.",
               selection.since, parseSince);
   line.flag("--json", "Print the text, 50 KiB by default, with the task and nextOffset.", json);
-  line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  bool joining = false;
+  line.flag("--joined", "Each item of a batch from the newest rerun or resumption that ran it.",
+            joining);
+  std::optional<std::string> place;
+  declareHere(line, place, "This project's tasks; with --follow, those that are running.");
+  line.option("--owner OWNER", "Whose tasks 'last', a name or --here mean.", owner, parseName);
   std::vector<std::string> texts = line.parse();
   line.refuseTogether({"stdout", "stderr"});
   line.refuseTogether({"follow", "json"});
@@ -118,66 +210,37 @@ int logs(CommandLine& line) {
   if (following && request.offset && request.maxBytes) {
     throw UsageError("--follow goes on to the end, so give --offset or --max-bytes, not both");
   }
-  if (texts.empty()) texts.emplace_back("last");
+  if (place && !texts.empty()) throw UsageError("Give task IDs or --here, not both");
+  if (texts.empty() && !place) texts.emplace_back("last");
 
   Database database(Home::locate());
   database.home().follow();
   const TaskIds ids = resolveIds(database, texts, currentOwner(owner));
-  std::vector<Task> tasks;
-  for (const std::string& id : ids) {
-    tasks.push_back(lookUp(database, id));
-    if (tasks.back().dormant()) warn(id + " was interrupted, and waits. Run bg-resume");
-  }
   if (line.given("screen")) return printScreen(database, ids, line);
+  std::vector<Task> tasks =
+      place ? tasksIn(database, {.owner = owner, .place = place}, following) : std::vector<Task>{};
+  for (const std::string& id : ids) tasks.push_back(lookUp(database, id));
+  if (joining) {
+    if (tasks.size() > 1) throw UsageError("--joined takes one batch");
+    tasks = {lookUp(database,
+                    selection.joined.emplace(joinedBatches(database, tasks.front())).ids.back())};
+  }
+  for (const Task& task : tasks) {
+    if (task.dormant()) warn(task.id + " was interrupted, and waits. Run bg-resume");
+  }
+
   OutputPrinter single(database.home());
   InterleavedPrinter several(database.home(), tasks, texts);
-  const OutputFilters filters(ids.size() > 1 ? several : single, request.plain, selection.timed);
-  OutputSink& printer = filters.first();
-  const bool whole = !request.lines && !request.maxBytes && !request.offset;
-  if (following) {
-    const Task& task = tasks.front();
-    const bool selects = selection.item || selection.stream || selection.tagged;
-    if (selects && (ids.size() > 1 || !whole)) {
-      throw UsageError(
-          "With --follow, a stream or an item is read from its start, and of one task");
-    }
-    if (selection.attempt && ids.size() > 1) {
-      throw UsageError("With --follow, --attempt is for one task");
-    }
-    for (const Task& each : tasks) checkSelection(database, each, selection);
-    if (ids.size() > 1 || !whole || !selection.rearranges(task)) {
-      follow(database, ids, request, selection, printer);
-      return 0;
-    }
-    Wait wait(database, ids);
-    wait.watcher().watchReader();
-    followSelected(database, wait, task, selection, printer);
-    warnOfUnsavedOutput(wait.task(task.id));
-    return 0;
-  }
+  LogPrinter printer(database, request, selection, tasks.size() > 1 || place ? several : single);
+  if (following) return printer.follow(tasks) ? 0 : 1;
   int code = 0;
-  for (const std::string& id : ids) {
-    const Task task = lookUp(database, id);
+  for (const Task& task : tasks) {
     try {
-      checkSelection(database, task, selection);
-      if (selection.timed && selection.rearranges(task) && (json || !whole)) {
-        throw Error("--timestamps reads a batch or a stream whole: without --json or a limit");
-      }
-      if (json) {
-        printLogsJson(database.home(), openSelected(database, task, selection), task, request,
-                      selection.timed);
-      } else if (whole && selection.rearranges(task)) {
-        SelectedOutput(database, task, selection).read(printer, true);
-        printer.ended(id);
-      } else {
-        printExcerpt(database.home(), openSelected(database, task, selection), task, request,
-                     printer);
-      }
+      if (!printer.print(lookUp(database, task.id), json)) code = 1;
     } catch (const Error& error) {
       warn(error.what());  // As cat does, go on to the others.
       code = 1;
     }
-    warnOfUnsavedOutput(task);
   }
   return code;
 }

@@ -1,12 +1,11 @@
 #include <map>
-#include <set>
 
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
-#include "cmd/run/run_options.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/slips.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/control/rerun.hpp"
 #include "runtime/control/service.hpp"
 #include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
@@ -25,40 +24,17 @@ constexpr Manual kManual{
         "Reruns each finished task as bg-run --rerun does, oldest first, and prints the new IDs. "
         "Where one "
         "of them waited for another, its rerun waits for the other's rerun.\n"
-        "--status alone takes your own tasks; --queue takes those of every owner.",
+        "--status alone takes your own tasks; --queue takes those of every owner. Both pass over a "
+        "task "
+        "that has been run again already.",
     .examples = R"(bg-restart last
 bg-restart --queue gpu --status failed --since today)",
     .exitStatus = "0 on success, 1 if a task could not be started, 2 for bad usage."};
 
-struct Rerun {
-  std::string earlierId;
-  LaunchRequest request;
-};
-
-/// Oldest first, but none before a task that it waits for: an edit can make it wait for a newer
-/// one.
-std::vector<Rerun> plan(Database& database, const std::map<int64_t, std::string>& idsByAge) {
-  std::set<std::string> unplanned;
-  for (const auto& [seq, id] : idsByAge) unplanned.insert(id);
-  std::vector<Rerun> reruns;
-  const std::function<void(const std::string&)> add = [&](const std::string& id) {
-    if (unplanned.erase(id) == 0) return;
-    LaunchRequest request = rerunRequest(database, id);
-    checkRerunDependencies(database, id, request.recipe.after);
-    std::ranges::for_each(request.recipe.after, add);
-    std::ranges::for_each(request.recipe.afterEnd, add);
-    std::ranges::for_each(request.recipe.afterReady, add);
-    reruns.push_back({id, std::move(request)});
-  };
-  for (const auto& [seq, id] : idsByAge) add(id);
-  return reruns;
-}
-
 /// Reports the restarted `tasks`, and launches the reruns.
 /// Says whether all have started or wait. The IDs are printed as they come, so a failure hides
 /// none.
-bool launchAll(const Home& home, std::vector<Task> tasks, std::vector<Rerun> reruns, bool held,
-               bool json) {
+bool launchAll(std::vector<Task> tasks, Reruns& reruns, bool held, bool json) {
   bool succeeded = true;
   for (const Task& task : tasks) {
     if (!json) printLine(task.id);
@@ -66,24 +42,17 @@ bool launchAll(const Home& home, std::vector<Task> tasks, std::vector<Rerun> rer
     warn(outcomeLine(task));
     succeeded = false;
   }
-  std::map<std::string, std::string> newIds;
-  for (Rerun& rerun : reruns) {
-    const std::string& earlierId = rerun.earlierId;
-    LaunchRequest& request = rerun.request;
-    for (TaskIds* needs :
-         {&request.recipe.after, &request.recipe.afterEnd, &request.recipe.afterReady}) {
-      for (std::string& needed : *needs) {
-        if (const auto found = newIds.find(needed); found != newIds.end()) needed = found->second;
-      }
-    }
-    request.held = held;
+  const size_t restarted = tasks.size();
+  for (const std::string& earlierId : reruns.order()) {
     try {
-      const Launch launch = launchTask(home, request);
-      newIds[earlierId] = launch.id;
+      LaunchRequest request = reruns.request(earlierId);
+      request.held = held;
+      const Launch launch = reruns.launch(request);
+      if (launch.instead == Launch::Instead::Successor) continue;
       const Task& task = tasks.emplace_back(lookUp(*launch.database, launch.id));
       if (!json) printLine(task.id);
       flushOutput();
-      if (launch.keyWasRunning)
+      if (launch.instead)
         warn(formatted("{} has the key of {} and is running", task.id, earlierId));
       if (launch.endedAtOnce && task.status() == Status::Failed) {
         warn(outcomeLine(task));
@@ -91,7 +60,7 @@ bool launchAll(const Home& home, std::vector<Task> tasks, std::vector<Rerun> rer
       }
     } catch (const Error& error) {
       warn(formatted("{}. Stopped at {}, after {} of {} tasks", error.what(), earlierId,
-                     newIds.size(), reruns.size()));
+                     tasks.size() - restarted, reruns.order().size()));
       succeeded = false;
       break;
     }
@@ -115,14 +84,15 @@ int restart(CommandLine& line) {
            });
   line.option("--since TIME", "Only those that ended since then: 2h, today, 2025-01-31.",
               filter.since, parseSince);
+  declareHere(line, filter.place, "Only those of this project.");
   line.option("--owner OWNER", "Whose tasks.", filter.owner, parseName);
   line.flag("--hold", "Hold the new tasks, for bg-edit.", held);
   line.flag("--json", "Print the new tasks as {\"tasks\": [...]}.", json);
   const std::vector<std::string> texts = line.parse();
   const bool filters = filter.queue || !filter.statuses.empty();
   if (texts.empty() && !filters) throw UsageError("Give task IDs, --queue or --status");
-  if (!texts.empty() && (filters || filter.since)) {
-    throw UsageError("Give task IDs, or --queue, --status and --since, not both");
+  if (!texts.empty() && (filters || filter.since || filter.place)) {
+    throw UsageError("Give task IDs, or --queue, --status, --here and --since, not both");
   }
   if (std::ranges::count(filter.statuses, Status::Running) > 0) {
     throw UsageError("--status: it selects finished tasks. Name an active one");
@@ -146,16 +116,17 @@ int restart(CommandLine& line) {
     warnIfOwnerUnknown(database, filter.owner);
     if (!filter.queue) filter.owner = currentOwner(filter.owner);
     forEachMatch(database, filter, [&](const Task& task) {
-      if (!task.running()) idsByAge[task.seq] = task.id;
+      if (!task.running() && !task.rerunAs) idsByAge[task.seq] = task.id;
       return true;
     });
-    if (idsByAge.empty()) warn("No finished task matches, so nothing was started");
+    if (idsByAge.empty())
+      warn("No finished task matches that has not been run again, so nothing was started");
   }
-  std::vector<Rerun> reruns = plan(database, idsByAge);
+  TaskIds finished;
+  for (const auto& [seq, id] : idsByAge) finished.push_back(id);
+  Reruns reruns(database, finished, filters ? Reruns::Kind::Selected : Reruns::Kind::Named);
   std::ranges::sort(active, {}, &Task::seq);
-  return launchAll(database.home(), restartTasks(database, active), std::move(reruns), held, json)
-             ? 0
-             : 1;
+  return launchAll(restartTasks(database, active), reruns, held, json) ? 0 : 1;
 }
 
 }  // namespace

@@ -3,15 +3,17 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
-#include "cmd/run/batch_options.hpp"
 #include "cmd/run/launch_report.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/control/rerun.hpp"
+#include "runtime/tasks/lineage.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "runtime/tasks/owner.hpp"
 #include "runtime/tasks/revival.hpp"
 #include "store/base/error.hpp"
+#include "store/base/text.hpp"
 #include "store/tables/task_writes.hpp"
 
 namespace bg::resume_command {
@@ -19,23 +21,29 @@ namespace {
 
 constexpr Manual kManual{
     .name = "bg-resume",
-    .summary = "go on with durable tasks after a restart, or with a batch",
-    .usage = "[--json]\n[options] ID",
+    .summary = "go on with what has failed or was interrupted",
+    .usage = "[--here] [--json]\n[options] ID",
     .description =
         "Without ID, it revives every durable task that a restart or a crash has interrupted, and "
         "prints their IDs. With the ID of such a task, it revives that one and those that it waits "
         "for.\n"
-        "With the ID of a batch that has ended, it starts a new batch of the items that failed, "
-        "were killed or never started, and prints its ID. That has the batch's command, directory, "
-        "options and owner, and your environment. The items keep their numbers.",
+        "With the ID of a task that did not complete, it runs again what failed upstream, and then "
+        "the task, and prints that one's new ID. Of a batch it runs only the unfinished items, "
+        "under "
+        "their old numbers. The new tasks have the old ones' commands, directories, options and "
+        "owners, and your environment.\n"
+        "It goes on from the newest rerun of a task. If that runs or has completed, it prints that "
+        "ID "
+        "and starts nothing.",
     .examples = R"(bg-resume
 bg-resume last
 # With fewer at a time, and watching.
 bg-resume -j 2 -w b1a2)",
     .exitStatus = "0 on success, 1 on failure, 2 for bad usage. With --wait, as bg-wait."};
 
-int reviveAll(Database& database, bool json) {
-  const Losses losses = settleLosses(database, runningTaskIds(database), database.patience());
+int reviveAll(Database& database, const std::optional<std::string>& place, bool json) {
+  const Losses losses =
+      settleLosses(database, runningTaskIds(database, {}, {}, place), database.patience());
   if (losses.unrecorded) throw StoreError(*losses.unrecorded);
   for (const Task& task : losses.tasks) {
     if (!task.running()) warn(outcomeLine(task));
@@ -44,7 +52,7 @@ int reviveAll(Database& database, bool json) {
   int code = 0;
   bool any = false;
   TaskListPrinter list;
-  for (const std::string& id : runningTaskIds(database)) {
+  for (const std::string& id : runningTaskIds(database, {}, {}, place)) {
     try {
       if (!lookUp(database, id).dormant() || !reviveTask(database, id)) continue;
       any = true;
@@ -60,35 +68,61 @@ int reviveAll(Database& database, bool json) {
   return code;
 }
 
+/// Reports a task that needs no rerun, after reviving it if it was interrupted.
+int goOnWith(const Task& task, const std::string& owner, const LaunchReport& report) {
+  Launch found{.claims = Claims(Home::locate()),
+               .database = std::make_unique<Database>(Home::locate()),
+               .id = task.id};
+  if (!task.dormant()) found.instead = Launch::Instead::Successor;
+  if (task.running()) reviveAllAhead(*found.database, {task.id});
+  return report.give(
+      found, {.recipe = findRecipe(*found.database, task.id).value_or(Recipe{}), .owner = owner});
+}
+
+int runAgain(Database& database, const Task& task, std::optional<int64_t> jobs,
+             const LaunchReport& report) {
+  Reruns reruns(database, {task.id}, Reruns::Kind::Resumed);
+  for (const std::string& upstream : reruns.order()) {
+    if (upstream == task.id) continue;
+    const Launch launch = reruns.launch(reruns.request(upstream));
+    if (launch.instead) continue;
+    warn(formatted("First \"{}\" runs again, as {}", visible(lookUp(database, launch.id).name),
+                   launch.id));
+  }
+  LaunchRequest request = reruns.request(task.id);
+  if (jobs) request.recipe.jobs = jobs;
+  report.prepare(request);
+  Launch launch = reruns.launch(request);
+  return report.give(launch, request);
+}
+
 int resume(CommandLine& line) {
   std::optional<int64_t> jobs;
   std::optional<std::string> owner;
   line.option("-j, --jobs N", "Run N items at a time.", jobs,
               [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
   line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  std::optional<std::string> place;
+  declareHere(line, place, "Without ID, revive only this project's tasks.");
   LaunchReport report(line);
   const std::vector<std::string> texts = line.parse();
   if (texts.size() > 1) throw UsageError("Give one ID, or none");
   if (texts.empty() && (jobs || report.waits())) throw UsageError("--jobs and --wait need an ID");
 
-  const Home home = Home::locate();
-  auto database = std::make_unique<Database>(home);
-  if (texts.empty()) return reviveAll(*database, line.given("json"));
-  const std::string id = resolveId(*database, texts.front(), currentOwner(owner), Intent::Change);
-  if (const Task task = lookUp(*database, id); task.dormant()) {
-    if (jobs) throw UsageError("--jobs is for a batch that has ended. Use bg-edit ID --jobs N");
-    const LaunchRequest same{.recipe = findRecipe(*database, id).value_or(Recipe{}),
-                             .owner = currentOwner(owner)};
-    reviveAllAhead(*database, {id});
-    Launch revived{.claims = Claims(home), .database = std::move(database), .id = id};
-    exitAtOnce(report.give(revived, same));
+  if (place && !texts.empty()) throw UsageError("Give an ID or --here, not both");
+  Database database(Home::locate());
+  if (texts.empty()) return reviveAll(database, place, line.given("json"));
+
+  const Task task = newestOfLine(
+      database, resolveId(database, texts.front(), currentOwner(owner), Intent::Change));
+  if (jobs && !task.itemsJson) throw UsageError(formatted("--jobs: {} is not a batch", task.id));
+  if (jobs && task.running()) {
+    throw UsageError(
+        formatted("--jobs is for a batch that has ended. Use bg-edit {} --jobs N", task.id));
   }
-  LaunchRequest request = resumeRequest(*database, id);
-  database.reset();
-  if (jobs) request.recipe.jobs = jobs;
-  request.awaited = report.waits();
-  Launch launch = launchTask(home, request);
-  exitAtOnce(report.give(launch, request));
+  const bool unfinished = task.status() == Status::Failed || task.status() == Status::Killed;
+  exitAtOnce(unfinished ? runAgain(database, task, jobs, report)
+                        : goOnWith(task, currentOwner(owner), report));
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ bg-run -n tests -t 10m -c 'make && make test'
 ls *.log | bg-run --each - -j 4 gzip {})",
     .exitStatus =
         "0 once the task is recorded; 127 if the program is not found, 126 if it cannot be run; "
-        "125 for bad usage or a failure of bg-run. With --wait, as bg-wait, and 130 after Ctrl-C.",
+        "125 for bad usage or a failure of bg-run. With --wait, as bg-wait; but 125 if some output "
+        "could not be passed on, and 130 after Ctrl-C.",
     .operand = "PROGRAM",
     .failureCode = kOwnFailure,
     .usageCode = kOwnFailure};
@@ -36,7 +37,7 @@ int run(CommandLine& line) {
   RunOptions options(line);
   LaunchReport report(line);
   LaunchRequest request = options.parse();
-  request.awaited = report.waits();
+  report.prepare(request);
   hintAtInput(request.recipe);
 
   Launch launch = launchTask(Home::locate(), request);

@@ -9,6 +9,7 @@
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_table.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/tasks/lineage.hpp"
 #include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
@@ -24,7 +25,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-status",
     .summary = "show background tasks",
-    .usage = "[options] [ID...]\n--items ID [--status STATUS] [--limit N] [--json]",
+    .usage = "[options] [ID...]\n--items ID [--joined] [--status STATUS] [--limit N] [--json]",
     .description =
         "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
         "lists every match, newest first. One ID shows every fact about that task. It never waits, "
@@ -44,16 +45,19 @@ struct Selection {
   std::optional<int64_t> limit;
   bool all = false;
   bool recent = false;
+  bool joined = false;
 
   [[nodiscard]] bool filtered() const {
-    return all || name || !filter.statuses.empty() || filter.owner || filter.queue || filter.since;
+    return all || name || !filter.statuses.empty() || filter.owner || filter.queue ||
+           filter.since || filter.place;
   }
 };
 
 void forEachSelected(Database& database, const Selection& selection,
                      const std::function<void(const Task&)>& show) {
   const std::string name = caseFolded(trimmed(selection.name.value_or("")));
-  const std::string enclosing = selection.all || selection.filter.queue ? enclosingTaskId() : "";
+  const std::string enclosing =
+      selection.all || selection.filter.queue || selection.filter.place ? enclosingTaskId() : "";
   int64_t left = selection.limit.value_or(INT64_MAX);
   const auto visit = [&](const Task& task) {
     const bool inPhase = !task.phase || selection.phases.empty() ||
@@ -73,7 +77,8 @@ void forEachSelected(Database& database, const Selection& selection,
   } else if (selection.filtered() && !selection.recent) {
     forEachMatch(database, selection.filter, visit);
   } else {
-    for (const Task& task : currentTasks(database, selection.filter.owner)) visit(task);
+    for (const Task& task : currentTasks(database, selection.filter.owner, selection.filter.place))
+      visit(task);
   }
 }
 
@@ -143,7 +148,10 @@ void listItems(const std::string& batch, const std::vector<std::string>& statuse
   Database database(Home::locate());
   const Task task =
       lookUp(database, resolveId(database, batch, currentOwner(selection.filter.owner)));
-  printItems(database, task, filter, selection.limit.value_or(INT64_MAX), json);
+  if (!task.itemsJson)
+    throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
+  printItems(database, selection.joined ? joinedBatches(database, task) : BatchLine::of(task),
+             filter, selection.limit.value_or(INT64_MAX), json);
 }
 
 int status(CommandLine& line) {
@@ -156,17 +164,21 @@ int status(CommandLine& line) {
   bool complete = false;
   bool names = false;
   line.flag("-a, --all", "List every task.", selection.all);
+  declareHere(line, filter.place, "Only this project's tasks.");
   line.add(
-      "--status STATUS",
+      "-s, --status STATUS",
       "Only running, completed, failed or killed tasks, or a phase such as waiting. Repeatable.",
       [&](const std::string& text) { statuses.push_back(text); });
   line.option("--items ID", "List a batch's items, whose status can also be waiting.", batch);
+  line.flag("--joined", "With --items, each from the newest rerun or resumption that ran it.",
+            selection.joined);
   line.option("--owner OWNER", "Only this owner's tasks.", filter.owner, parseName);
   line.option("--name TEXT", "Only names that contain TEXT, in any letter case.", selection.name);
   line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
   line.option("--since WHEN", "Only tasks that had not ended by then: 2h, yesterday, 2026-03-14.",
               filter.since, parseSince);
-  line.flag("--recent", "With --owner, keep to the running and the last 20.", selection.recent);
+  line.flag("--recent", "With --owner or --here, keep to the running and the last 20.",
+            selection.recent);
   line.option("--limit N", "At most N tasks.", selection.limit,
               [](std::string_view text) { return parseInteger(text, 0); });
   line.flag("--json", "Print {\"tasks\": [...]}.", json);
@@ -187,12 +199,14 @@ int status(CommandLine& line) {
   line.refuseTogether({"json", "ids", "field", "complete"});
   if (batch) {
     for (const std::string_view name :
-         {"all", "name", "queue", "since", "recent", "ids", "field"}) {
+         {"all", "here", "name", "queue", "since", "recent", "ids", "field"}) {
       line.refuseTogether({"items", name});
     }
     listItems(*batch, statuses, selection, json);
     exitAtOnce(0);
   }
+  if (selection.joined) throw UsageError("--joined needs a batch. Add --items ID");
+  if (filter.place && !selection.ids.empty()) throw UsageError("Give task IDs or --here, not both");
   selectStatuses(selection, statuses);
   for (const std::string_view name : {"all", "status", "name", "queue", "since"}) {
     line.refuseTogether({name, "recent"});

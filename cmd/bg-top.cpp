@@ -39,6 +39,8 @@ Instant nextTick(const Board& board) {
 int top(CommandLine& line) {
   std::optional<std::string> owner;
   line.option("--owner OWNER", "Only this owner's tasks.", owner, parseName);
+  std::optional<std::string> place;
+  declareHere(line, place, "Only this project's tasks.");
   line.parse();
 
   const Home home = Home::locate();
@@ -46,7 +48,7 @@ int top(CommandLine& line) {
   watcher.watchStore();
   Database database(home);
   Screen screen;
-  Board board(database, owner, [&](const std::string& id) {
+  Board board(database, {.owner = owner, .place = place}, [&](const std::string& id) {
     Screen::suspend();
     return attachTo(database, id).cause != Departure::Cause::Signal;
   });

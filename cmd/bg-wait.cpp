@@ -8,6 +8,7 @@
 #include "cmd/views/wait_report.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
+#include "runtime/wait/follow_output.hpp"
 #include "runtime/wait/line_match.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
@@ -19,7 +20,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-wait",
     .summary = "wait for background tasks, and exit as they did",
-    .usage = "[options] ID...\n[options] --all [--queue QUEUE]",
+    .usage = "[options] ID...\n[options] --all [--here] [--queue QUEUE]",
     .description =
         "Blocks until all the tasks have ended, and names each failure on stderr. The owner's own "
         "wait counts as delivery of the notification, unless the task has --on-complete. It "
@@ -117,12 +118,15 @@ int waitForEnds(Database& database, TaskIds ids, const Settings& settings) {
 int waitForOutput(Database& database, const TaskIds& ids, const std::string& expression,
                   const Settings& settings) {
   LineMatch match(expression, ids.size(), settings.any ? 1 : ids.size(), settings.deadline);
-  std::map<std::string, int64_t> offsets;
-  for (const std::string& id : ids) offsets[id] = startOfSearch(database, id);
+  std::list<OutputReader> readers;
+  for (const std::string& id : ids) {
+    readers.emplace_back(database, Task{.id = id}, OutputSelection{.asStored = true},
+                         startOfSearch(database, id));
+  }
   Wait wait(database, ids);
   wait.revive();
   wait.watcher().watchReader();
-  const bool inTime = followOutput(database.home(), wait, offsets, match, settings.deadline);
+  const bool inTime = followOutput(wait, std::move(readers), match, {settings.deadline});
   if (settings.json) printTasks(wait, ids);
   if (!inTime || match.timedOut()) return reportTimeout(wait);
   if (match.succeeded()) {
@@ -174,11 +178,13 @@ int wait(CommandLine& line) {
   Settings settings;
   bool all = false;
   std::optional<std::string> queue;
+  std::optional<std::string> place;
   std::optional<std::string> owner;
   std::optional<std::string> expression;
   line.flag("-a, --all", "Your tasks, running or finished, that no wait of yours has collected.",
             all);
   line.option("-q, --queue QUEUE", "As --all, but only this queue's.", queue, parseName);
+  declareHere(line, place, "As --all, but only this project's.");
   line.flag("--any", "Return when the first has ended, and print its ID.", settings.any);
   line.option("-t, --timeout DUR", "Give up after this long. The tasks go on.", settings.deadline,
               [](std::string_view text) { return now() + parseDuration(text); });
@@ -193,8 +199,10 @@ int wait(CommandLine& line) {
   line.refuseTogether({"ready", "for-output"});
   line.refuseTogether({"ready", "all"});
   line.refuseTogether({"ready", "queue"});
-  all = all || queue;
-  if (all && !texts.empty()) throw UsageError("Give task IDs, or --all or --queue, not both");
+  line.refuseTogether({"ready", "here"});
+  all = all || queue || place;
+  if (all && !texts.empty())
+    throw UsageError("Give task IDs, or --all, --here or --queue, not both");
   if (!all && texts.empty()) throw UsageError("Task ID is required");
   settings.owner = currentOwner(owner);
 
@@ -202,9 +210,11 @@ int wait(CommandLine& line) {
   database.home().follow();
   warnIfUnknown(database, queue);
   if (all) warnIfOwnerUnknown(database, owner);
-  if (queue && !owner) warnOfOthersIn(database, *queue, settings.owner);
-  TaskIds ids = all ? uncollectedIds(database, settings.owner, queue)
-                    : resolveIds(database, texts, settings.owner);
+  if ((queue || place) && !owner)
+    warnOfOthers(database, "waiting for",
+                 {.owner = settings.owner, .queue = queue, .place = place});
+  TaskIds ids = all ? uncollectedIds(database, settings.owner, queue, place)
+                    : resolveIds(database, texts, settings.owner, Intent::Wait);
   if (all) std::erase(ids, enclosingTaskId());
   if (expression && ids.empty()) {
     warn("No line can match: there is no task to wait for");

@@ -80,9 +80,9 @@ bool CommandLine::givenInOneRun(const std::vector<std::string>& operands) const 
                                          operands.end()) != arguments_.end();
 }
 
-bool CommandLine::given(std::string_view name) const {
-  return std::any_of(uses_.begin(), uses_.end(),
-                     [name](const OptionUse& use) { return use.option->name == name; });
+int64_t CommandLine::timesGiven(std::string_view name) const {
+  return std::count_if(uses_.begin(), uses_.end(),
+                       [name](const OptionUse& use) { return use.option->name == name; });
 }
 
 void CommandLine::refuseTogether(std::initializer_list<std::string_view> names) const {

@@ -74,7 +74,8 @@ class CommandLine {
   /// Whether these operands were given side by side, with no option or "--" between them.
   [[nodiscard]] bool givenInOneRun(const std::vector<std::string>& operands) const;
 
-  [[nodiscard]] bool given(std::string_view name) const;
+  [[nodiscard]] int64_t timesGiven(std::string_view name) const;
+  [[nodiscard]] bool given(std::string_view name) const { return timesGiven(name) > 0; }
   [[nodiscard]] size_t optionCount() const { return uses_.size(); }
 
   /// Throws UsageError if more than one of these options was given.

@@ -30,6 +30,8 @@ size_t terminalWidth(int descriptor);
 
 enum class Colour { None = 0, Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
 
+inline constexpr std::string_view kColourOff = "\033[0m";
+
 /// Whether the descriptor is a terminal that wants colour.
 bool wantsColour(int descriptor);
 

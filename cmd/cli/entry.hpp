@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmd/cli/command_line.hpp"
+#include "cmd/cli/task_operands.hpp"
 
 namespace bg {
 

@@ -22,12 +22,12 @@ std::optional<std::string> codexSessionOf(const Json& meta) {
 }
 
 /// Codex lets no hook add to a call without also approving it.
-void addCodexContext(CallContext& context, const Json& meta) {
+void addCodexContext(CallContext& context, const Json& meta, bool launches) {
   const std::optional<std::string> session = codexSessionOf(meta);
   if (!session) return;
   const CodexThread thread = readCodexThread({Home::locate(), context.owner, *session});
   if (!thread.directory.empty()) context.directory = thread.directory;
-  context.environment = codexShellVariables(thread, *session);
+  if (launches) context.environment = codexShellVariables(thread, *session);
   if (memberOf(meta, "threadId") != *session) context.wakes = false;
 }
 
@@ -57,8 +57,8 @@ CallContext contextOf(const Request& request, const Client& client,
   CallContext context{.owner = ownerOfCall(added, memberOf(request.params, "_meta"), settings),
                       .directory = textIn(memberOf(added, "cwd")).value_or(settings.directory),
                       .longestWait = longestWaitOf(client)};
-  if (memberOf(request.params, "name") == "bg_run")
-    addCodexContext(context, memberOf(request.params, "_meta"));
+  addCodexContext(context, memberOf(request.params, "_meta"),
+                  memberOf(request.params, "name") == "bg_run");
   for (const auto& variable : memberOf(added, "env").items()) {
     if (variable.value().is_string()) context.environment[variable.key()] = variable.value();
   }

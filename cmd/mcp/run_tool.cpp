@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "cmd/hook/conversation.hpp"
-#include "cmd/run/batch_options.hpp"
+#include "cmd/run/item_command_check.hpp"
 #include "cmd/run/terminal_options.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/describe_task.hpp"
@@ -118,6 +118,7 @@ void run(const ToolCall& call) {
 
   Launch launch = launchTask(home, {.recipe = recipe,
                                     .owner = call.context.owner,
+                                    .origin = Origin::of(call.context.directory),
                                     .awaited = patience.has_value(),
                                     .items = items});
   launch.supervisor.close();

@@ -14,11 +14,17 @@ constexpr Millis kHeartbeat = 10s;
 }  // namespace
 
 Task ToolCall::namedTask(Database& database, Intent intent) const {
-  return lookUp(database,
-                resolveId(database, arguments.text("taskId").value_or(""), context.owner, intent));
+  const MeantTask meant = findMeantTask(database, arguments.text("taskId").value_or(""),
+                                        {context.owner, context.directory}, intent);
+  remarkOnName = meant.remark;
+  return lookUp(database, meant.id);
 }
 
-void ToolCall::reply(const std::string& text, Json structured) const {
+void ToolCall::reply(std::string text, Json structured) const {
+  if (remarkOnName) {
+    text.insert(0, formatted("[{}.]\n", *remarkOnName));
+    structured["remark"] = *remarkOnName;
+  }
   if (!brief) return caller.reply(text, std::move(structured));
   const int64_t asked = arguments.count("maxBytes", 0, INT32_MAX).value_or(0);
   if (std::ssize(text) <= kBriefBytes || asked > 0) return caller.reply(text);
@@ -71,7 +77,11 @@ std::string statusLine(Database& database, const Task& task) {
 
 std::string outcomeWithOutput(Database& database, const Task& task) {
   const std::string output = quotedOutput(database, task, 50, 4096);
-  if (!output.empty()) return outcomeLine(task) + '\n' + output;
+  const std::string loss =
+      task.output.unsaved > 0
+          ? formatted("\n{} bytes of its output were not saved.", task.output.unsaved)
+          : "";
+  if (!output.empty() || !loss.empty()) return outcomeLine(task) + loss + '\n' + output;
   return outcomeLine(task) + (task.output.written == 0 ? "\nIt printed nothing." : "");
 }
 

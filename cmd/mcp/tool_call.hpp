@@ -19,12 +19,14 @@ struct ToolCall {
   CallContext context;
   Caller& caller;
   bool brief;
+  mutable std::optional<std::string>
+      remarkOnName;  ///< Heads the reply, if a name has led to another's task.
 
   /// The task of the argument taskId.
   [[nodiscard]] Task namedTask(Database& database, Intent intent = Intent::Look) const;
 
   /// A brief reply is the text alone.
-  void reply(const std::string& text, Json structured) const;
+  void reply(std::string text, Json structured) const;
 
   /// Some hosts show the model only the structured result, so the text is also in there.
   void replyAbout(const Task& task, const std::string& message,

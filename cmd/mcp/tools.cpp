@@ -6,8 +6,8 @@
 #include "runtime/control/visit.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
+#include "runtime/reading/selected_output.hpp"
 #include "runtime/tasks/listing.hpp"
-#include "runtime/wait/selected_output.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
@@ -33,7 +33,8 @@ void status(const ToolCall& call) {
 
 void logs(const ToolCall& call) {
   Database database(Home::locate());
-  const Task task = call.namedTask(database);
+  Task task = call.namedTask(database);
+  countTruncation(database.home(), task);
   if (call.arguments.flag("screen", false)) {
     const std::string text = screenText(database, task);
     return call.reply(formatted("{}[{}; the screen]", text, stateText(task)),
@@ -43,16 +44,19 @@ void logs(const ToolCall& call) {
                          .offset = call.arguments.count("offset", 0, int64_t{1} << 53),
                          .head = !call.arguments.flag("tail", true),
                          .plain = call.brief};
-  constexpr int64_t kLastLineBytes = 100;
+  constexpr int64_t kLastLineBytes = 130;
   if (call.brief && !request.maxBytes) {
-    request.maxBytes = kBriefBytes - kLastLineBytes - std::ssize(task.outputPath);
+    request.maxBytes = kBriefBytes - kLastLineBytes - std::ssize(task.outputPath) -
+                       std::ssize(call.remarkOnName.value_or(""));
   }
   const OutputSelection selection{.item = call.arguments.positive("item", kMostItems)};
   checkSelection(database, task, selection);
   const Json excerpt = logsJson(openSelected(database, task, selection), task, request);
-  call.reply(formatted("{}\n[{}; {} bytes{}; nextOffset {}]", excerpt["text"].get<std::string>(),
+  const auto missing = excerpt["missingBytes"].get<int64_t>();
+  call.reply(formatted("{}\n[{}; {} bytes{}{}; nextOffset {}]", excerpt["text"].get<std::string>(),
                        stateText(task), excerpt["bytesRead"].get<int64_t>(),
                        excerpt["truncated"] == true ? ", cut from " + task.outputPath : "",
+                       missing > 0 ? formatted("; {} bytes are gone", missing) : "",
                        excerpt["nextOffset"].get<int64_t>()),
              excerpt);
 }
@@ -106,7 +110,7 @@ void result(const ToolCall& call) {
 void wait(const ToolCall& call) {
   const std::optional<Millis> timeout = call.arguments.duration("timeoutSeconds");
   Database database(Home::locate());
-  const std::string id = call.namedTask(database).id;
+  const std::string id = call.namedTask(database, Intent::Wait).id;
   Wait wait(database, {id}, call.context.owner);
   wait.revive();
   call.block(database, wait, id, timeout);

@@ -1,8 +1,7 @@
 #include "cmd/run/batch_options.hpp"
 
-#include "cmd/run/run_options.hpp"
+#include "cmd/run/item_command_check.hpp"
 #include "runtime/control/item_sources.hpp"
-#include "runtime/tasks/lookup.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {
@@ -20,7 +19,7 @@ void checkBatchSlots(const Recipe& recipe) {
 }  // namespace
 
 BatchOptions::BatchOptions(CommandLine& line, LaunchRequest& request, bool takesList)
-    : request_(request) {
+    : line_(line), request_(request) {
   if (takesList) {
     line.option(
         "--each FILE",
@@ -29,55 +28,40 @@ BatchOptions::BatchOptions(CommandLine& line, LaunchRequest& request, bool takes
         list_);
     line.flag("-0, --null", "With --each, items end in NUL and not in a newline.", nulEnded_);
   }
+  line.add("-I, --placeholder STRING",
+           "With --each, only STRING stands for the item, so braces stay as they are.",
+           [this](const std::string& text) {
+             if (text.empty()) throw UsageError("it is empty");
+             request_.recipe.placeholder = text;
+           });
   line.flag("--fail-fast", "With --each, start no more items after a failure.",
             request.recipe.failFast);
 }
 
-void BatchOptions::apply(const std::optional<std::string>& script) {
+void BatchOptions::apply(const std::optional<std::string>& script, bool isNew) {
+  if (line_.timesGiven("each") > 1) {
+    throw UsageError("--each takes one list. Join them, as in: cat a b | bg-run --each - COMMAND");
+  }
   Recipe& recipe = request_.recipe;
   recipe.batch |= list_.has_value();
   if (nulEnded_ && !list_) throw UsageError("--null needs a list. Add --each FILE");
   if (!recipe.batch) {
+    if (recipe.placeholder) throw UsageError("-I needs a list. Add --each FILE");
     if (recipe.failFast) throw UsageError("--fail-fast needs a list. Add --each FILE");
     return;
   }
   if (script) {
-    checkItemScript(*script);
+    checkItemScript(*script, recipe.placeholder);
     recipe.itemIsParameter = true;
+  } else if (!recipe.itemIsParameter && (isNew || list_)) {
+    checkItemArguments(recipe);
   }
   if (request_.jobs) recipe.jobs = std::exchange(request_.jobs, std::nullopt);
   checkBatchSlots(recipe);
   if (!list_) return;
   if (list_->empty()) throw UsageError("--each: the file name is empty");
   request_.items = itemsOfFile(*list_, nulEnded_);
-}
-
-void checkItemScript(std::string_view script) {
-  const auto has = [&](std::string_view part) {
-    return script.find(part) != std::string_view::npos;
-  };
-  if (std::ranges::none_of(std::array{"{}", "{.}", "{/}", "{//}", "{/.}"}, has) ||
-      std::ranges::any_of(std::array{"$1", "${1", "$@", "${@", "$*", "$BG_ITEM", "${BG_ITEM"},
-                          has)) {
-    return;
-  }
-  throw UsageError(
-      "A script never has its item pasted in, so {} stays as it is. Write \"$1\" for the item");
-}
-
-LaunchRequest resumeRequest(Database& database, const std::string& id) {
-  const Task batch = lookUp(database, id);
-  if (!batch.itemsJson) {
-    throw Error(formatted("Task {0} is not a batch. To run it again, use bg-run --rerun {0}", id));
-  }
-  if (batch.running()) throw Error(formatted("Cannot resume {}: it is still running", id));
-  LaunchRequest request = rerunRequest(database, id);
-  request.owner = batch.owner;
-  request.recipe.jobs = batch.jobs;
-  request.recipe.delay = 0ms;
-  request.recipe.at.reset();
-  request.items = itemsOfBatch(id, {.statuses = {"waiting", "running", "failed", "killed"}});
-  return request;
+  request_.lineItems.reset();
 }
 
 }  // namespace bg

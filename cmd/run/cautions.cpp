@@ -44,7 +44,7 @@ void warnOfDescriptors(const Recipe& recipe) {
 void warnOfSurprises(const Recipe& recipe) {
   warnOfDescriptors(recipe);
   const std::optional<int64_t> limit = hardFileSizeLimit();
-  if (limit && (!recipe.limitOutput || *limit < recipe.maxOutput)) {
+  if (limit && *limit < recipe.outputCap().value_or(INT64_MAX)) {
     warn(
         formatted("ulimit -f lets only {} of output be saved. To limit just the command, use "
                   "ulimit -S -f",

@@ -5,16 +5,18 @@
 #include <csignal>
 
 #include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/output_printer.hpp"
 #include "cmd/views/slips.hpp"
 #include "cmd/views/task_text.hpp"
 #include "cmd/views/wait_report.hpp"
 #include "runtime/process/user_manager.hpp"
+#include "runtime/reading/output_reader.hpp"
 #include "runtime/tasks/exit_code.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/standstill.hpp"
-#include "runtime/wait/selected_output.hpp"
+#include "runtime/wait/follow_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/notifications.hpp"
@@ -22,7 +24,12 @@
 namespace bg {
 namespace {
 
-constexpr std::string_view kKeyNotice = "That task has the key and is running. Nothing was started";
+void warnIfNothingStarted(const Launch& launch) {
+  if (!launch.instead) return;
+  warn(launch.instead == Launch::Instead::KeyHolder
+           ? "That task has the key and is running. Nothing was started"
+           : "That task is running or has completed. Nothing was started");
+}
 
 std::string completionText(const Task& task) {
   if (!task.notify) return "no notification; bg-wait " + task.id + " waits for it";
@@ -61,8 +68,10 @@ void hintAtRemedy(const Task& task, const LaunchRequest& request) {
   const std::string& program = recipe.argv.front();
   const std::vector<std::string> arguments(recipe.argv.begin() + 1, recipe.argv.end());
   if (!task.outcome) return;
-  if (task.outcome->reason == Reason::Dependency && request.rerun) {
-    warn("A rerun keeps its dependencies. Give it new ones with --after ID, or use --no-after");
+  if (task.outcome->reason == Reason::Dependency && request.rerunOf) {
+    warn(
+        "A rerun keeps its dependencies. bg-resume also runs those that failed again. Or give it "
+        "new ones with --after ID, or use --no-after");
   } else if (task.outcome->reason == Reason::StartFailed && task.outcome->exitCode == 127 &&
              program.find_first_of(" \t\n|&;<>=") != std::string::npos) {
     const std::string script = arguments.empty() ? program : program + ' ' + shellQuoted(arguments);
@@ -88,7 +97,8 @@ int announce(Launch& launch, const LaunchRequest& request, bool json) {
     return task->outcome->reason == Reason::Dependency ? 0 : exitCodeFor(*task->outcome);
   }
   if (task) warnIfNoItems(*task);
-  if (onTerminal && launch.keyWasRunning) warn(kKeyNotice);
+  if (onTerminal) warnIfNothingStarted(launch);
+  if (launch.instead == Launch::Instead::Successor) return 0;
   if (onTerminal) warnIfQueueIsNew(*launch.database, *task);
   if (onTerminal) showReceipt(*launch.database, *task);
   return 0;
@@ -105,32 +115,46 @@ void detachOnInterrupt(const std::string& id) {
   });
 }
 
+/// Says whether every byte that was saved has been printed.
+bool streamOutput(Launch& launch, Wait& wait, const Recipe& recipe) {
+  Database& database = *launch.database;
+  const Home& home = database.home();
+  const Task task = wait.task(launch.id);
+  if (!launch.hold && task.running()) launch.hold.emplace(home, launch.id);
+  OutputPrinter mixed(home);
+  StreamPrinter apart(home);
+  OutputPrinter& printer = recipe.split || task.itemsJson ? apart : mixed;
+  // A batch's output is written by its runner, which does not ring.
+  const bool rings = launch.supervisor.descriptor() >= 0 && !task.itemsJson;
+  followOutput(wait, {OutputReader(database, task, {})}, printer,
+               {.supervisor = rings ? &launch.supervisor : nullptr,
+                .hold = launch.hold ? &*launch.hold : nullptr});
+  return !printer.metGapIn(launch.id);
+}
+
 int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   const Home& home = launch.database->home();
   home.follow();
   detachOnInterrupt(launch.id);
   remark(launch.id + '\n');
-  if (launch.keyWasRunning) warn(kKeyNotice);
+  warnIfNothingStarted(launch);
   Wait wait(*launch.database, {launch.id}, request.owner, std::move(launch.claims));
-  if (request.mayWait() || request.recipe.durable || launch.keyWasRunning) wait.revive();
+  if (request.mayWait() || request.recipe.durable || launch.instead) wait.revive();
   wait.watcher().watchReader();
-  if (json) {
-    while (!wait.running().empty()) wait.step();
-  } else if (request.recipe.batch || request.recipe.split) {
-    StreamPrinter printer(home);
-    followSelected(*launch.database, wait, wait.task(launch.id), {}, printer);
-  } else {
-    OutputPrinter printer(home);
-    followOutput(home, wait, {{launch.id, 0}}, printer, kNever,
-                 launch.supervisor.descriptor() < 0 ? nullptr : &launch.supervisor);
+  while (json && !wait.running().empty()) wait.step();
+  bool whole = json || streamOutput(launch, wait, request.recipe);
+  Task task = wait.task(launch.id);
+  // Output past a cap has failed the task, whose own code says so.
+  if (!json && task.outcome.value().reason != Reason::OutputCap) {
+    countTruncation(home, task);
+    whole = whole && task.output.unsaved == 0;
   }
-  const Task task = wait.task(launch.id);
   if (json) printLine(taskJsonText(task));
   warnIfNoItems(task);
   warnOfUnsavedOutput(task);
   const int code = reportWait(wait, {launch.id}, false);
   hintAtRemedy(task, request);
-  return code;
+  return whole ? code : kOwnFailure;
 }
 
 }  // namespace

@@ -12,6 +12,12 @@ class LaunchReport {
 
   [[nodiscard]] bool waits() const { return wait_; }
 
+  /// Tells the launch what is going to be done with it.
+  void prepare(LaunchRequest& request) const {
+    request.awaited = wait_;
+    request.streamed = wait_ && !json_;
+  }
+
   /// Prints the ID and a receipt, or stays to the end. Returns the exit code.
   int give(Launch& launch, const LaunchRequest& request) const;
 

@@ -4,12 +4,16 @@
 #include <unistd.h>
 
 #include <climits>
+#include <filesystem>
 
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/run/cautions.hpp"
+#include "cmd/run/redirected_input.hpp"
 #include "cmd/run/service_options.hpp"
 #include "cmd/run/terminal_options.hpp"
 #include "runtime/control/item_sources.hpp"
+#include "runtime/control/rerun.hpp"
 #include "runtime/slurm/arguments.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
@@ -195,7 +199,12 @@ const LaunchRequest& RunOptions::parse() {
     recipe_.cwd = currentDirectory();
   }
   request_.owner = currentOwner(recipe_.owner);
-  completeRequest(home, request_.owner);
+  completeRequest(home, request_.owner, !rerun_);
+  takeRedirectedInput(home);
+  if (rerun_) {
+    Database database(home);
+    checkRerun(database, request_);
+  }
   warnOfSurprises(recipe_);
   return request_;
 }
@@ -216,7 +225,8 @@ TaskEdit RunOptions::edit(Database& database, const std::string& id,
   } else if (shell_) {
     throw UsageError("--shell needs a script. Add -c SCRIPT");
   }
-  completeRequest(database.home(), namesOwner ? request_.owner : currentOwner(std::nullopt));
+  completeRequest(database.home(), namesOwner ? request_.owner : currentOwner(std::nullopt),
+                  !program.empty());
   return {.id = id,
           .request = request_,
           .revision = task.revision,
@@ -225,8 +235,8 @@ TaskEdit RunOptions::edit(Database& database, const std::string& id,
 }
 
 /// `caller` is the owner whose newest task "last" is.
-void RunOptions::completeRequest(const Home& home, const std::string& caller) {
-  batch_->apply(script_);
+void RunOptions::completeRequest(const Home& home, const std::string& caller, bool commandIsNew) {
+  batch_->apply(script_, commandIsNew);
   line_.refuseTogether({"delay", "at"});
   if (!recipe_.onFailure.value_or("").empty() && !(recipe_.notify && recipe_.trigger)) {
     throw UsageError(
@@ -271,29 +281,33 @@ void RunOptions::applyOver(LaunchRequest request) {
 
 void RunOptions::startFromEarlierTask(const Home& home) {
   Database database(home);
-  const std::string id = resolveId(database, *rerun_, currentOwner(recipe_.owner));
+  const std::string id = resolveId(database, *rerun_, currentOwner(recipe_.owner), Intent::Change);
   applyOver(rerunRequest(database, id));
-  if (after_.empty()) checkRerunDependencies(database, id, recipe_.after);
+  if (directory_) request_.origin.reset();
 }
 
 void RunOptions::takeDependencies(const Home& home, const std::string& caller) {
   if (after_.empty() && afterEnd_.empty() && afterReady_.empty()) return;
   Database database(home);
-  if (!after_.empty()) recipe_.after = resolveIds(database, after_, caller);
-  if (!afterReady_.empty()) recipe_.afterReady = resolveIds(database, afterReady_, caller);
-  if (!afterEnd_.empty()) recipe_.afterEnd = resolveIds(database, afterEnd_, caller);
+  if (!after_.empty()) recipe_.after = resolveIds(database, after_, caller, Intent::Wait);
+  if (!afterReady_.empty())
+    recipe_.afterReady = resolveIds(database, afterReady_, caller, Intent::Wait);
+  if (!afterEnd_.empty()) recipe_.afterEnd = resolveIds(database, afterEnd_, caller, Intent::Wait);
 }
 
 void RunOptions::takeDirectory() {
   if (!directory_) return;
   if (directory_->empty()) throw UsageError("--cwd: the directory is empty");
-  const std::unique_ptr<char, void (*)(void*)> real(realpath((*directory_ + '/').c_str(), nullptr),
-                                                    free);
+  const std::optional<std::string> real = tryRealPath(*directory_ + '/');
   // An earlier task may be the one that makes it.
   if (!real && !(errno == ENOENT && request_.mayWait())) {
     throw SystemError("enter the directory", visible(*directory_));
   }
-  recipe_.cwd = real ? real.get() : absolutePath(*directory_);
+  // As it was written, so that a link such as app/current is followed anew each time. After a link,
+  // ".." cannot be taken out by its spelling alone.
+  const std::string written = absolutePath(*directory_);
+  const std::string tidy = absolutePath(std::filesystem::path(written).lexically_normal());
+  recipe_.cwd = !real ? written : isSameFile(tidy, *real) ? tidy : *real;
 }
 
 void RunOptions::takeInput(const Home& home) {
@@ -321,28 +335,19 @@ void RunOptions::takeInput(const Home& home) {
   recipe_.input = absolutePath(*input_);
 }
 
-LaunchRequest rerunRequest(Database& database, const std::string& id) {
-  const Task earlier = lookUp(database, id);
-  LaunchRequest request{.recipe = findRecipe(database, id).value_or(Recipe{}),
-                        .rerun = true,
-                        .storedInput = database.home().input(id)};
-  request.owner = currentOwner(request.recipe.owner);
-  if (request.recipe.at <= unixMillis()) request.recipe.at.reset();
-  if (request.recipe.batch) request.items = itemsOfBatch(id);
-  const auto isCleaned = [&](const std::string& needed) { return !taskExists(database, needed); };
-  if (earlier.attempt > 0) std::erase_if(request.recipe.after, isCleaned);
-  if (earlier.attempt > 0) std::erase_if(request.recipe.afterReady, isCleaned);
-  std::erase_if(request.recipe.afterEnd, isCleaned);
-  return request;
-}
-
-void checkRerunDependencies(Database& database, const std::string& id, const TaskIds& after) {
-  for (const std::string& needed : after) {
-    if (taskExists(database, needed)) continue;
-    throw Error(formatted(
-        "Cannot rerun {0}: it never started, and its dependency {1} has been cleaned away. Give "
-        "bg-run --rerun {0} new ones with --after ID, or use --no-after",
-        id, needed));
+void RunOptions::takeRedirectedInput(const Home& home) {
+  // A rerun that has an input repeats it, since a hook's or a remote shell's is not meant to
+  // replace that.
+  const bool hasInput = recipe_.input && recipe_.input != Recipe::kPipedInput;
+  if (hasInput || recipe_.batch || recipe_.interactive) return;
+  const std::optional<RedirectedInput> input = findRedirectedInput();
+  if (!input) return;
+  if (input->isPipe || input->path) {
+    recipe_.input = input->path.value_or(Recipe::kPipedInput);
+    request_.redirectedInput = STDIN_FILENO;
+  } else {
+    recipe_.input = Recipe::kStoredInput;
+    request_.storedInput = inputCopy_.emplace(home, STDIN_FILENO, "standard input").path();
   }
 }
 

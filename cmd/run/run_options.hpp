@@ -39,11 +39,12 @@ class RunOptions {
   void declareSlurmOptions();
   [[nodiscard]] std::vector<std::string> commandOf(std::vector<std::string> operands) const;
   void applyOver(LaunchRequest request);
-  void completeRequest(const Home& home, const std::string& caller);
+  void completeRequest(const Home& home, const std::string& caller, bool commandIsNew);
   void startFromEarlierTask(const Home& home);
   void takeDependencies(const Home& home, const std::string& caller);
   void takeDirectory();
   void takeInput(const Home& home);
+  void takeRedirectedInput(const Home& home);
 
   CommandLine& line_;
   Use use_;
@@ -60,12 +61,5 @@ class RunOptions {
   std::optional<InputCopy> inputCopy_;
   std::optional<BatchOptions> batch_;
 };
-
-/// The recipe of an earlier task, for running it again. A dependency that it no longer needs to
-/// wait for, because it was met and has since been cleaned away, is left out.
-LaunchRequest rerunRequest(Database& database, const std::string& id);
-
-/// Throws if a rerun still needs a task that has been cleaned away.
-void checkRerunDependencies(Database& database, const std::string& id, const TaskIds& after);
 
 }  // namespace bg

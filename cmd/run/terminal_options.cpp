@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/console.hpp"
+#include "cmd/run/redirected_input.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {
@@ -27,16 +28,17 @@ void checkTerminalOptions(const Recipe& recipe, bool givesInput) {
 }
 
 void hintAtInput(const Recipe& recipe) {
-  if (recipe.batch || recipe.input == "-" || isatty(STDERR_FILENO) == 0) return;
-  struct stat facts {};
-  const int failed =
-      recipe.input ? stat(recipe.input->c_str(), &facts) : fstat(STDIN_FILENO, &facts);
-  if (failed != 0 || !S_ISFIFO(facts.st_mode)) return;
-  if (recipe.input) {
+  if (recipe.input == Recipe::kStoredInput || isatty(STDERR_FILENO) == 0) return;
+  if (recipe.input == Recipe::kPipedInput) {
+    if (recipe.retries > 0 || recipe.restart != Restart::Never || recipe.durable) {
+      warn("A pipe can be read only once. To give every attempt the same input, add --stdin -");
+    }
+  } else if (recipe.interactive && findRedirectedInput()) {
+    warn("The task does not get what is piped to bg-run. For that, pipe it to bg-send ID -");
+  } else if (struct stat facts{}; !recipe.batch && recipe.input &&
+                                  stat(recipe.input->c_str(), &facts) == 0 &&
+                                  S_ISFIFO(facts.st_mode)) {
     warn("A FIFO ends with its first writer. To send more than once, use -i and bg-send");
-  } else {
-    warn(formatted("The task does not get what is piped to bg-run. For that, {}",
-                   recipe.interactive ? "pipe it to bg-send ID -" : "add --stdin -"));
   }
 }
 

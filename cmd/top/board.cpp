@@ -2,9 +2,10 @@
 
 #include <map>
 
-#include "cmd/run/run_options.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/control/edit.hpp"
 #include "runtime/control/queue_control.hpp"
+#include "runtime/control/rerun.hpp"
 #include "runtime/control/service.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/tasks/listing.hpp"
@@ -47,11 +48,11 @@ bool Board::matches(const Task& task) const {
 }
 
 void Board::readTasks() {
-  tasks_ = currentTasks(database_, owner_);
+  tasks_ = currentTasks(database_, scope_.owner, scope_.place);
   if (!history_) return sortForBoard(database_, tasks_);
   // A running task is listed however old it is, so that the title counts them all.
   std::vector<Task> older = std::exchange(tasks_, {});
-  forEachMatch(database_, {.owner = owner_}, [&](const Task& task) {
+  forEachMatch(database_, scope_, [&](const Task& task) {
     tasks_.push_back(task);
     return tasks_.size() < kMostHistory;
   });
@@ -68,7 +69,8 @@ void Board::reload() {
     }
   }
   std::erase_if(tasks_, [this](const Task& task) { return !matches(task); });
-  finished_ = filter_.empty() ? countFinished(database_, owner_) : finishedAmong(tasks_);
+  finished_ = filter_.empty() && !scope_.place ? countFinished(database_, scope_.owner)
+                                               : finishedAmong(tasks_);
   const auto kept = std::ranges::find(tasks_, selectedId_, &Task::id);
   if (kept != tasks_.end() && (chosen_ || kept->running())) {
     select(static_cast<size_t>(kept - tasks_.begin()));
@@ -180,9 +182,9 @@ void Board::rerun(const Task& task) {
   if (task.running())
     throw Error(formatted("Cannot rerun {}: it has not ended. R restarts it", task.id));
   const LaunchRequest request = rerunRequest(database_, task.id);
-  checkRerunDependencies(database_, task.id, request.recipe.after);
+  checkRerun(database_, request);
   const Launch launch = launchTask(database_.home(), request);
-  notice_ = formatted("{} {}", launch.keyWasRunning ? "Its key is held by" : "Started", launch.id);
+  notice_ = formatted("{} {}", launch.instead ? "Its key is held by" : "Started", launch.id);
   selectedId_ = launch.id;
   output_.follow();
   reload();

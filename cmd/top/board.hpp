@@ -11,6 +11,7 @@
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/tables/task_counts.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 
@@ -23,8 +24,8 @@ class Board {
   /// Lends the terminal to a task. False if the program is to end afterwards.
   using Attach = std::function<bool(const std::string& id)>;
 
-  Board(Database& database, std::optional<std::string> owner, Attach attach)
-      : database_(database), owner_(std::move(owner)), attach_(std::move(attach)) {}
+  Board(Database& database, TaskFilter scope, Attach attach)
+      : database_(database), scope_(std::move(scope)), attach_(std::move(attach)) {}
 
   /// Reads the tasks again. A task that a key has chosen stays selected, and listed, wherever its
   /// row moves. Until then, the selection leaves a task that has ended for the top row.
@@ -70,7 +71,7 @@ class Board {
   [[nodiscard]] bool matches(const Task& task) const;
 
   Database& database_;
-  std::optional<std::string> owner_;
+  TaskFilter scope_;  ///< Only an owner and a place.
   Attach attach_;
   std::vector<Task> tasks_;
   size_t selection_ = 0;

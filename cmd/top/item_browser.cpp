@@ -21,11 +21,7 @@ void ItemBrowser::reload(size_t height) {
   first_ = std::max(first_, step(selected_ + 1, -rows).value_or(0));
   ItemFilter filter{.after = first_ - 1};
   if (status_) filter.statuses = {*status_};
-  items_.clear();
-  forEachItem(database_, id_, filter, [&](const Item& item) {
-    items_.push_back(item);
-    return items_.size() < height;
-  });
+  items_ = readItems(database_, id_, filter, rows);
 }
 
 OutputFile ItemBrowser::selectedOutput(const Task& batch) {

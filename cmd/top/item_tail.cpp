@@ -5,7 +5,7 @@
 namespace bg {
 
 OutputFile ItemTail::open() {
-  source_.read(*this, false);
+  source_.read(*this, OutputReader::Reach::Settled);
   return OutputFile::adopt(memoryFile(kept_), std::ssize(kept_));
 }
 

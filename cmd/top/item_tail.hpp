@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runtime/wait/selected_output.hpp"
+#include "runtime/reading/output_reader.hpp"
 
 namespace bg {
 
@@ -10,7 +10,7 @@ namespace bg {
 class ItemTail : private OutputSink {
  public:
   ItemTail(Database& database, const Task& batch, int64_t number)
-      : number_(number), source_(database, batch, {.item = number}) {}
+      : number_(number), source_(database, batch, {.item = number, .everyAttempt = true}) {}
 
   [[nodiscard]] int64_t number() const { return number_; }
 
@@ -23,7 +23,7 @@ class ItemTail : private OutputSink {
   void ended(const std::string& /*id*/) override {}
 
   int64_t number_;
-  SelectedOutput source_;
+  OutputReader source_;
   std::string kept_;
 };
 

@@ -90,6 +90,7 @@ void InterleavedPrinter::printSoFar(Line& line) {
 
 void InterleavedPrinter::finish(Line& line) {
   printSoFar(line);
+  if (terminal_ && line.text.find('\033') != std::string::npos) print(kColourOff);
   print("\n");
   open_ = nullptr;
   line.text.clear();

@@ -47,16 +47,14 @@ std::string itemLine(const Item& item) {
                      visible(item.value) + (item.error ? "  (" + visible(*item.error) + ')' : ""));
 }
 
-void printItems(Database& database, const Task& batch, const ItemFilter& filter, int64_t limit,
-                bool json) {
-  if (!batch.itemsJson)
-    throw Error(formatted("Task {} is not a batch, so it has no items", batch.id));
+void printItems(Database& database, const BatchLine& batches, const ItemFilter& filter,
+                int64_t limit, bool json) {
   if (json) print("{\"items\":[");
   int64_t count = 0;
-  forEachItem(database, batch.id, filter, [&](const Item& item) {
+  forEachItem(database, batches, filter, [&](const Item& item) {
     if (count == limit) return false;
     if (json) {
-      print((count > 0 ? "," : "") + itemJsonText(item));
+      print((count > 0 ? "," : "") + itemJsonText(item, batches.joined));
     } else {
       if (count == 0) printLine(painted(itemHeading(), Colour::Bold));
       printLine(itemLine(item));

@@ -14,7 +14,7 @@ std::string itemLine(const Item& item);
 std::string itemHeading();
 
 /// Prints up to `limit` of a batch's items, as a table or as {"items": [...]}.
-void printItems(Database& database, const Task& batch, const ItemFilter& filter, int64_t limit,
-                bool json);
+void printItems(Database& database, const BatchLine& batches, const ItemFilter& filter,
+                int64_t limit, bool json);
 
 }  // namespace bg

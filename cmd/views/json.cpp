@@ -132,11 +132,13 @@ Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request
 }
 
 Json excerptJson(const Task& task, const Excerpt& excerpt, const std::string& text) {
+  const int64_t missing = excerpt.missing + unsavedIn(excerpt, task);
   return {{"task", snapshotOf(task)},
           {"path", task.outputPath},
           {"text", text},
           {"bytesRead", excerpt.to - excerpt.from},
-          {"truncated", excerpt.cut || excerpt.missing > 0},
+          {"truncated", excerpt.cut || missing > 0},
+          {"missingBytes", missing},
           {"tail", excerpt.fromEnd},
           {"nextOffset", excerpt.to}};
 }
@@ -145,17 +147,19 @@ std::string screenJsonText(const Task& task, const std::string& text) {
   return jsonText({{"task", snapshotOf(task)}, {"text", text}});
 }
 
-std::string itemJsonText(const Item& item) {
+std::string itemJsonText(const Item& item, bool namesBatch) {
   const auto orNull = [](const auto& value) { return value ? Json(*value) : Json(); };
-  return jsonText({{"n", item.number},
-                   {"value", item.value},
-                   {"status", item.statusName()},
-                   {"exitCode", orNull(item.exitCode)},
-                   {"error", orNull(item.error)},
-                   {"startTime", orNull(item.startTime)},
-                   {"endTime", orNull(item.endTime)},
-                   {"attempt", item.attempt},
-                   {"slot", orNull(item.slot)}});
+  Json json{{"n", item.number},
+            {"value", item.value},
+            {"status", item.statusName()},
+            {"exitCode", orNull(item.exitCode)},
+            {"error", orNull(item.error)},
+            {"startTime", orNull(item.startTime)},
+            {"endTime", orNull(item.endTime)},
+            {"attempt", item.attempt},
+            {"slot", orNull(item.slot)}};
+  if (namesBatch) json["taskId"] = item.batch;
+  return jsonText(json);
 }
 
 void TaskListPrinter::add(const Task& task) {

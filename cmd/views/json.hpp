@@ -46,15 +46,17 @@ std::string resultJsonText(const Home& home, const Task& task, const std::string
 
 inline constexpr int64_t kDefaultJsonLogBytes = int64_t{50} * 1024;
 
-/// Reads part of a task's output: {task, path, text, bytesRead, truncated, tail, nextOffset}.
+/// Reads part of a task's output: {task, path, text, bytesRead, truncated, missingBytes, tail,
+/// nextOffset}.
 Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request);
 Json excerptJson(const Task& task, const Excerpt& excerpt, const std::string& text);
 
 /// {task, text}
 std::string screenJsonText(const Task& task, const std::string& text);
 
-/// {n, value, status, exitCode, error, startTime, endTime, attempt, slot}
-std::string itemJsonText(const Item& item);
+/// {n, value, status, exitCode, error, startTime, endTime, attempt, slot}, and taskId if it
+/// `namesBatch`.
+std::string itemJsonText(const Item& item, bool namesBatch);
 
 /// Prints {"tasks": [...]} one task at a time.
 class TaskListPrinter {

@@ -5,6 +5,7 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/output_filters.hpp"
+#include "runtime/output/excerpt_text.hpp"
 
 namespace bg {
 namespace {
@@ -57,12 +58,15 @@ Excerpt fittingExcerpt(const OutputFile& output, ExcerptRequest request, int64_t
 
 }  // namespace
 
-void printLogsJson(const Home& home, const OutputFile& output, const Task& task,
-                   ExcerptRequest request, bool timestamps) {
+Excerpt printLogsJson(const Home& home, const OutputFile& output, const Task& task,
+                      ExcerptRequest request, bool timestamps) {
   constexpr int64_t kMostInMemory = int64_t{4} << 20;
   const int64_t limit = request.maxBytes.value_or(kDefaultJsonLogBytes);
   if (limit <= kMostInMemory && !timestamps) {
-    return printLine(jsonText(logsJson(output, task, request)));
+    request.maxBytes = limit;
+    const auto [excerpt, text] = readExcerpt(output, request, task.running());
+    printLine(jsonText(excerptJson(task, excerpt, text)));
+    return excerpt;
   }
   Excerpt excerpt = fittingExcerpt(output, request, limit);
   keepCharactersWhole(output, excerpt, task.running());
@@ -81,6 +85,7 @@ void printLogsJson(const Home& home, const OutputFile& output, const Task& task,
   });
   sink.ended(task.id);
   printLine(frame.substr(inside));
+  return excerpt;
 }
 
 }  // namespace bg

@@ -63,9 +63,4 @@ void TimestampFilter::attemptBegan(const std::string& id, int64_t number) {
   next_.attemptBegan(id, number);
 }
 
-void AttemptFilter::attemptBegan(const std::string& id, int64_t number) {
-  over_ = number > attempt_;
-  if (over_) next_.ended(id);
-}
-
 }  // namespace bg

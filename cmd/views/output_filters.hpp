@@ -4,7 +4,7 @@
 #include <string>
 
 #include "runtime/output/plain.hpp"
-#include "runtime/wait/follow_output.hpp"
+#include "runtime/reading/output_sink.hpp"
 
 namespace bg {
 
@@ -61,20 +61,6 @@ class TimestampFilter : public OutputFilter {
   };
 
   std::map<std::string, Line> lines_;
-};
-
-/// Stops a follower at the end of one attempt.
-class AttemptFilter : public OutputFilter {
- public:
-  AttemptFilter(OutputSink& next, int64_t attempt) : OutputFilter(next), attempt_(attempt) {}
-
-  [[nodiscard]] bool wantsAttempts() const override { return true; }
-  void attemptBegan(const std::string& id, int64_t number) override;
-  [[nodiscard]] bool satisfied() const override { return over_; }
-
- private:
-  int64_t attempt_;
-  bool over_ = false;
 };
 
 /// The filters that a reader has asked for, in front of `last`.

@@ -1,6 +1,9 @@
 #include "cmd/views/output_printer.hpp"
 
+#include <unistd.h>
+
 #include "cmd/cli/console.hpp"
+#include "store/base/file.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/text.hpp"
@@ -8,18 +11,32 @@
 namespace bg {
 
 void OutputPrinter::write(const std::string& /*id*/, std::string_view bytes) {
+  static const bool onTerminal = isatty(STDOUT_FILENO) != 0;
   print(bytes);
+  flushOutput();
+  if (!onTerminal) return;
+  if (const size_t escape = bytes.rfind('\033'); escape != std::string_view::npos) {
+    lastEscape_ = bytes.substr(escape, kColourOff.size());
+  } else if (!lastEscape_.empty()) {
+    lastEscape_ += bytes.substr(0, kColourOff.size() - lastEscape_.size());
+  }
+}
+
+void OutputPrinter::ended(const std::string& /*id*/) {
+  const std::string escape = std::exchange(lastEscape_, {});
+  if (!escape.empty() && escape != kColourOff && !escape.starts_with("\033[m")) print(kColourOff);
   flushOutput();
 }
 
 void OutputPrinter::skipped(const std::string& id, int64_t count) {
   ended(id);
+  gaps_.insert(id);
   warn(formatted("Gap in the output of {}: rotation dropped {}. The rest is in {}", id,
                  counted(count, "byte"), visible(home_.output(id))));
 }
 
 void StreamPrinter::writeErrors(const std::string& /*id*/, std::string_view bytes) {
-  remark(bytes);
+  writeAll(STDERR_FILENO, bytes, "standard error");
 }
 
 void warnOfUnsavedOutput(const Task& task) {
@@ -28,7 +45,8 @@ void warnOfUnsavedOutput(const Task& task) {
   warn(formatted("The output of {} is incomplete: {} dropped, not saved, because {}", task.id,
                  counted(task.output.unsaved, "byte"),
                  capped ? "it passed --max-output"
-                        : "the disk was full or failed, or ulimit -f was reached (see bg.log)"));
+                        : "the disk was full or failed, ulimit -f was reached (see bg.log), or its "
+                          "file was cut short"));
 }
 
 }  // namespace bg

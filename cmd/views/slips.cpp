@@ -47,18 +47,19 @@ void warnIfQueueIsNew(Database& database, const Task& task) {
   }
 }
 
-void warnOfOthersIn(Database& database, const std::string& queue, const std::string& owner) {
-  const TaskIds own = runningTaskIds(database, owner, queue);
-  TaskIds others = runningTaskIds(database, std::nullopt, queue);
+void warnOfOthers(Database& database, std::string_view doing, const TaskFilter& filter) {
+  const TaskIds own = runningTaskIds(database, filter.owner, filter.queue, filter.place);
+  TaskIds others = runningTaskIds(database, std::nullopt, filter.queue, filter.place);
   if (others.size() <= own.size()) return;
   const std::set<std::string> passed(own.begin(), own.end());
   std::erase_if(others, [&](const std::string& id) {
     return passed.contains(id) || id == enclosingTaskId();
   });
   const std::optional<Task> first = others.empty() ? std::nullopt : findTask(database, others[0]);
-  if (!first || first->owner == owner) return;
-  warn(formatted("Not waiting for {} of other owners in the queue {}. Give IDs, or --owner {}",
-                 counted(std::ssize(others), "running task"), visible(queue),
+  if (!first || first->owner == filter.owner) return;
+  warn(formatted("Not {} {} of other owners {}. Give IDs, or --owner {}", doing,
+                 counted(std::ssize(others), "running task"),
+                 filter.queue ? "in the queue " + visible(*filter.queue) : "here",
                  shellQuoted({first->owner})));
 }
 

@@ -5,6 +5,7 @@
 
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/tables/task_queries.hpp"
 
 // Remarks on standard error about names that select nothing, and may have been mistyped. None of
 // them changes an exit code.
@@ -23,7 +24,8 @@ void warnIfOwnerUnknown(Database& database, const std::optional<std::string>& ow
 /// If the task is the first of its queue, and another queue has nearly that name.
 void warnIfQueueIsNew(Database& database, const Task& task);
 
-/// If the queue holds running tasks that are not the owner's, which a wait passes over.
-void warnOfOthersIn(Database& database, const std::string& queue, const std::string& owner);
+/// If the filter's queue or place holds running tasks that are not its owner's, and that the
+/// command therefore is not `doing` something to.
+void warnOfOthers(Database& database, std::string_view doing, const TaskFilter& filter);
 
 }  // namespace bg

@@ -1,5 +1,7 @@
 #include "cmd/views/task_details.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "cmd/views/item_list.hpp"
@@ -7,6 +9,7 @@
 #include "runtime/tasks/standstill.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -33,6 +36,15 @@ std::string afterText(std::string json) {
   std::erase_if(json, [](char letter) { return letter == '[' || letter == ']' || letter == '"'; });
   std::replace(json.begin(), json.end(), ',', ' ');
   return json;
+}
+
+/// KEY=VALUE, without the value if the key says that it is a secret.
+std::string withoutSecret(const std::string& entry) {
+  const std::string key = entry.substr(0, entry.find('='));
+  const bool secret = std::ranges::any_of(
+      std::array{"token", "key", "secret", "passw"},
+      [&](const char* word) { return lowerCase(key).find(word) != std::string::npos; });
+  return secret ? key + "=***" : entry;
 }
 
 template <typename Number>
@@ -68,8 +80,11 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("progress", progressText(task));
   fact("command", task.command);
   fact("directory", task.cwd);
+  fact("project", task.origin.project);
+  fact("rerun of", task.rerunOf);
+  fact("rerun as", task.rerunAs);
   const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
-  for (const std::string& entry : recipe.env) fact("env", entry);
+  for (const std::string& entry : recipe.env) fact("env", withoutSecret(entry));
   fact("owner", task.owner);
   fact("agent", task.isAgent ? "yes" : "");
   fact("persist", task.persist ? "yes" : "");

@@ -79,7 +79,10 @@ std::string readinessText(Database& database, const Task& task) {
 }
 
 std::string detailText(Database& database, const Task& task) {
-  if (task.outcome) return task.outcome->error ? visible(failureOf(task)) : batchProgressText(task);
+  if (task.outcome && !task.outcome->error) return batchProgressText(task);
+  // The successor first, since a narrow list cuts the end.
+  if (task.outcome)
+    return (task.rerunAs ? "rerun as " + *task.rerunAs + "; " : "") + visible(failureOf(task));
   if (task.phase == Phase::Waiting) return waitingFor(database, task);
   if (isPaused(task)) return "paused; bg-kill -s CONT resumes it";
   std::string detail = task.itemsJson ? batchProgressText(task) : progressText(task);
@@ -107,7 +110,9 @@ std::string timeText(int64_t unixMillis, const char* format) {
 }
 
 std::string outcomeLine(const Task& task) {
-  return task.id + ' ' + visible(summaryOf(task));
+  const bool succeeded = task.rerunAs && task.status() != Status::Completed;
+  return task.id + ' ' + visible(summaryOf(task)) +
+         (succeeded ? "; rerun as " + *task.rerunAs : "");
 }
 
 }  // namespace bg

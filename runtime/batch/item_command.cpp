@@ -38,7 +38,7 @@ std::vector<std::string> itemCommand(const Recipe& recipe, const std::string& va
   }
   const std::string numberText = std::to_string(number);
   const std::string laneText = std::to_string(lane);
-  const auto replacements = std::to_array<std::pair<std::string_view, std::string_view>>(
+  std::vector<std::pair<std::string_view, std::string_view>> replacements(
       {{"{}", value},
        {"{.}", withoutExtension(value)},
        {"{/}", withoutFolder(value)},
@@ -46,11 +46,12 @@ std::vector<std::string> itemCommand(const Recipe& recipe, const std::string& va
        {"{/.}", withoutExtension(withoutFolder(value))},
        {"{#}", numberText},
        {"{%}", laneText}});
+  if (recipe.placeholder) replacements = {{*recipe.placeholder, value}};
   bool replacedAny = false;
   for (std::string_view pattern : recipe.argv) {
     std::string& word = argv.emplace_back();
     while (!pattern.empty()) {
-      const auto* found = std::ranges::find_if(
+      const auto found = std::ranges::find_if(
           replacements, [&](const auto& entry) { return pattern.starts_with(entry.first); });
       const bool replaced = found != replacements.end();
       word += replaced ? found->second : pattern.substr(0, 1);
@@ -60,15 +61,6 @@ std::vector<std::string> itemCommand(const Recipe& recipe, const std::string& va
   }
   if (!replacedAny) argv.push_back(value);
   return argv;
-}
-
-std::string slotsOfLane(const Recipe& recipe, int64_t lane) {
-  std::vector<std::string> names;
-  for (int64_t index = (lane - 1) * recipe.weight; index < lane * recipe.weight; ++index) {
-    names.push_back(recipe.slots.empty() ? std::to_string(index + 1)
-                                         : recipe.slots.at(static_cast<size_t>(index)));
-  }
-  return joined(names, ",");
 }
 
 }  // namespace bg

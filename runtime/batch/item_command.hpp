@@ -11,7 +11,4 @@ namespace bg {
 std::vector<std::string> itemCommand(const Recipe& recipe, const std::string& value, int64_t number,
                                      int64_t lane);
 
-/// The slots that a lane's items hold, joined by commas. Lanes count from 1.
-std::string slotsOfLane(const Recipe& recipe, int64_t lane);
-
 }  // namespace bg

@@ -75,6 +75,7 @@ class ItemRun {
     for (std::optional<OutputChannel>& channel : channels_) channel->closeCommandEnd();
     reaped_ = false;
     life_.attemptBegan();
+    if (life_.attempt() > 1) unsent_.emplace_back(LanePacket::Retry, "");
     execution_->begin();
     takeNews();
   }

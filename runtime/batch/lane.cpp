@@ -21,13 +21,12 @@ bool hasChildren() {
 void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   const Recipe& recipe = batch.recipe;
   SignalQueue signals(signalSet({SIGCHLD, SIGTERM}));
-  const std::string slots = slotsOfLane(recipe, lane);
+
   ChildPlan command{.cwd = recipe.cwd, .gated = recipe.input || recipe.slurm};
   if (recipe.input)
     command.inputPath = *recipe.input == "-" ? batch.home.input(batch.id) : *recipe.input;
   if (recipe.input == "-") command.inputCopyFolder = batch.home.outputs();
-  command.environment.set("BG_SLOT", slots);
-  if (recipe.slotVariable) command.environment.set(*recipe.slotVariable, slots);
+
   if (batch.allocation) setenv("PATH", batch.allocation->toolPath.c_str(), 1);
 
   while (const std::optional<LaneLink::Message> message = link.receive()) {
@@ -35,6 +34,10 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
     command.argv = itemCommand(recipe, order.value, order.number, lane);
     command.environment.set("BG_ITEM", order.value)
         .set("BG_ITEM_NUMBER", std::to_string(order.number));
+    for (const auto& variable :
+         {std::optional<std::string>("BG_SLOT"), order.lease.variable, recipe.slotVariable}) {
+      if (variable) command.environment.set(*variable, order.lease.slot.value_or(""));
+    }
     ItemReport report = runItem(batch, order.number, command, signals, link);
     report.laneRetires = hasChildren();
     link.send(LanePacket::Report, encodeFields(report));

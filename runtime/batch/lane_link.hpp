@@ -6,21 +6,25 @@
 
 #include "store/base/file.hpp"
 #include "store/model/task.hpp"
+#include "store/tables/queues.hpp"
 
 // What a batch's runner and one of its lanes say to each other, one packet a message. An item's
 // output comes before its report on the same socket, so it is saved before the end is recorded.
 
 namespace bg {
 
-enum class LanePacket : char { Order = 'i', Out = 'o', Err = 'e', Report = 'r' };
+enum class LanePacket : char { Order = 'i', Out = 'o', Err = 'e', Retry = 'a', Report = 'r' };
 
 struct ItemOrder {
   int64_t number = 0;
   std::string value;
+  Lease lease;
 
   static void fields(auto& self, auto& field) {
     field("n", self.number);
     field("value", self.value);
+    field("slot", self.lease.slot);
+    field("slot-env", self.lease.variable);
   }
 };
 

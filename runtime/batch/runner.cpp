@@ -6,13 +6,14 @@
 
 #include <deque>
 
-#include "runtime/batch/item_command.hpp"
+#include "runtime/batch/item_slots.hpp"
 #include "runtime/batch/lane.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/output/writer.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/supervisor/attempt.hpp"
+#include "runtime/supervisor/hold_watch.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
@@ -35,6 +36,7 @@ class Runner {
  public:
   Runner(const Batch& batch, Database& database, const Task& task)
       : batch_(batch),
+        task_(task),
         database_(database),
         output_(batch.home, batch.id, batch.recipe, OutputWriter::File::Existing,
                 task.output.unsaved),
@@ -44,7 +46,7 @@ class Runner {
   bool run() {
     while (true) {
       if (now() >= writeDue_) tryToAdvance();
-      if (writeDue_ == kNever && counts_.running == 0) break;
+      if (writeDue_ == kNever && counts_.running == 0 && (stopping_ || !heldBack_)) break;
       if (now() >= syncDue_) sync();
       awaitEvents();
     }
@@ -56,6 +58,7 @@ class Runner {
   struct Place {
     std::optional<Lane> lane;
     std::optional<Item> item;
+    Lease lease;
   };
 
   void tryToAdvance() {
@@ -82,19 +85,23 @@ class Runner {
         --counts.running;
         ++(item.status == Status::Completed ? counts.completed : counts.failed);
       }
-      if (!stopping_ && !(batch_.recipe.failFast && counts.failed > 0)) {
-        starting = claimItems(transaction, *jobs, counts.running);
+      // The items that run go on beside a reader that is behind, since it may be waiting for one.
+      heldBack_ = !holds_.makeRoom(output_);
+      ItemSlots slots(transaction, task_, batch_.recipe, slotsInUse());
+      if (!stopping_ && !heldBack_ && !(batch_.recipe.failFast && counts.failed > 0)) {
+        starting = claimItems(transaction, slots, *jobs, counts.running);
       }
       counts.running += std::ssize(starting);
       recordBatchProgress(transaction, batch_.id, counts, output_.counts().unsaved);
-      transaction.commit();
+      commitAndWake(transaction, slots.settle());
       counts_ = counts;
       // Here, since the end of the transaction may spend a while on a checkpoint.
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
-        place->lane->link().send(LanePacket::Order,
-                                 encodeFields(ItemOrder{place->item->number, place->item->value}));
+        place->lane->link().send(
+            LanePacket::Order,
+            encodeFields(ItemOrder{place->item->number, place->item->value, place->lease}));
       }
     }
     if (ended_.empty()) return;
@@ -103,8 +110,17 @@ class Runner {
     ended_.clear();
   }
 
+  [[nodiscard]] std::vector<std::string> slotsInUse() const {
+    std::vector<std::string> slots;
+    for (const Place& place : places_) {
+      if (place.item) slots.push_back(place.lease.slot.value_or(""));
+    }
+    return slots;
+  }
+
   /// Marks the first of `waiting_` as running, one for each place that is returned.
-  std::vector<Place*> claimItems(Transaction& transaction, int64_t jobs, int64_t running) {
+  std::vector<Place*> claimItems(Transaction& transaction, ItemSlots& slots, int64_t jobs,
+                                 int64_t running) {
     const Recipe& recipe = batch_.recipe;
     if (!recipe.slots.empty()) jobs = std::min(jobs, std::ssize(recipe.slots) / recipe.weight);
     if (batch_.allocation) jobs = std::min(jobs, batch_.allocation->size);
@@ -115,11 +131,14 @@ class Runner {
       if (place.item) continue;
       if (waiting_.size() == starting.size() && !readAhead()) break;
       if (!place.lane && !openLane(place, number, running + std::ssize(starting))) break;
+      const std::optional<Lease> lease = slots.take(number);
+      if (!lease) break;
+      place.lease = *lease;
       Item& item = waiting_[starting.size()];
       item.status = Status::Running;
       item.startTime = unixMillis();
       item.attempt = 1;
-      item.slot = slotsOfLane(recipe, number);
+      item.slot = lease->slot;
       item.outputFrom = output_.counts().written;
       updateItem(transaction, batch_.id, item);
       starting.push_back(&place);
@@ -153,8 +172,10 @@ class Runner {
     for (const Place& place : places_) {
       sources.push_back({place.lane ? place.lane->link().descriptor() : -1, POLLIN, 0});
     }
-    if (poll(sources.data(), sources.size(), pollTimeout(std::min(writeDue_, syncDue_))) <= 0)
-      return;
+    sources.push_back({holds_.descriptor(), POLLIN, 0});
+    poll(sources.data(), sources.size(),
+         pollTimeout(std::min({writeDue_, syncDue_, holds_.deadline()})));
+    if (holds_.due(sources.back())) writeDue_ = now();
     while (const auto number = sources[0].revents != 0 ? signals_.take() : std::nullopt) {
       stopping_ |= *number == SIGTERM;
       writeDue_ = now();
@@ -170,8 +191,13 @@ class Runner {
     if (!message) return place.lane.reset();
     if (message->kind == LanePacket::Report)
       return takeReport(place, decodeFields<ItemReport>(message->bytes));
-    output_.label({static_cast<int32_t>(place.item.value().number),
-                   message->kind == LanePacket::Err ? Stream::Err : Stream::Out});
+    Item& item = place.item.value();
+    if (message->kind == LanePacket::Retry) {
+      ++item.attempt;
+      return;
+    }
+    output_.label({static_cast<int32_t>(item.number),
+                   message->kind == LanePacket::Err ? Stream::Err : Stream::Out, item.attempt});
     output_.append(message->bytes);
     if (output_.capPassed() && !std::exchange(stopping_, true)) {
       sendRequest(batch_.home, batch_.id, {.kind = Request::Kind::CapPassed});
@@ -205,8 +231,11 @@ class Runner {
   }
 
   const Batch& batch_;
+  Task task_;  ///< As it was at the start.
   Database& database_;
   OutputWriter output_;
+  HoldWatch holds_{batch_.home, batch_.id};
+  bool heldBack_ = false;  ///< No item starts until a reader has caught up.
   SignalQueue signals_{signalSet({SIGTERM, kRunnerReviewSignal})};
   ItemCounts counts_;  ///< As the row has them.
   std::deque<Place> places_;

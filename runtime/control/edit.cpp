@@ -82,18 +82,10 @@ void keepInput(const Home& home, const Task& task, const Recipe& stored, const s
 void editWaiting(Transaction& transaction, const Task& before, const Recipe& stored,
                  const TaskEdit& edit, TaskIds& wake) {
   Database& database = transaction.database();
-  Recipe recipe = edit.request ? edit.request->recipe : stored;
-  // What has been cleaned away was met, or the task would not be editable.
-  for (TaskIds* needs : {&recipe.after, &recipe.afterEnd, &recipe.afterReady}) {
-    std::erase_if(*needs, [&](const std::string& id) {
-      return !taskExists(database, id) && std::ranges::count(stored.after, id) +
-                                                  std::ranges::count(stored.afterEnd, id) +
-                                                  std::ranges::count(stored.afterReady, id) >
-                                              0;
-    });
-  }
+  const Recipe& recipe = edit.request ? edit.request->recipe : stored;
   Task task = edit.request ? redescribed(before, recipe, edit) : before;
   task.held = edit.held.value_or(before.held);
+
   for (const auto& queue : {before.queue, task.queue}) {
     if (queue) refuseInOldQueue(database, "bg-edit", *queue);
   }
@@ -101,11 +93,12 @@ void editWaiting(Transaction& transaction, const Task& before, const Recipe& sto
       holder && holder->id != task.id) {
     refuseEdit(task, formatted("task {} has that key and is running", holder->id));
   }
-  task.blockers = blockersOf(task, replaceDependencies(transaction, task.id, recipe));
+  task.blockers = blockersOf(task, replaceDependencies(transaction, task.id, stored, recipe));
   if (dependencyFailure(database, task.id)) {
     refuseEdit(task, "that dependency has ended without completing. --after-end accepts any end");
   }
   if (edit.first) putFirst(database, task);
+  weighBatch(database, task, recipe);
   // Written first, so that a queue that shrinks is checked against the new weight.
   rewriteTask(transaction, task, recipe);
   prepareQueueFor(transaction, task, recipe,

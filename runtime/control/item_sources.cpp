@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
@@ -35,7 +38,11 @@ class ItemFile {
       const std::string piece = readAll(file_ ? file_.get() : STDIN_FILENO, name_, kPiece);
       ended_ = piece.size() < kPiece;
       unread_ += piece;
-      if (separator_ == '\n') checkText();
+      if (separator_ == '\n') {
+        checkText();
+        std::ranges::replace(unread_, '\r',
+                             '\n');  // A CRLF becomes an empty line, which is skipped.
+      }
       std::string_view rest = unread_;
       for (size_t end = 0; (end = rest.find(separator_)) != std::string_view::npos;
            rest.remove_prefix(end + 1)) {
@@ -66,8 +73,7 @@ class ItemFile {
   }
 
   void add(std::vector<Item>& page, std::string_view value) {
-    if (separator_ == '\n' && value.ends_with('\r')) value.remove_suffix(1);
-    if (separator_ == '\n' && value.empty()) return;
+    if (separator_ == '\n' && trimmed(value).empty()) return;
     page.push_back(checkedItem(++count_, std::string(value)));
   }
 
@@ -96,7 +102,7 @@ ItemSource itemsOfList(std::vector<std::string> values) {
 
 ItemSource itemsOfBatch(std::string id, ItemFilter filter) {
   return [id = std::move(id), filter = std::move(filter)](Database& database) mutable {
-    std::vector<Item> page = readItems(database, id, filter);
+    std::vector<Item> page = readIntactItems(database, id, filter);
     if (!page.empty()) filter.after = page.back().number;
     return page;
   };

@@ -10,8 +10,8 @@
 
 namespace bg {
 
-/// The lines of a file, or of standard input for "-"; with `nulEnded`, its NUL-ended strings. Of
-/// lines, the empty ones, a final CR and the file's byte-order mark are dropped.
+/// The lines of a file, or of standard input for "-"; with `nulEnded`, its NUL-ended strings. A
+/// line ends in LF, CRLF or CR. Blank lines and the file's byte-order mark are dropped.
 ItemSource itemsOfFile(const std::string& path, bool nulEnded);
 
 ItemSource itemsOfList(std::vector<std::string> values);

@@ -14,6 +14,7 @@
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/schedule.hpp"
+#include "store/tables/successors.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -37,9 +38,11 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   Surroundings surroundings{.umask = usePrivateUmask(), .hook = hook};
   if (task.durable) surroundings.environment = supervisorEnvironment(recipe).entries();
   NewSupervisor supervisor(
-      {task.id, home.root(), surroundings, recipe, kProtocol, request.mayWait(), task.durable});
+      {task.id, home.root(), surroundings, recipe, kProtocol, request.mayWait(), task.durable},
+      request.redirectedInput);
   // While the supervisor starts.
   requirePidfds();
+  task.origin = request.origin ? *request.origin : Origin::here();
   if (!launch.database)
     launch.database = std::make_unique<Database>(home, Database::Access::Create);
   Database& database = *launch.database;
@@ -54,18 +57,15 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
     task.durable = true;
     return false;
   }
-  if (recipe.input == "-" && link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
-    if (errno == ENOENT && request.rerun) {
-      throw Error(
-          "Cannot rerun the task: its input is gone, as a durable task's is at its end. Give it "
-          "again, with bg-run --rerun ID --stdin -");
-    }
+  if (recipe.input == Recipe::kStoredInput &&
+      link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
     throw SystemError("keep the input", request.storedInput);
   }
   if (task.durable) keepSurroundings(home, task.id, surroundings);
   task.outputPath = home.output(task.id);
   if (request.awaited && !task.hasHook) launch.claims.share(task.id);
 
+  if (request.streamed) launch.hold.emplace(home, task.id);
   if (recipe.batch) {
     task.itemsJson = ItemCounts{.total = insertItems(database, task.id, request.items)}.json();
   }
@@ -79,22 +79,29 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
                     .placement = forked->placement};
   };
   std::optional<Task> keyHolder;
+  std::optional<std::string> successor;
   do {
     Transaction transaction(database, Transaction::Durability::Synced);
     transaction.hurry();
-    if (task.key) keyHolder = findRunningTaskWithKey(database, *task.key);
-    if (!keyHolder) {
+    if (request.onlyAsFirstRerun) successor = successorOf(database, task.rerunOf.value_or(""));
+    keyHolder = task.key && !successor ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
+    if (!keyHolder && !successor) {
       const Standing standing =
           admitTask(transaction, task, recipe, request.queueChange(), prepare);
       commitAndWake(transaction, standing.wake);
       launch.supervisor = supervisor.handOver(standing);
     }
   } while (keyHolder && mayHaveFreedKey(database, *keyHolder));
-  launch.id = keyHolder ? keyHolder->id : task.id;
-  launch.keyWasRunning = keyHolder.has_value();
+
+  if (keyHolder || successor) {
+    launch.id = keyHolder ? keyHolder->id : *successor;
+    launch.instead = keyHolder ? Launch::Instead::KeyHolder : Launch::Instead::Successor;
+    launch.hold.reset();
+    return true;
+  }
+  launch.id = task.id;
   // A supervisor that cannot ring hangs up too, and its task runs on.
-  launch.endedAtOnce =
-      !keyHolder && !launch.supervisor.awaitRing() && !lookUp(database, task.id).running();
+  launch.endedAtOnce = !launch.supervisor.awaitRing() && !lookUp(database, task.id).running();
   return true;
 }
 
@@ -107,6 +114,8 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
   task.held = request.held;
   task.durable = request.recipe.durable;
   task.protocol = kProtocol;
+  task.rerunOf = request.rerunOf;
+  task.lineItems = request.lineItems;
   refuseFleetingSandbox();
   home.create();
   Launch launch{Claims(home)};

@@ -6,6 +6,7 @@
 
 #include "runtime/delivery/claims.hpp"
 #include "runtime/ipc/handoff.hpp"
+#include "runtime/output/hold.hpp"
 #include "store/model/recipe.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
@@ -16,12 +17,18 @@ namespace bg {
 struct LaunchRequest {
   Recipe recipe;
   std::string owner;
+  std::optional<Origin> origin;                   ///< By default, this process's.
   std::optional<int64_t> jobs;                    ///< A new limit for the recipe's queue.
   std::optional<std::vector<std::string>> slots;  ///< New slots for it.
   std::optional<std::string> slotVariable;
   bool held = false;
-  bool rerun = false;       ///< The recipe is an earlier task's.
-  bool awaited = false;     ///< The launcher will wait for the end, so it claims the notification.
+  std::optional<std::string> rerunOf;  ///< The task that it succeeds.
+  bool onlyAsFirstRerun = false;       ///< Nothing starts if that one has a successor already.
+  std::optional<int64_t> lineItems;    ///< As Task::lineItems.
+  bool awaited = false;   ///< The launcher will wait for the end, so it claims the notification.
+  bool streamed = false;  ///< The launcher will also pass on all of the output.
+  int redirectedInput =
+      -1;                   ///< The file or pipe that the recipe's input stands for, if it is open.
   std::string storedInput;  ///< For the input "-": the file in the store that holds it.
   ItemSource items;         ///< For a batch. It is read once.
 
@@ -37,12 +44,15 @@ struct LaunchRequest {
 };
 
 struct Launch {
+  enum class Instead { KeyHolder, Successor };
+
   Claims claims;
   std::unique_ptr<Database> database;
   std::string id;
-  bool keyWasRunning = false;  ///< `id` is the task that holds the key, and nothing was started.
-  bool endedAtOnce = false;    ///< It could not start, and its row says why.
-  Handoff supervisor;          ///< Rings when the output grows. Not open if the key was running.
+  std::optional<Instead> instead;  ///< If nothing was started: what the task `id` is.
+  bool endedAtOnce = false;        ///< It could not start, and its row says why.
+  Handoff supervisor;  ///< Rings when the output grows. Not open if nothing was started.
+  std::optional<OutputHold> hold;  ///< From the first byte on, for a task that is streamed.
 };
 
 /// Records and starts a task. On return its row is on disk, and its command has started, has failed

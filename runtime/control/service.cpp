@@ -4,11 +4,13 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/line_matcher.hpp"
+#include "runtime/tasks/piped_input.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/old_tasks.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 
@@ -51,7 +53,7 @@ void checkService(const Recipe& recipe) {
   }
 }
 
-void checkRestartable(const Task& task) {
+void checkRestartable(Database& database, const Task& task) {
   if (!task.protocol) refuseForOldTask("bg-restart", task.id);
   const auto refuse = [&](std::string_view cause) {
     throw Error(formatted("Cannot restart {}: {}", task.id, cause));
@@ -60,15 +62,17 @@ void checkRestartable(const Task& task) {
   if (task.attempt == 0) refuse("it has not started");
   if (task.itemsJson) refuse("it is a batch, and still running");
   if (task.stopReason) refuse("it is being stopped");
+  if (needsItsPipe(database.home(), task.id, findRecipe(database, task.id).value_or(Recipe{})))
+    refuse(kPipeRemedy);
 }
 
 void requestRestart(Database& database, const Task& task) {
-  checkRestartable(task);
+  checkRestartable(database, task);
   sendRequest(database.home(), task.id, {.kind = Request::Kind::Restart});
 }
 
 std::vector<Task> restartTasks(Database& database, const std::vector<Task>& tasks) {
-  std::ranges::for_each(tasks, checkRestartable);
+  for (const Task& task : tasks) checkRestartable(database, task);
   std::vector<Task> restarted;
   // One after another, oldest first, so that a stack is never down all at once.
   for (const Task& before : tasks) {

@@ -17,7 +17,7 @@ Restart parseRestart(std::string_view text);
 void checkService(const Recipe& recipe);
 
 /// Throws unless a running task has an attempt that can be restarted.
-void checkRestartable(const Task& task);
+void checkRestartable(Database& database, const Task& task);
 
 /// Asks for the task's next attempt now, and returns without waiting.
 void requestRestart(Database& database, const Task& task);

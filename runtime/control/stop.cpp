@@ -16,11 +16,31 @@
 namespace bg {
 namespace {
 
-void sendToAll(const Home& home, const std::vector<Task>& tasks, const StopOrder& order) {
-  const Request request{.kind = order.shutdown ? Request::Kind::Shutdown : Request::Kind::Stop,
-                        .graceMs = order.grace.value_or(-1ms).count()};
+bool hasReliedOnAnother(const Task& task) {
+  return task.attempt > 0 && task.afterReadyJson != "[]";
+}
+
+/// The longest that the dependents among `tasks` can take to stop, one after another.
+Millis timeOfDependents(Database& database, const std::vector<Task>& tasks,
+                        const StopOrder& order) {
+  Millis total = 0ms;
   for (const Task& task : tasks) {
-    sendRequest(home, task.id, request);
+    if (!hasReliedOnAnother(task)) continue;
+    total += order.grace.value_or(findRecipe(database, task.id).value_or(Recipe{}).grace) +
+             kKillPatience;
+  }
+  return std::min<Millis>(total, 24h);
+}
+
+/// A task that has been ready may wait for up to `turn`, while those that rely on it stop. Its own
+/// supervisor sees to that, since the caller may not stay.
+void sendToAll(const Home& home, const std::vector<Task>& tasks, const StopOrder& order,
+               Millis turn) {
+  for (const Task& task : tasks) {
+    sendRequest(home, task.id,
+                {.kind = order.shutdown ? Request::Kind::Shutdown : Request::Kind::Stop,
+                 .turnMs = task.readyTime ? static_cast<int32_t>(turn.count()) : 0,
+                 .graceMs = order.grace.value_or(-1ms).count()});
     const std::optional<Process> supervisor = findSupervisor(task.supervisor);
     if (supervisor && supervisor->stopped) supervisor->signal(SIGCONT);
   }
@@ -38,6 +58,7 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
   // Newest first, so that even without the marks a task hears before those that it waits for.
   std::sort(tasks.begin(), tasks.end(),
             [](const Task& one, const Task& other) { return one.seq > other.seq; });
+  const Millis turn = timeOfDependents(database, tasks, order);
   try {
     Transaction transaction(database, Transaction::Durability::Unsynced, order.markPatience);
     for (const Task& task : tasks) {
@@ -45,10 +66,10 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
     }
     // Before the commit, so that no crash leaves a task marked and not told. None of them can
     // record its end until the lock is free, and by then all are marked.
-    sendToAll(database.home(), tasks, order);
+    sendToAll(database.home(), tasks, order, turn);
     transaction.commit();
   } catch (const StoreError&) {
-    sendToAll(database.home(), tasks, order);
+    sendToAll(database.home(), tasks, order, 0ms);
   }
   // A dormant task has no supervisor to hear, so it is ended from here.
   TaskIds durable;
@@ -70,7 +91,7 @@ std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOr
   while (!wait.running().empty()) {
     const Watcher::Events events = wait.step(deadline);
     if (!events.released.empty()) {
-      deadline = std::max(deadline, now() + kToolPatience);
+      deadline = std::max(deadline, now() + grace + kKillPatience + kToolPatience);
     } else if (events.timedOut) {
       throw Error(formatted(
           "Task {} was told to stop, but its end is not recorded: the store is locked or cannot be "

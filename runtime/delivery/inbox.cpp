@@ -22,8 +22,12 @@ void recordFailedDelivery(Database& database, const TaskIds& ids, const std::str
   transaction.commit();
 }
 
-Inbox::Inbox(Database& database, std::string owner, Mode mode)
-    : database_(database), owner_(std::move(owner)), mode_(mode), claims_(database.home()) {
+Inbox::Inbox(Database& database, std::string owner, Mode mode, std::optional<std::string> place)
+    : database_(database),
+      owner_(std::move(owner)),
+      mode_(mode),
+      place_(std::move(place)),
+      claims_(database.home()) {
   recordLosses(database, runningTaskIds(database, owner_));
 }
 
@@ -61,6 +65,7 @@ bool Inbox::hasWaking() {
 std::optional<Task> Inbox::find(int64_t& position, bool onlyWaking) {
   while (const auto pending = nextPending(database_, owner_, position, onlyWaking)) {
     position = pending->endOrder;
+    if (place_ && !isFrom(database_, pending->id, *place_)) continue;
     if (mode_ != Mode::Peek &&
         (!claims_.take(pending->id) || claims_.inOthersRun(owner_, position))) {
       claims_.release(pending->id);

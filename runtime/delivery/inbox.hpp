@@ -26,7 +26,8 @@ class Inbox {
   };
 
   /// Records the owner's lost tasks, so that their notifications are among those offered.
-  Inbox(Database& database, std::string owner, Mode mode);
+  /// With a `place`, as in TaskFilter, only its tasks' are; that is not for Mode::Hold.
+  Inbox(Database& database, std::string owner, Mode mode, std::optional<std::string> place = {});
 
   [[nodiscard]] Database& database() const { return database_; }
 
@@ -49,6 +50,7 @@ class Inbox {
   Database& database_;
   std::string owner_;
   Mode mode_;
+  std::optional<std::string> place_;
   Claims claims_;
   int64_t position_ = 0;
   std::optional<PendingNotification> lastOffered_;

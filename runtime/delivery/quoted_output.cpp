@@ -3,12 +3,13 @@
 #include <span>
 
 #include "runtime/output/excerpt_text.hpp"
-#include "runtime/output/labels.hpp"
-#include "runtime/output/marks.hpp"
 #include "runtime/output/plain.hpp"
+#include "runtime/reading/selected_output.hpp"
 #include "store/base/error.hpp"
 #include "store/base/format.hpp"
 #include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/item_steps.hpp"
 #include "store/tables/items.hpp"
 
 namespace bg {
@@ -33,27 +34,46 @@ std::string quoteEnd(std::string_view source, std::string_view text, bool cut, s
   return quote;
 }
 
-std::string quoteItem(const Home& home, const std::string& id, const Item& item, size_t mostLines,
+constexpr int64_t kMostReadOfItem = int64_t{64} * 1024;
+
+/// The last items' output in input order, each line after its item.
+std::string quoteBatch(Database& database, const Task& batch, size_t mostLines, size_t mostBytes) {
+  constexpr int64_t kMostLookedAt = 200;
+  constexpr size_t kLongestTag = 60;
+  const ItemCounts counts = ItemCounts::fromJson(batch.itemsJson.value());
+  const int64_t started = counts.total - counts.waiting();
+  const int64_t first =
+      started > kMostLookedAt
+          ? stepThroughItems(database, batch.id, {}, 0, started - kMostLookedAt).value_or(0)
+          : 0;
+  std::vector<Item> items = readItems(database, batch.id, {.after = first}, kMostLookedAt);
+  const size_t room = roomInQuote(mostLines, mostBytes);
+  std::string text;
+  bool cut = first > 0;
+  for (; !items.empty() && text.size() <= room; items.pop_back()) {
+    const Item& item = items.back();
+    const OutputEnd end = endOfItem(database, batch, item.number, kMostReadOfItem);
+    const std::string plain = plainText(end.bytes);
+    std::string tagged;
+    for (const std::string_view line : split(plain, '\n')) {
+      tagged += formatted("[{}] {}\n", visible(abbreviated(item.value, kLongestTag)), line);
+    }
+    text.insert(0, tagged);
+    cut |= end.cut;
+  }
+  cut |= text.size() > room;
+  keepEnd(text, room);
+  return quoteEnd(formatted("task {}, by item", batch.id), text, cut, mostLines);
+}
+
+std::string quoteItem(Database& database, const Task& batch, const Item& item, size_t mostLines,
                       size_t mostBytes) {
-  constexpr int64_t kMostRead = int64_t{64} * 1024;
-  const OutputFile output = OutputFile::require(home, id);
-  bool cut = item.outputFrom < output.begin();
-  std::string bytes;
-  MarkReader(home.labels(id))
-      .forEachPiece(std::max(item.outputFrom, output.begin()),
-                    std::min(item.outputTo.value_or(INT64_MAX), output.end()),
-                    [&](int64_t label, int64_t from, int64_t to) {
-                      if (Label::unpacked(label).item != item.number) return;
-                      cut |= std::ssize(bytes) + to - from > kMostRead;
-                      bytes += output.read(std::max(from, to - kMostRead), to);
-                      if (std::ssize(bytes) > 2 * kMostRead)
-                        bytes.erase(0, bytes.size() - kMostRead);
-                    });
+  auto [bytes, cut] = endOfItem(database, batch, item.number, kMostReadOfItem);
   std::string text = plainText(bytes);
   const size_t room = roomInQuote(mostLines, mostBytes);
   cut |= text.size() > room;
   keepEnd(text, room);
-  return quoteEnd(formatted("item {} of task {}", item.number, id), text, cut, mostLines);
+  return quoteEnd(formatted("item {} of task {}", item.number, batch.id), text, cut, mostLines);
 }
 
 std::string quoteTask(const Home& home, const std::string& id, size_t mostLines, size_t mostBytes) {
@@ -68,15 +88,14 @@ std::string quoteTask(const Home& home, const std::string& id, size_t mostLines,
 std::string quotedOutput(Database& database, const Task& task, size_t mostLines, size_t mostBytes) {
   constexpr int kMostQuotedItems = 3;
   try {
-    std::vector<Item> failed;
-    if (task.itemsJson) {
-      failed = readItems(database, task.id, {.statuses = {"failed"}}, kMostQuotedItems);
-    }
-    if (failed.empty()) return quoteTask(database.home(), task.id, mostLines, mostBytes);
+    if (!task.itemsJson) return quoteTask(database.home(), task.id, mostLines, mostBytes);
+    const std::vector<Item> failed =
+        readItems(database, task.id, {.statuses = {"failed"}}, kMostQuotedItems);
+    if (failed.empty()) return quoteBatch(database, task, mostLines, mostBytes);
     std::vector<std::string> quotes;
     for (const Item& item : failed) {
-      std::string quote = quoteItem(database.home(), task.id, item, mostLines / failed.size(),
-                                    mostBytes / failed.size());
+      std::string quote =
+          quoteItem(database, task, item, mostLines / failed.size(), mostBytes / failed.size());
       if (!quote.empty()) quotes.push_back(std::move(quote));
     }
     return joined(quotes, "\n");

@@ -9,7 +9,7 @@ namespace bg {
 
 /// The end of a task's output as plain text for a model, under a line that marks it as output.
 /// Every line of it is indented, so none can pass for ours. Empty if there is none to be read.
-/// Where items of a batch have failed, the first three of them share the limits.
+/// A batch's comes by item. Where some have failed, the first three of those share the limits.
 std::string quotedOutput(Database& database, const Task& task, size_t mostLines, size_t mostBytes);
 
 /// What follows a notification in an agent host: the last 20 lines if the task failed, else

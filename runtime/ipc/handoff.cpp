@@ -5,8 +5,48 @@
 
 #include <array>
 #include <cerrno>
+#include <cstring>
+
+#include "store/base/error.hpp"
 
 namespace bg {
+
+namespace {
+
+/// One byte, with room for one descriptor.
+struct DescriptorMessage {
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{.msg_iov = &data,
+                .msg_iovlen = 1,
+                .msg_control = control.data(),
+                .msg_controllen = control.size()};
+};
+
+}  // namespace
+
+void Handoff::sendDescriptor(int descriptor) {
+  DescriptorMessage message;
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
+  rights->cmsg_level = SOL_SOCKET;
+  rights->cmsg_type = SCM_RIGHTS;
+  rights->cmsg_len = CMSG_LEN(sizeof descriptor);
+  std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
+  if (TEMP_FAILURE_RETRY(sendmsg(socket_.get(), &message.header, MSG_NOSIGNAL)) != 1) noteFault();
+}
+
+Fd Handoff::receiveDescriptor() {
+  DescriptorMessage message;
+  const ssize_t count =
+      TEMP_FAILURE_RETRY(recvmsg(socket_.get(), &message.header, MSG_CMSG_CLOEXEC));
+  const cmsghdr* rights = count == 1 ? CMSG_FIRSTHDR(&message.header) : nullptr;
+  if (rights == nullptr)
+    throw SystemError("take over", "the task's input", count < 0 ? errno : EPIPE);
+  int descriptor = -1;
+  std::memcpy(&descriptor, CMSG_DATA(rights), sizeof descriptor);
+  return Fd(descriptor);
+}
 
 void Handoff::noteFault() {
   if (!socket_ || errno == EPIPE || errno == ECONNRESET) return;

@@ -35,7 +35,7 @@
 namespace bg {
 
 /// Raised whenever an earlier supervisor would misread an assignment.
-inline constexpr int kProtocol = 3;
+inline constexpr int kProtocol = 4;
 
 /// How far a durable task had come under its earlier supervisors.
 struct History {
@@ -44,6 +44,7 @@ struct History {
   std::optional<int64_t> startTime;
   std::optional<int64_t> notBefore;
   int64_t bytesUnsaved = 0;
+  int restartsAsked = 0;
 };
 
 struct Assignment {
@@ -62,6 +63,7 @@ struct Assignment {
   bool durable = false;
   Role role = Role::Launch;
   History history;
+  bool inputFollows = false;  ///< The launcher's own input comes next, as a descriptor.
 
   static void fields(auto& self, auto& field) {
     field("protocol", self.protocol);
@@ -75,6 +77,8 @@ struct Assignment {
     field("started", self.history.startTime);
     field("not-before", self.history.notBefore);
     field("unsaved", self.history.bytesUnsaved);
+    field("restarts", self.history.restartsAsked);
+    field("input-follows", self.inputFollows);
     Surroundings::fields(self.surroundings, field);
     Recipe::fields(self.recipe, field);
   }
@@ -127,6 +131,10 @@ class Handoff {
     if (!frame) return std::nullopt;
     return decodeFields<Message>(*frame);
   }
+
+  void sendDescriptor(int descriptor);
+  /// Throws SystemError.
+  Fd receiveDescriptor();
 
   /// Waits until the peer has sent something, and leaves that unread. False at end of file.
   bool awaitAnswer();

@@ -33,7 +33,7 @@ struct Request {
   };
 
   Kind kind = Kind::Review;
-  int32_t unused = 0;
+  int32_t turnMs = 0;    ///< How long a stop may wait for the task's dependents to stop first.
   int64_t graceMs = -1;  ///< Negative for the task's own grace.
 };
 

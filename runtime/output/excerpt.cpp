@@ -58,6 +58,11 @@ Excerpt selectExcerpt(const OutputFile& output, const ExcerptRequest& request) {
   return excerpt;
 }
 
+int64_t unsavedIn(const Excerpt& excerpt, const Task& task) {
+  const bool capped = task.outcome && task.outcome->reason == Reason::OutputCap;
+  return capped && excerpt.cut && !excerpt.fromEnd ? 0 : task.output.unsaved;
+}
+
 void keepCharactersWhole(const OutputFile& output, Excerpt& excerpt, bool moreMayCome) {
   if (excerpt.missing > 0 || characterSplitAt(output, excerpt.from)) {
     excerpt.from = skipContinuation(output, excerpt.from, excerpt.to);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/output/reader.hpp"
+#include "store/model/task.hpp"
 
 namespace bg {
 
@@ -26,6 +27,10 @@ struct Excerpt {
 };
 
 Excerpt selectExcerpt(const OutputFile& output, const ExcerptRequest& request);
+
+/// How many bytes that were never saved may belong in the excerpt. Where those of a full disk
+/// belong is not known; those past a cap are the last.
+int64_t unsavedIn(const Excerpt& excerpt, const Task& task);
 
 /// Moves the ends of `excerpt` so that they split no UTF-8 character. While `moreMayCome`, a
 /// partial character at the end of the file is left for the next read. A forward read that is too

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 
 namespace bg {
@@ -11,12 +10,16 @@ enum class Stream : int32_t { Out, Err };
 struct Label {
   int32_t item = 0;  ///< Its number, or 0 outside a batch.
   Stream stream = Stream::Out;
+  int32_t attempt = 0;  ///< Of the item. 0 if its batch does not keep attempts apart.
 
-  /// To and from the value of a Mark.
-  [[nodiscard]] int64_t packed() const { return std::bit_cast<int64_t>(*this); }
-  static Label unpacked(int64_t value) { return std::bit_cast<Label>(value); }
-
-  bool operator==(const Label&) const = default;
+  /// To and from the value of a Mark: 32 bits of item, 8 of stream, and the attempt.
+  [[nodiscard]] int64_t packed() const {
+    return item | static_cast<int64_t>(stream) << 32 | int64_t{attempt} << 40;
+  }
+  static Label unpacked(int64_t value) {
+    return {static_cast<int32_t>(value), static_cast<Stream>(value >> 32 & 1),
+            static_cast<int32_t>(value >> 40)};
+  }
 };
 
 }  // namespace bg

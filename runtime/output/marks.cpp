@@ -1,10 +1,12 @@
 #include "runtime/output/marks.hpp"
 
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <span>
+#include <tuple>
 
 #include "store/base/error.hpp"
 
@@ -50,6 +52,26 @@ std::optional<Mark> firstNotBelow(const Fd& file, int64_t Mark::*key, int64_t li
   return mark && (*mark).*key >= limit ? mark : std::nullopt;
 }
 
+void forEachPieceOf(const Fd& file, int64_t from, int64_t to,
+                    const std::function<void(int64_t, int64_t, int64_t)>& visit) {
+  if (from >= to) return;
+  int64_t value = 0;
+  std::array<Mark, 64> buffer;
+  int64_t next = indexAt(file, from);
+  for (std::span<Mark> marks; !(marks = readMarks(file, next, buffer)).empty();
+       next += std::ssize(marks)) {
+    for (const Mark& mark : marks) {
+      if (mark.offset >= to) return visit(value, from, to);
+      if (mark.offset > from) {
+        visit(value, from, mark.offset);
+        from = mark.offset;
+      }
+      value = mark.value;
+    }
+  }
+  visit(value, from, to);
+}
+
 }  // namespace
 
 MarkWriter::MarkWriter(const std::string& path, int64_t written)
@@ -68,11 +90,33 @@ bool MarkWriter::add(Mark mark) {
 }
 
 void MarkWriter::forgetBefore(int64_t offset) {
-  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-            indexAt(file_, offset) * kMarkBytes);
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0) return;
+  punchOutFirst(indexAt(file_, offset));
+  flock(file_.get(), LOCK_UN);
 }
 
-MarkReader::MarkReader(const std::string& path) : file_(tryOpen(path, O_RDONLY)) {}
+void MarkWriter::foldBefore(int64_t offset, int64_t value) {
+  const int64_t kept = indexAt(file_, offset);
+  if (kept < 2 || flock(file_.get(), LOCK_EX | LOCK_NB) != 0) return;
+  const int64_t end = readMark(file_, kept).value_or(Mark{}).offset;
+  Mark folded{end, value};
+  forEachPieceOf(file_, 0, end, [&](int64_t each, int64_t from, int64_t to) {
+    if (each == value) folded.offset -= to - from;
+  });
+  // The holes read as marks of 0 from the first byte on.
+  if (punchOutFirst(kept - 1))
+    std::ignore = pwrite(file_.get(), &folded, kMarkBytes, (kept - 1) * kMarkBytes);
+  flock(file_.get(), LOCK_UN);
+}
+
+bool MarkWriter::punchOutFirst(int64_t count) {
+  return fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                   count * kMarkBytes) == 0;
+}
+
+MarkReader::MarkReader(const std::string& path) : file_(tryOpen(path, O_RDONLY)) {
+  if (file_) TEMP_FAILURE_RETRY(flock(file_.get(), LOCK_SH));
+}
 
 std::optional<Mark> MarkReader::firstReaching(int64_t value) const {
   return file_ ? firstNotBelow(file_, &Mark::value, value) : std::nullopt;
@@ -84,22 +128,7 @@ std::optional<Mark> MarkReader::firstFrom(int64_t offset) const {
 
 void MarkReader::forEachPiece(int64_t from, int64_t to,
                               const std::function<void(int64_t, int64_t, int64_t)>& visit) const {
-  if (from >= to) return;
-  int64_t value = 0;
-  std::array<Mark, 64> buffer;
-  int64_t next = indexAt(file_, from);
-  for (std::span<Mark> marks; !(marks = readMarks(file_, next, buffer)).empty();
-       next += std::ssize(marks)) {
-    for (const Mark& mark : marks) {
-      if (mark.offset >= to) return visit(value, from, to);
-      if (mark.offset > from) {
-        visit(value, from, mark.offset);
-        from = mark.offset;
-      }
-      value = mark.value;
-    }
-  }
-  visit(value, from, to);
+  forEachPieceOf(file_, from, to, visit);
 }
 
 }  // namespace bg

@@ -29,8 +29,14 @@ class MarkWriter {
 
   /// Gives back the disk space of the marks of bytes before `offset`, which rotation has dropped.
   void forgetBefore(int64_t offset);
+  /// Likewise, where every mark is 0 or `value`, but it stays known how many bytes had each: they
+  /// read as all of the one and then all of the other. Both calls wait for a later one while a
+  /// MarkReader is open.
+  void foldBefore(int64_t offset, int64_t value);
 
  private:
+  bool punchOutFirst(int64_t count);
+
   Fd file_;
   int64_t count_ = 0;
   std::optional<int64_t> current_;
@@ -38,7 +44,7 @@ class MarkWriter {
 
 class MarkReader {
  public:
-  /// Without the file, every byte has the value 0.
+  /// Without the file, every byte has the value 0. No mark is forgotten while this is open.
   explicit MarkReader(const std::string& path);
 
   [[nodiscard]] bool exists() const { return static_cast<bool>(file_); }

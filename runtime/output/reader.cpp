@@ -62,11 +62,12 @@ OutputFile OutputFile::require(const Home& home, std::string_view id) {
   return std::move(*output);
 }
 
-OutputFile OutputFile::adopt(Fd file, int64_t size) {
+OutputFile OutputFile::adopt(Fd file, int64_t size, int64_t begin) {
   OutputFile output;
   output.path_ = "the selected output";
   output.file_ = std::move(file);
-  output.end_ = size;
+  output.begin_ = begin;
+  output.end_ = begin + size;
   return output;
 }
 

@@ -40,8 +40,8 @@ class OutputFile {
   /// As open, but throws if the file does not exist.
   static OutputFile require(const Home& home, std::string_view id);
 
-  /// A file that its caller has filled with `size` bytes selected from an output.
-  static OutputFile adopt(Fd file, int64_t size);
+  /// A file that its caller has filled with `size` bytes selected from an output, from `begin` on.
+  static OutputFile adopt(Fd file, int64_t size, int64_t begin = 0);
 
   /// The offset of the oldest byte that is kept.
   [[nodiscard]] int64_t begin() const { return begin_; }

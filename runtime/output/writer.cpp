@@ -6,6 +6,7 @@
 
 #include <limits>
 
+#include "runtime/output/hold.hpp"
 #include "runtime/output/reader.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "store/base/error.hpp"
@@ -38,7 +39,8 @@ OutputWriter::OutputWriter(const Home& home, std::string id, const Recipe& recip
 }
 
 void OutputWriter::configure(const Recipe& recipe) {
-  cap_ = recipe.limitOutput ? recipe.maxOutput : std::numeric_limits<int64_t>::max();
+  cap_ = recipe.outputCap().value_or(std::numeric_limits<int64_t>::max());
+  ofBatch_ = recipe.batch;
   rotates_ = recipe.rotate;
   if ((recipe.split || recipe.batch) && !labels_) {
     labels_.emplace(home_.labels(id_), counts_.written);
@@ -73,6 +75,10 @@ void OutputWriter::append(std::string_view bytes) {
   if (!addMarks()) return counts_.addUnsaved(std::ssize(bytes));
   noticeMeddling();
   prepareRotation();
+  if (rotates_ && std::ssize(bytes) > room() && readerIsInTheWay(std::ssize(bytes))) {
+    if (!save(bytes, std::ssize(bytes))) noteFailure();
+    return counts_.addUnsaved(std::ssize(bytes));
+  }
   // What would be rotated away at once is not written at all, which keeps a tiny cap quick.
   if (const int64_t excess = std::ssize(bytes) - cap_; rotates_ && excess > 0) {
     counts_.written += excess;
@@ -83,16 +89,12 @@ void OutputWriter::append(std::string_view bytes) {
     }
   }
   while (!bytes.empty()) {
-    if (room() == 0 && rotates_) rotate();
-    const std::string_view fitting = bytes.substr(0, static_cast<size_t>(room()));
-    const size_t saved = writeFully(file_.get(), fitting);
-    counts_.written += static_cast<int64_t>(saved);
-    bytes.remove_prefix(saved);
-    if (fitting.empty() && !rotates_) {
+    if (room() <= 0 && rotates_) rotate();
+    if (room() <= 0 && !rotates_) {
       capPassed_ = true;
       break;
     }
-    if (fitting.empty() || saved < fitting.size()) {
+    if (room() <= 0 || !save(bytes, room())) {
       noteFailure();
       break;
     }
@@ -100,8 +102,28 @@ void OutputWriter::append(std::string_view bytes) {
   counts_.addUnsaved(std::ssize(bytes));
 }
 
+/// Takes up to `most` from the front of `bytes`. False if the file took less.
+bool OutputWriter::save(std::string_view& bytes, int64_t most) {
+  const std::string_view fitting = bytes.substr(0, static_cast<size_t>(most));
+  const size_t saved = writeFully(file_.get(), fitting);
+  counts_.written += static_cast<int64_t>(saved);
+  bytes.remove_prefix(saved);
+  return saved == fitting.size();
+}
+
+bool OutputWriter::readerIsInTheWay(int64_t coming) const {
+  return isHeldBefore(home_, id_, counts_.written + coming - cap_ / 2);
+}
+
+bool OutputWriter::shedExcess() {
+  if (room() >= 0 || !rotates_) return true;
+  if (readerIsInTheWay(0)) return false;
+  rotate();
+  return true;
+}
+
 size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
-  if (!addMarks()) return count;
+  if (room() <= 0 || !addMarks()) return count;
   noticeMeddling();
   prepareRotation();
   const ssize_t saved =
@@ -137,7 +159,8 @@ void OutputWriter::prepareRotation() {
   // The newer half is copied bit by bit while the last eighth is written, so that the supervisor's
   // loop never stands still for all of it.
   constexpr int64_t kQuickToCopy = int64_t{8} << 20;
-  if (!rotates_ || !preparesRotation_ || cap_ < kQuickToCopy || room() >= cap_ / 8) return;
+  if (!rotates_ || !preparesRotation_ || cap_ < kQuickToCopy || room() >= cap_ / 8 || room() < 0)
+    return;
   const int64_t from = cap_ - cap_ / 2;
   const int64_t to = cap_ - 4 * room();
   if (successor_.file && to - successor_.to < kQuickToCopy / 8) return;
@@ -149,7 +172,8 @@ void OutputWriter::prepareRotation() {
 void OutputWriter::rotate() {
   // Keeping half means that each byte is copied about once. If the disk has no room for that copy,
   // dropping all the old output still lets the newest be kept.
-  if (!replaceWithNewest(cap_ / 2)) replaceWithNewest(0);
+  if (!replaceWithNewest(cap_ / 2) && !isHeldBefore(home_, id_, counts_.written))
+    replaceWithNewest(0);
 }
 
 bool OutputWriter::copyToSuccessor(int64_t from, int64_t to) {
@@ -188,7 +212,9 @@ bool OutputWriter::replaceWithNewest(int64_t keep) {
   file_ = std::exchange(successor_, {}).file;
   preparesRotation_ = true;
   // One generation late, for readers of the file that was just replaced.
-  if (labels_) labels_->forgetBefore(counts_.rotated());
+  // A batch keeps its labels, which alone tell how much each item has lost.
+  if (labels_ && !ofBatch_)
+    labels_->foldBefore(counts_.rotated(), Label{.stream = Stream::Err}.packed());
   if (times_) times_->forgetBefore(counts_.rotated());
   counts_.setRotated(next.offset);
   return true;

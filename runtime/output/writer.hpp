@@ -43,6 +43,11 @@ class OutputWriter {
   /// how many it had to leave there, which the caller reads and gives to append().
   size_t appendFromPipe(int pipe, size_t count);
 
+  /// Rotation drops no byte that a reader holds, so the file may pass its cap. This rotates it if
+  /// it
+  /// has, and is false while a reader is in the way: the caller should then take no more output.
+  bool shedExcess();
+
   /// Whether output has passed a cap that does not rotate.
   [[nodiscard]] bool capPassed() const { return capPassed_; }
   [[nodiscard]] const OutputCounts& counts() const { return counts_; }
@@ -57,6 +62,8 @@ class OutputWriter {
 
   [[nodiscard]] int64_t size() const { return counts_.written - counts_.rotated(); }
   [[nodiscard]] int64_t room() const { return cap_ - size(); }
+  [[nodiscard]] bool readerIsInTheWay(int64_t coming) const;
+  bool save(std::string_view& bytes, int64_t most);
   bool addMarks();
   void noticeMeddling();
   void prepareRotation();
@@ -70,6 +77,7 @@ class OutputWriter {
   std::string id_;
   int64_t cap_ = 0;
   bool rotates_ = false;
+  bool ofBatch_ = false;
   Fd file_;
   Successor successor_;
   bool preparesRotation_ = true;  ///< Until that fails, and again after the rotation.

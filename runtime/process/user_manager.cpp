@@ -19,11 +19,17 @@ bool managerRuns() {
 
 }  // namespace
 
-std::vector<std::string> ownScopePrefix(const std::string& unit) {
+std::vector<std::vector<std::string>> ownScopePrefixes(const std::string& unit) {
   if (!managerRuns()) return {};
   const auto program = findOnPath("systemd-run", environmentValue("PATH") + ":/usr/bin");
   if (!program) return {};
-  return {*program, "--user", "--scope", "--quiet", "--collect", "--unit=" + unit, "--"};
+  const std::vector<std::string> plain{*program,    "--user",         "--scope", "--quiet",
+                                       "--collect", "--unit=" + unit, "--"};
+  // By default systemd stops a whole scope when the kernel kills one of its processes for memory,
+  // which a supervisor would take for a shutdown. One that is too old for the setting does not.
+  std::vector<std::string> sparing = plain;
+  sparing.insert(sparing.end() - 1, "--property=OOMPolicy=continue");
+  return {sparing, plain};
 }
 
 void pointAtManager(Environment& environment) {

@@ -12,7 +12,7 @@ namespace bg {
 
 /// The words that, put before a command, start it under the same pid in a scope of its own. None if
 /// no manager runs.
-std::vector<std::string> ownScopePrefix(const std::string& unit);
+std::vector<std::vector<std::string>> ownScopePrefixes(const std::string& unit);
 
 /// Adds what those words need to find the manager.
 void pointAtManager(Environment& environment);

@@ -40,9 +40,13 @@ bool Durability::leavesToGoOn(const Outcome& outcome, int attempts) {
     if (assignment_.recipe.goesOnAfter(attempts)) return true;
     if (assignment_.recipe.queue) poll(nullptr, 0, pollTimeout(now() + kTimeForOthersToHear));
   }
-  // Before the end is recorded, so that no crash leaves them behind an ended task.
-  forgetSurroundings(home_, assignment_.id);
   return false;
+}
+
+void Durability::end() const {
+  if (!durable_) return;
+  forgetSurroundings(home_, assignment_.id);
+  unlink(home_.outcome(assignment_.id).c_str());
 }
 
 void enterSurroundings(const Assignment& assignment) {

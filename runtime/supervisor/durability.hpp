@@ -20,8 +20,13 @@ class Durability {
   bool interrupt() { return interrupted_ = durable_; }
 
   /// Once the task's processes are gone. True if the row is to be left as a crash would leave it,
-  /// so that the task goes on. Otherwise the end is to be recorded, and nothing of it is kept.
+  /// so that the task goes on. Otherwise the end is to be recorded.
   bool leavesToGoOn(const Outcome& outcome, int attempts);
+
+  /// Once the end is recorded: deletes what was kept for the task.
+  void end() const;
+
+  [[nodiscard]] bool durable() const { return durable_; }
 
  private:
   const Assignment& assignment_;

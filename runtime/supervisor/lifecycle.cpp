@@ -1,5 +1,7 @@
 #include "runtime/supervisor/lifecycle.hpp"
 
+#include "runtime/tasks/piped_input.hpp"
+#include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 
 namespace bg {
@@ -31,8 +33,9 @@ void Lifecycle::revise(const Recipe& recipe, Instant due) {
   due_ = due;
 }
 
-void Lifecycle::takeOver(int attempts, Instant due) {
+void Lifecycle::takeOver(int attempts, Instant due, int restartsAsked) {
   attempt_ = attempts;
+  restartsAsked_ = restartsAsked;
   stage_ = Stage::Delayed;
   due_ = due;
 }
@@ -148,9 +151,14 @@ Lifecycle::Action Lifecycle::conclude(Outcome outcome, Instant time) {
   std::optional<Millis> pause;
   if (!isFinal && std::exchange(restartAsked_, false)) {
     policy_.startAfresh();
+    ++restartsAsked_;
     pause = 0ms;
   } else if (!isFinal) {
-    pause = policy_.pauseAfter(outcome, attempt_, healthy);
+    pause = policy_.pauseAfter(outcome, attempt_ - restartsAsked_, healthy);
+  }
+  if (pause && inputSpent_) {
+    pause.reset();
+    if (outcome.error) *outcome.error += formatted("; not run again: {}", kPipeRemedy);
   }
   if (!pause) {
     outcome_ = std::move(outcome);

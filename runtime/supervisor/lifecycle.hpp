@@ -31,7 +31,7 @@ class Lifecycle {
   void revise(const Recipe& recipe, Instant due);
   /// At the start, for a task that earlier supervisors have begun `attempts` of and left nothing
   /// of.
-  void takeOver(int attempts, Instant due);
+  void takeOver(int attempts, Instant due, int restartsAsked = 0);
   /// The delay is over before its deadline, since the machine has slept.
   void delayEnded(Instant time);
   /// Only while wantsAttempt().
@@ -48,6 +48,8 @@ class Lifecycle {
   void holdTimeout(bool held) { timeoutHeld_ = held; }
   /// Something of the attempt lives on, so that another would run the command twice at once.
   void ruleOutRetries() { leftSurvivors_ = true; }
+  /// The attempt has taken input that no other could get again.
+  void inputSpent() { inputSpent_ = true; }
   /// Terminate has been carried out. The time that this took is not taken from the grace.
   void askedToEnd(Instant time) { killAt_ += time - terminateAt_; }
   /// Kill has been carried out. The time that this took is not taken from the patience.
@@ -66,6 +68,8 @@ class Lifecycle {
   [[nodiscard]] Instant delayEnd() const { return stage_ == Stage::Delayed ? due_ : kNever; }
   [[nodiscard]] Phase phase() const;
   [[nodiscard]] int attempt() const { return attempt_; }
+  /// How many attempts restart() has ended. They use up no retry.
+  [[nodiscard]] int restartsAsked() const { return restartsAsked_; }
   /// No attempt is under way, and one is still to come.
   [[nodiscard]] bool awaitsAttempt() const {
     return (stage_ == Stage::Delayed || stage_ == Stage::Ready) && !stopCause_;
@@ -95,6 +99,7 @@ class Lifecycle {
 
   Stage stage_;
   int attempt_ = 0;
+  int restartsAsked_ = 0;
   bool hasBegun_ = false;  ///< An attempt has, under this supervisor.
   Instant due_;            ///< When the delay, the timeout or the patience after Kill runs out.
   Instant readyDue_ = kNever;
@@ -105,6 +110,7 @@ class Lifecycle {
   bool ready_ = false;
   bool outputEnded_ = false;
   bool leftSurvivors_ = false;
+  bool inputSpent_ = false;
   bool restartAsked_ = false;
   bool timeoutHeld_ = false;
   std::optional<Outcome> commandEnd_;

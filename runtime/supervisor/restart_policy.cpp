@@ -37,7 +37,6 @@ std::optional<Millis> RestartPolicy::pauseAfter(Outcome& outcome, int attempt, b
 }
 
 void RestartPolicy::startAfresh() {
-  if (retries_ > 0) ++retries_;
   pause_ = 0ms;
   quickFailures_ = 0;
 }

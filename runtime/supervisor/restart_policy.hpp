@@ -22,10 +22,11 @@ class RestartPolicy {
   [[nodiscard]] bool restartsAfter(const Outcome& outcome) const;
 
   /// The pause before the next attempt, or nothing if the task ends. If it ends for its quick
-  /// failures, `outcome` is made to say so.
+  /// failures, `outcome` is made to say so. `attempt` does not count those that a restart by hand
+  /// ended.
   std::optional<Millis> pauseAfter(Outcome& outcome, int attempt, bool healthy);
 
-  /// An attempt was ended for a restart by hand. It uses up no retry, and clears the record.
+  /// An attempt was ended for a restart by hand. That clears the record.
   void startAfresh();
 
  private:

@@ -4,14 +4,19 @@
 #include <optional>
 
 #include "runtime/supervisor/attempt.hpp"
+#include "runtime/supervisor/launch_input.hpp"
 
 namespace bg {
 
 /// Knows what a task is to run, as last edited, and forks an attempt at it when it has its turn.
 class Starter {
  public:
-  explicit Starter(Assignment assignment)
-      : assignment_(std::move(assignment)), revision_(assignment_.history.revision) {}
+  Starter(Assignment assignment, Handoff& launcher)
+      : assignment_(std::move(assignment)),
+        revision_(assignment_.history.revision),
+        input_(assignment_, launcher) {}
+
+  LaunchInput& input() { return input_; }
 
   [[nodiscard]] const Assignment& assignment() const { return assignment_; }
   [[nodiscard]] int64_t revision() const { return revision_; }
@@ -42,6 +47,7 @@ class Starter {
 
   Assignment assignment_;
   int64_t revision_;
+  LaunchInput input_;
   Fd listener_;
   std::unique_ptr<Attempt> prepared_;
   Millis backOff_ = 0ms;

@@ -1,9 +1,12 @@
 #include "runtime/supervisor/supervisor.hpp"
 
 #include "runtime/delivery/result.hpp"
+#include "runtime/output/warning_log.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
+#include "runtime/tasks/kept_outcome.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/tasks/piped_input.hpp"
 
 namespace bg {
 namespace {
@@ -27,7 +30,7 @@ sigset_t supervisorSignals() {
 }
 
 Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
-    : starter_(assignment),
+    : starter_(assignment, launcher),
       launcher_(launcher),
       home_(assignment.home),
       signals_(supervisorSignals()),
@@ -42,7 +45,8 @@ Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
       startTime_(assignment.history.startTime) {
   if (assignment.recipe.at) life_.takeOver(0, endOfDelay(assignment.recipe.at));
   if (!revives()) return;
-  life_.takeOver(assignment.history.attempts, endOfDelay(assignment.history.notBefore));
+  life_.takeOver(assignment.history.attempts, endOfDelay(assignment.history.notBefore),
+                 assignment.history.restartsAsked);
   recorded_ = progress();
 }
 
@@ -99,6 +103,7 @@ void Supervisor::follow(const Standing& standing) {
   if (standing.revised) return adopt(*standing.revised);
   if (const std::optional<Outcome>& failure = starter_.failure()) life_.stop(*failure, now());
   if (standing.rowEnded) life_.stop({Reason::Lost, "Its row is no longer running"}, now());
+  if (!standing.dependentsStopping) stopNow();
   if (standing.dependencyFailure) {
     life_.stop({Reason::Dependency, standing.dependencyFailure}, now());
   }
@@ -147,8 +152,12 @@ void Supervisor::review() {
     const Attempt* prepared = starter_.prepare(lease);
     if (prepared == nullptr) return std::nullopt;
     return Progress{prepared->execution().state().started ? Phase::Active : Phase::Waiting,
-                    life_.attempt() + 1, startTime_, prepared->placement(),
-                    output_.counts().unsaved};
+                    life_.attempt() + 1,
+                    startTime_,
+                    prepared->placement(),
+                    output_.counts().unsaved,
+                    std::nullopt,
+                    life_.restartsAsked()};
   };
   starter_.forgetRetry();
   const std::optional<Standing> standing = row_.review(witness_.released(), starter_.revision(),
@@ -163,7 +172,8 @@ Progress Supervisor::progress() const {
           startTime_,
           attempt_ ? attempt_->placement() : Placement{},
           output_.counts().unsaved,
-          ready_ && life_.phase() != Phase::Waiting ? ready_->readyTime() : std::nullopt};
+          ready_ && life_.phase() != Phase::Waiting ? ready_->readyTime() : std::nullopt,
+          life_.restartsAsked()};
 }
 
 Instant Supervisor::rowDue() const {
@@ -218,7 +228,11 @@ void Supervisor::finish() {
   }
   Outcome outcome = life_.outcome();
   if (ready_) concludeReadiness(*ready_, outcome);
-  if (durability_.leavesToGoOn(outcome, life_.attempt())) return;
+  if (!outcome.error && assignment_.recipe.restart == Restart::Always && starter_.input().spent()) {
+    logWarning(home_, assignment_.id, formatted("Not restarted: {}", kPipeRemedy));
+  }
+  starter_.input().close(outcome);
+  if (durability_.leavesToGoOn(outcome, life_.attempt() - life_.restartsAsked())) return;
   Task ended{.id = assignment_.id,
              .startTime = startTime_,
              .endTime = unixMillis(),
@@ -236,7 +250,11 @@ void Supervisor::finish() {
   const std::optional<StoredResult> result =
       outcome.status() == Status::Completed ? readResultFile(home_, assignment_.id) : std::nullopt;
   CompletionHook hook(assignment_, row_, outcome.status());
+  // The commit may be long in coming. If this process dies first, whoever finds the task records
+  // this end and starts the hook, where they would have run a finished command again.
+  if (durability_.durable()) keepOutcome(home_, ended, result);
   const bool recorded = row_.finish(ended, result, [this] {
+    durability_.end();
     lifeline_.reset();
     launcher_.close();
   });

@@ -9,6 +9,7 @@
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/delay_timer.hpp"
 #include "runtime/supervisor/durability.hpp"
+#include "runtime/supervisor/hold_watch.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
 #include "runtime/supervisor/polite_stop.hpp"
 #include "runtime/supervisor/ready_watch.hpp"
@@ -55,6 +56,9 @@ class Supervisor {
   void relayOutput();
   void stopAtCap();
   void takeRequests();
+  void takeStop(const Request& request);
+  /// Carries out the stop that waits for its turn, if there is one.
+  void stopNow();
   void takeSignals();
   void reapChildren();
   /// Passes the attempt's state on to the life cycle.
@@ -69,6 +73,7 @@ class Supervisor {
   Home home_;
   SignalQueue signals_;
   OutputWriter output_;
+  HoldWatch holds_{home_, assignment_.id};
   std::optional<Lifeline> lifeline_;
   TaskRow row_;
   Durability durability_{assignment_, home_, row_};
@@ -82,6 +87,8 @@ class Supervisor {
   std::optional<int64_t> startTime_;
   Progress recorded_;
   Instant nextLossReport_;
+  std::optional<Request> waitingStop_;
+  Instant waitingStopDue_ = kNever;
   bool reviewDue_ = false;
   bool confirmed_ = false;
 };

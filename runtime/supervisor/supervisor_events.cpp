@@ -13,23 +13,34 @@ namespace bg {
 void Supervisor::awaitEvents() {
   if (attempt_ && attempt_->execution().state().accepted) confirmLaunch();
   delay_.set(life_.delayEnd(), life_.attempt() == 0 ? assignment_.recipe.at : std::nullopt);
+  // While a reader is behind, the command waits at its pipe.
+  const bool relays = attempt_ && !holds_.waiting();
   std::vector<pollfd> sources{{signals_.descriptor(), POLLIN, 0},
                               {lifeline_->descriptor(), POLLIN, 0},
-                              {attempt_ ? attempt_->outputDescriptor(Stream::Out) : -1, POLLIN, 0},
-                              {attempt_ ? attempt_->outputDescriptor(Stream::Err) : -1, POLLIN, 0},
+                              {relays ? attempt_->outputDescriptor(Stream::Out) : -1, POLLIN, 0},
+                              {relays ? attempt_->outputDescriptor(Stream::Err) : -1, POLLIN, 0},
                               {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0},
-                              {delay_.descriptor(), POLLIN, 0}};
+                              {delay_.descriptor(), POLLIN, 0},
+                              starter_.input().source(),
+                              {holds_.descriptor(), POLLIN, 0}};
+  const size_t own = sources.size();
   witness_.addSources(sources);
-  const Instant deadline =
-      std::min({life_.deadline(), rowDue(), ready_ ? ready_->deadline() : kNever});
-  if (poll(sources.data(), sources.size(), pollTimeout(deadline)) <= 0) return watchReadiness();
+  const Instant deadline = std::min({life_.deadline(), rowDue(), holds_.deadline(), waitingStopDue_,
+                                     ready_ ? ready_->deadline() : kNever});
+  poll(sources.data(), sources.size(), pollTimeout(deadline));
+
+  if (sources[6].revents != 0) starter_.input().relay();
   if (sources[5].revents != 0) life_.delayEnded(now());
   if (sources[4].revents != 0) attempt_->execution().readNews();
   if (sources[2].revents != 0 || sources[3].revents != 0) relayOutput();
   if (sources[1].revents != 0) takeRequests();
   if (sources[0].revents != 0) takeSignals();
   takeNews();
-  if (witness_.takeEvents(std::span(sources).subspan(6))) reviewDue_ = true;
+  if (now() >= waitingStopDue_ || life_.phase() != Phase::Active) stopNow();
+  if (witness_.takeEvents(std::span(sources).subspan(own))) {
+    reviewDue_ = true;
+    if (attempt_) attempt_->passOnReview();  // A neighbour's slots may have come free.
+  }
 }
 
 void Supervisor::relayOutput() {
@@ -48,12 +59,8 @@ void Supervisor::stopAtCap() {
 
 void Supervisor::takeRequests() {
   while (const std::optional<Request> request = lifeline_->take()) {
-    const auto grace =
-        request->graceMs < 0 ? std::nullopt : std::optional(Millis(request->graceMs));
-    if (request->kind == Request::Kind::Stop) {
-      life_.stop(stoppedOnRequest(Reason::User), now(), grace);
-    } else if (request->kind == Request::Kind::Shutdown) {
-      life_.stop(stoppedOnRequest(Reason::Shutdown), now(), grace);
+    if (request->kind == Request::Kind::Stop || request->kind == Request::Kind::Shutdown) {
+      takeStop(*request);
     } else if (request->kind == Request::Kind::Restart) {
       life_.restart(now());
     } else if (request->kind == Request::Kind::CapPassed) {
@@ -63,6 +70,23 @@ void Supervisor::takeRequests() {
       if (attempt_) attempt_->passOnReview();
     }
   }
+}
+
+void Supervisor::takeStop(const Request& request) {
+  stopNow();
+  waitingStop_ = request;
+  if (request.turnMs <= 0 || life_.phase() != Phase::Active) return stopNow();
+  waitingStopDue_ = now() + Millis(request.turnMs);
+  reviewDue_ = true;
+}
+
+void Supervisor::stopNow() {
+  const std::optional<Request> request = std::exchange(waitingStop_, std::nullopt);
+  waitingStopDue_ = kNever;
+  if (!request) return;
+  life_.stop(
+      stoppedOnRequest(request->kind == Request::Kind::Shutdown ? Reason::Shutdown : Reason::User),
+      now(), request->graceMs < 0 ? std::nullopt : std::optional(Millis(request->graceMs)));
 }
 
 void Supervisor::takeSignals() {
@@ -110,7 +134,10 @@ void Supervisor::takeNews() {
       life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
     }
   }
-  if (attempt_->outputEnded()) life_.outputEnded();
+  if (starter_.input().spent()) life_.inputSpent();
+  // A batch's runner writes the output, and waits for its readers itself.
+  const bool withinCap = assignment_.recipe.batch || holds_.makeRoom(output_);
+  if (withinCap && attempt_->outputEnded()) life_.outputEnded();
   watchReadiness();
 }
 
@@ -128,6 +155,7 @@ void Supervisor::checkRemains() {
 
 void Supervisor::endStop(std::string survivors) {
   attempt_->finishOutput(output_);
+  if (starter_.input().spent()) life_.inputSpent();
   life_.processesGone(std::move(survivors));
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "runtime/ipc/lifeline.hpp"
+#include "runtime/tasks/piped_input.hpp"
 #include "runtime/tasks/spawn_supervisor.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -37,14 +38,23 @@ void DurableLosses::decide(const Task& before, bool remainsAreGone, Task& settle
   } else if (before.dormant() && !assignment) {
     settled.outcome = {Reason::Lost, "Lost: its stored environment is gone"};
   } else if (assignment && remainsAreGone && !before.stopReason &&
-             assignment->recipe.goesOnAfter(before.attempt)) {
-    settled = before;
-    settled.phase = Phase::Waiting;
-    settled.supervisor = {};
-    settled.placement = {};
-    return;
+             assignment->recipe.goesOnAfter(before.attempt - before.restartsAsked)) {
+    if (!needsItsPipe(database_.home(), before.id, assignment->recipe)) {
+      settled = before;
+      settled.phase = Phase::Waiting;
+      settled.supervisor = {};
+      settled.placement = {};
+      return;
+    }
+    std::optional<std::string>& error = settled.outcome.value().error;
+    error = formatted("{}; it cannot go on: {}", error.value_or(""), kPipeRemedy);
   }
   if (assignment && settled.deliveryError) prepareHook(std::move(*assignment), settled);
+}
+
+void DurableLosses::deliverLate(Task& ended) {
+  std::optional<Assignment> assignment = assignmentToGoOn(database_, ended);
+  if (assignment && ended.deliveryError) prepareHook(std::move(*assignment), ended);
 }
 
 void DurableLosses::prepareHook(Assignment assignment, Task& lost) {

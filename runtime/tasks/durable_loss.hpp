@@ -26,6 +26,9 @@ class DurableLosses {
   /// Nothing goes on beside processes of its own that would not die.
   void decide(const Task& before, bool remainsAreGone, Task& settled);
 
+  /// For a task whose end was kept in a file, and that has been taken charge of.
+  void deliverLate(Task& ended);
+
  private:
   [[nodiscard]] bool needsSettling(const Task& task) const;
   void prepareHook(Assignment assignment, Task& lost);

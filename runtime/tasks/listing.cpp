@@ -3,6 +3,7 @@
 #include <map>
 
 #include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/tasks/revival.hpp"
 
 namespace bg {
 namespace {
@@ -12,6 +13,7 @@ constexpr int kRecentTasks = 20;
 /// Settles the losses among `ids`, and returns the tasks that the busy store still calls running.
 std::map<std::string, Task> unrecordedLosses(Database& database, const TaskIds& ids) {
   Losses losses = settleLosses(database, ids);
+  sweepSurroundings(database);
   std::map<std::string, Task> byId;
   if (losses.unrecorded) {
     for (Task& task : losses.tasks) byId[task.id] = task;
@@ -28,12 +30,13 @@ void bringUpToDate(Task& task, const Home& home, const std::map<std::string, Tas
 
 }  // namespace
 
-std::vector<Task> currentTasks(Database& database, const std::optional<std::string>& owner) {
+std::vector<Task> currentTasks(Database& database, const std::optional<std::string>& owner,
+                               const std::optional<std::string>& place) {
   const auto lost = unrecordedLosses(database, runningTaskIds(database, owner));
   // Running ones first: a task that ends between the two reads is then in both, not in neither.
-  const TaskIds running = runningTaskIds(database, owner);
+  const TaskIds running = runningTaskIds(database, owner, std::nullopt, place);
   TaskIds ids(running.rbegin(), running.rend());
-  for (std::string& id : lastFinishedIds(database, owner, kRecentTasks)) {
+  for (std::string& id : lastFinishedIds(database, owner, place, kRecentTasks)) {
     if (std::find(running.begin(), running.end(), id) == running.end())
       ids.push_back(std::move(id));
   }

@@ -13,7 +13,8 @@
 namespace bg {
 
 /// Every running task, newest first, and then the 20 that ended last.
-std::vector<Task> currentTasks(Database& database, const std::optional<std::string>& owner = {});
+std::vector<Task> currentTasks(Database& database, const std::optional<std::string>& owner = {},
+                               const std::optional<std::string>& place = {});
 
 /// Visits the matching tasks, newest first, until `visit` returns false.
 void forEachMatch(Database& database, const TaskFilter& filter,

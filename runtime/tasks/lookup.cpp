@@ -1,10 +1,9 @@
 #include "runtime/tasks/lookup.hpp"
 
-#include <set>
-
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "runtime/tasks/owner.hpp"
+#include "runtime/tasks/revival.hpp"
 #include "runtime/tasks/strays.hpp"
 #include "store/base/error.hpp"
 #include "store/base/spelling.hpp"
@@ -27,73 +26,74 @@ std::string lastOf(Database& database, const std::string& owner) {
       unknown, visible(owner)));
 }
 
-/// The running tasks of that name, the best first, or else one that has finished.
-std::vector<NamedTask> tasksNamed(Database& database, std::string_view name, LetterCase letterCase,
-                                  const std::string& owner) {
-  std::vector<NamedTask> tasks = runningTasksNamed(database, name, letterCase, owner);
-  TaskIds ids;
-  for (const NamedTask& task : tasks) ids.push_back(task.id);
-  if (!settleLosses(database, ids).tasks.empty()) {
-    tasks = runningTasksNamed(database, name, letterCase, owner);
-  }
-  if (!tasks.empty()) return tasks;
-  // Read second: a task that ends in between is then found here.
-  if (auto task = finishedTaskNamed(database, name, letterCase, owner)) tasks.push_back(*task);
-  return tasks;
+std::optional<NamedTasks> tasksNamed(Database& database, const NameQuery& query) {
+  std::optional<NamedTasks> named = nearestTasksNamed(database, query);
+  // One that turns out to be lost no longer comes before those that have finished.
+  if (!named || settleLosses(database, named->ids).tasks.empty()) return named;
+  return nearestTasksNamed(database, query);
 }
 
-void refuseDoubtfulName(std::string_view name, const std::vector<NamedTask>& tasks,
-                        const std::string& owner) {
-  TaskIds own;
-  for (const NamedTask& task : tasks) {
-    if (task.owner == owner && own.size() < kMostIdsListed) own.push_back(task.id);
+std::string whoseAndWhere(const Task& task) {
+  return formatted("{}, of the owner '{}', in {}", task.id, visible(task.owner),
+                   visible(task.origin.project.value_or(task.cwd)));
+}
+
+/// `prefixed` are the IDs that start with the name.
+MeantTask chooseNamed(Database& database, std::string_view name, NamedTasks named, TaskIds prefixed,
+                      Intent intent) {
+  MeantTask meant{named.ids.front()};
+  if (named.ring >= Ring::Others) {
+    const std::string whose = whoseAndWhere(lookUp(database, meant.id));
+    std::erase(prefixed, meant.id);
+    if (!prefixed.empty()) {
+      throw Error(
+          formatted("Ambiguous task: {} starts the ID {}, and is the name of {}. Give a full ID",
+                    visible(name), prefixed.front(), whose));
+    }
+    if (intent == Intent::Change || (intent == Intent::Wait && named.ring == Ring::Elsewhere)) {
+      throw Error(formatted(
+          "You have no task named {} here. There is {}. If you mean that one, give its ID",
+          visible(name), whose));
+    }
+    meant.remark = formatted("{} is {}", visible(name), whose);
   }
-  if (own.empty()) {
-    throw Error(
-        formatted("The task named {} belongs to the owner '{}'. To act on it, give its ID: {}",
-                  visible(name), visible(tasks.front().owner), tasks.front().id));
-  }
-  if (own.size() > 1) {
+  if (intent != Intent::Look && named.ids.size() > 1) {
+    named.ids.resize(std::min<size_t>(named.ids.size(), kMostIdsListed));
     throw Error(formatted("Several running tasks are named {}. Give an ID:\n  {}", visible(name),
-                          joined(own, "\n  ")));
+                          joined(named.ids, "\n  ")));
   }
+  return meant;
 }
 
 }  // namespace
 
-std::string resolveId(Database& database, std::string_view text, const std::string& owner,
-                      Intent intent) {
+MeantTask findMeantTask(Database& database, std::string_view text, const Requester& requester,
+                        Intent intent) {
   const std::string_view given = trimmed(text);
   const std::string prefix = lowerCase(given);
   if (prefix.empty()) throw UsageError("Task ID is required");
-  if (prefix == "last") return lastOf(database, owner);
+  if (prefix == "last") return {lastOf(database, requester.owner)};
   const TaskIds ids = idsWithPrefix(database, prefix, kMostIdsListed);
-  if (ids.size() == 1) return ids.front();
+  if (isTaskId(prefix) && !ids.empty()) return {prefix};
 
-  std::vector<NamedTask> named = tasksNamed(database, text, LetterCase::Exact, owner);
-  if (named.empty()) named = tasksNamed(database, given, LetterCase::Any, owner);
-  if (!named.empty()) {
-    if (intent == Intent::Change) refuseDoubtfulName(given, named, owner);
-    return named.front().id;
+  NameQuery query{.name = std::string(text),
+                  .owner = requester.owner,
+                  .project = Origin::of(requester.directory).project};
+  std::optional<NamedTasks> named = tasksNamed(database, query);
+  if (!named) {
+    query.name = given;
+    query.letterCase = LetterCase::Any;
+    named = tasksNamed(database, query);
   }
-  if (ids.empty()) {
-    for (const std::string& stray : strayIds(database)) {
-      if (stray.starts_with(prefix)) throw Error(strayText(database.home(), stray));
-    }
-    throw Error(unknownIdText(visible(given)) + didYouMean(given, namesInUse(database)));
-  }
-  throw Error(formatted("Ambiguous task ID prefix: {}\n  {}", given, joined(ids, "\n  ")));
-}
+  if (named) return chooseNamed(database, given, std::move(*named), ids, intent);
 
-TaskIds resolveIds(Database& database, const std::vector<std::string>& texts,
-                   const std::string& owner, Intent intent) {
-  TaskIds ids;
-  std::set<std::string> seen;
-  for (const std::string& text : texts) {
-    std::string id = resolveId(database, text, owner, intent);
-    if (seen.insert(id).second) ids.push_back(std::move(id));
+  if (ids.size() == 1) return {ids.front()};
+  if (!ids.empty())
+    throw Error(formatted("Ambiguous task ID prefix: {}\n  {}", given, joined(ids, "\n  ")));
+  for (const std::string& stray : strayIds(database)) {
+    if (stray.starts_with(prefix)) throw Error(strayText(database.home(), stray));
   }
-  return ids;
+  throw Error(unknownIdText(visible(given)) + didYouMean(given, namesInUse(database)));
 }
 
 Task lookUp(Database& database, const std::string& id) {
@@ -103,6 +103,7 @@ Task lookUp(Database& database, const std::string& id) {
     task = losses.tasks.empty() ? findTask(database, id) : std::move(losses.tasks.front());
   }
   if (!task) throw Error(unknownIdText(visible(id)));
+  if (task->durable && !task->running()) sweepSurroundings(database, {id});
   measureOutput(database.home(), *task);
   return std::move(*task);
 }

@@ -1,29 +1,40 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
-#include "store/tables/task_queries.hpp"
 
 namespace bg {
 
-/// To stop, change or delete a task, its name must leave no doubt, and it must be the caller's own.
-enum class Intent { Look, Change };
+/// What a command will do with a task. The more that is, the nearer a task must be to be reached
+/// by its name: see Ring.
+enum class Intent {
+  Look,
+  Wait,   ///< Not for another project's task.
+  Change  ///< Nor for another owner's.
+};
 
-/// The id that a user's text stands for: "last", the newest of `owner`; an id or a prefix of one;
-/// or else a name. Of the tasks with a name, a running one comes before a finished one, then one of
-/// `owner` before another's, then the newest.
-std::string resolveId(Database& database, std::string_view text, const std::string& owner,
-                      Intent intent = Intent::Look);
+/// Who names a task, and from where.
+struct Requester {
+  std::string owner;
+  std::string directory = ".";
+};
 
-/// Resolves each, and drops repeats.
-TaskIds resolveIds(Database& database, const std::vector<std::string>& texts,
-                   const std::string& owner, Intent intent = Intent::Look);
+struct MeantTask {
+  std::string id;
+  std::optional<std::string>
+      remark;  ///< Whose it is and where, if the name has led away from the requester's own.
+};
 
-/// The task as it really is: settled if it is lost, and with its output measured if it runs. Throws
-/// if there is no such task.
+/// The task that a user's text stands for: "last", the requester's newest; an ID; a name; or the
+/// start of an ID. Throws Error rather than guess, or reach further than `intent` allows.
+MeantTask findMeantTask(Database& database, std::string_view text, const Requester& requester,
+                        Intent intent);
+
+/// The task as it really is, with its output measured if it runs. If it is lost, this kills what is
+/// left of it and records that. Throws if there is no such task.
 Task lookUp(Database& database, const std::string& id);
 
 }  // namespace bg

@@ -17,6 +17,14 @@
 namespace bg {
 namespace {
 
+void noteHookNotRun(Database& database, Task& ended, std::string_view cause) {
+  const bool hooksFailure = ended.status() == Status::Failed && hasFailureHook(database, ended.id);
+  if ((ended.hasHook || hooksFailure) && ended.notify && ended.trigger) {
+    ended.deliveryError = formatted("The --on-{} script was not run: {}",
+                                    hooksFailure ? "failure" : "complete", cause);
+  }
+}
+
 void markLost(Database& database, Task& task, const std::string& survivors, bool restarted) {
   std::string error = restarted
                           ? "Lost: the machine restarted"
@@ -25,17 +33,7 @@ void markLost(Database& database, Task& task, const std::string& survivors, bool
   task.phase.reset();
   task.outcome = {Reason::Lost, error};
   task.endTime = unixMillis();
-  const bool hooksFailure = hasFailureHook(database, task.id);
-  if ((task.hasHook || hooksFailure) && task.notify && task.trigger) {
-    task.deliveryError = formatted("The --on-{} script was not run: the task was lost",
-                                   hooksFailure ? "failure" : "complete");
-  }
-}
-
-Task recordedLate(Task task) {
-  if (task.hasHook && task.notify && task.trigger)
-    task.deliveryError = "The --on-complete script was not run: the end was recorded late";
-  return task;
+  noteHookNotRun(database, task, "the task was lost");
 }
 
 void record(Database& database, std::vector<Task>& lost, Millis patience) {
@@ -84,7 +82,10 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
     task = findTask(database, id);
     if (!task || !task->running()) continue;
     if (std::optional<KeptOutcome> kept = findKeptOutcome(home, *task)) {
-      ended.push_back(recordedLate(std::move(kept->ended)));
+      if (task->durable && !durable.takeCharge(*task)) continue;
+      noteHookNotRun(database, ended.emplace_back(std::move(kept->ended)),
+                     "the end was recorded late");
+      if (task->durable) durable.deliverLate(ended.back());
     } else if (!task->durable || durable.takeCharge(*task)) {
       losses.tasks.push_back(std::move(*task));
     }

@@ -42,7 +42,12 @@ void reviveAllAhead(Database& database, const TaskIds& ids) {
 }
 
 void sweepSurroundings(Database& database) {
-  for (const std::string& id : idsWithSurroundings(database.home())) {
+  sweepSurroundings(database, idsWithSurroundings(database.home()));
+}
+
+void sweepSurroundings(Database& database, const TaskIds& ids) {
+  for (const std::string& id : ids) {
+    if (access(database.home().surroundings(id).c_str(), F_OK) != 0) continue;
     // In this order: a launch holds its lifeline until its row is there.
     if (isSupervised(database.home(), id)) continue;
     const std::optional<Task> task = findTask(database, id);

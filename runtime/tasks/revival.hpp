@@ -21,5 +21,6 @@ void reviveAllAhead(Database& database, const TaskIds& ids);
 
 /// Deletes the surroundings that a crash has left of tasks that have ended or never began.
 void sweepSurroundings(Database& database);
+void sweepSurroundings(Database& database, const TaskIds& ids);
 
 }  // namespace bg

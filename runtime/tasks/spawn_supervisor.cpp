@@ -60,20 +60,23 @@ Environment supervisorEnvironment(const Recipe& recipe) {
   return environment;
 }
 
-NewSupervisor::NewSupervisor(const Assignment& assignment) {
+NewSupervisor::NewSupervisor(Assignment assignment, int input) {
+  assignment.inputFollows = input >= 0;
   if (assignment.durable) {
     // The scope of an earlier supervisor of the task may not have been collected yet.
     const std::string unit = formatted("bg-{}-{}", assignment.id, unixMillis());
-    if (std::vector<std::string> prefix = ownScopePrefix(unit); !prefix.empty()) {
-      start(assignment, std::move(prefix));
+    for (std::vector<std::string>& prefix : ownScopePrefixes(unit)) {
+      start(assignment, input, std::move(prefix));
       if (handoff_.awaitAnswer()) return;
-      dismiss();  // systemd-run has said why. The task is durable in the caller's cgroup too.
+      dismiss();
     }
   }
-  start(assignment, {});
+  // If systemd-run has failed, it has said why. The task is durable in the caller's cgroup too.
+  start(assignment, input, {});
 }
 
-void NewSupervisor::start(const Assignment& assignment, std::vector<std::string> prefix) {
+void NewSupervisor::start(const Assignment& assignment, int input,
+                          std::vector<std::string> prefix) {
   Environment environment = supervisorEnvironment(assignment.recipe);
   if (!prefix.empty()) pointAtManager(environment);
   std::vector<std::string> argv = std::move(prefix);
@@ -87,6 +90,7 @@ void NewSupervisor::start(const Assignment& assignment, std::vector<std::string>
   itsEnd.close();
   handoff_ = Handoff(std::move(ourEnd));
   handoff_.send(assignment);
+  if (input >= 0) handoff_.sendDescriptor(input);
 }
 
 NewSupervisor::~NewSupervisor() {
@@ -132,7 +136,7 @@ std::optional<Assignment> assignmentToGoOn(Database& database, const Task& task)
                     .durable = true,
                     .role = Assignment::Role::Revive,
                     .history = {task.attempt, task.revision, task.startTime, task.notBefore,
-                                task.output.unsaved}};
+                                task.output.unsaved, task.restartsAsked}};
 }
 
 }  // namespace bg

@@ -11,7 +11,8 @@ namespace bg {
 /// up after itself. That of a durable task starts in a scope of its own, where there can be one.
 class NewSupervisor {
  public:
-  explicit NewSupervisor(const Assignment& assignment);
+  /// `input` is the descriptor that the recipe's input stands for, if it is open.
+  explicit NewSupervisor(Assignment assignment, int input = -1);
   NewSupervisor(const NewSupervisor&) = delete;
   NewSupervisor& operator=(const NewSupervisor&) = delete;
   ~NewSupervisor();
@@ -27,7 +28,7 @@ class NewSupervisor {
   Handoff handOver(const Standing& standing);
 
  private:
-  void start(const Assignment& assignment, std::vector<std::string> prefix);
+  void start(const Assignment& assignment, int input, std::vector<std::string> prefix);
   void dismiss();
 
   Handoff handoff_;

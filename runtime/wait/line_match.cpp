@@ -1,6 +1,6 @@
 #include "runtime/wait/line_match.hpp"
+#include "runtime/reading/selection.hpp"
 #include "runtime/tasks/lookup.hpp"
-#include "runtime/wait/selected_output.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,9 @@
 #include <string>
 
 #include "runtime/output/line_matcher.hpp"
-#include "runtime/wait/follow_output.hpp"
+#include "runtime/reading/output_sink.hpp"
+#include "store/model/task.hpp"
+#include "store/sqlite/database.hpp"
 
 namespace bg {
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 
 #include "store/base/error.hpp"
@@ -95,6 +96,12 @@ std::optional<std::string> tryReadLink(const std::string& path) {
   return std::string(target.data(), static_cast<size_t>(length));
 }
 
+std::optional<std::string> tryRealPath(const std::string& path) {
+  std::array<char, PATH_MAX> real;
+  if (realpath(path.c_str(), real.data()) == nullptr) return std::nullopt;
+  return real.data();
+}
+
 std::vector<std::string> listDirectory(const std::string& path) {
   std::vector<std::string> names;
   const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
@@ -124,11 +131,12 @@ std::string parentOf(const std::string& path) {
 }
 
 std::string currentDirectory() {
-  std::array<char, PATH_MAX> path;
-  if (getcwd(path.data(), path.size()) == nullptr) {
-    throw SystemError("find", "the current directory");
-  }
-  return path.data();
+  const std::unique_ptr<char, void (*)(void*)> path(get_current_dir_name(), free);
+  if (!path) throw SystemError("find", "the current directory");
+  if (*path == '/') return path.get();
+  const std::optional<std::string> real = tryRealPath(".");  // $PWD may hold a mere ".".
+  if (!real) throw SystemError("find", "the current directory");
+  return *real;
 }
 
 std::string absolutePath(std::string path) {

@@ -55,6 +55,9 @@ std::optional<std::string> tryReadFile(const std::string& path);
 /// A symbolic link's target, or nothing if it cannot be read.
 std::optional<std::string> tryReadLink(const std::string& path);
 
+/// The absolute path without links, or nothing, with errno set, if it leads nowhere.
+std::optional<std::string> tryRealPath(const std::string& path);
+
 /// The names in a directory, without those that start with a dot; none if it cannot be read.
 std::vector<std::string> listDirectory(const std::string& path);
 
@@ -68,9 +71,11 @@ void publishFile(const std::string& draft, const std::string& path);
 /// The directory part of an absolute path.
 std::string parentOf(const std::string& path);
 
+/// By the path that led to it, links and all, where $PWD still tells that.
 std::string currentDirectory();
 
-/// `path` against the current directory, without trailing slashes. Links are not resolved.
+/// `path` against the current directory, without trailing slashes. Links are not resolved, so it
+/// goes on meaning what they point to.
 std::string absolutePath(std::string path);
 
 }  // namespace bg

@@ -18,6 +18,7 @@ inline constexpr size_t kLongestItem = size_t{128} * 1024 - 9;
 struct Item {
   int64_t number = 0;  ///< Its place in the input, from 1. A resumed item keeps it.
   std::string value;
+  std::string batch;             ///< The ID of the task that this row belongs to.
   std::optional<Status> status;  ///< Unset while it waits.
   std::optional<int> exitCode;
   std::optional<std::string> error;

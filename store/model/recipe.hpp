@@ -16,6 +16,10 @@ enum class Restart { Never, OnFailure, Always };
 struct Recipe {
   static constexpr int64_t kDefaultMaxOutput = int64_t{1} << 30;
 
+  // What `input` holds in place of a path.
+  static constexpr const char* kStoredInput = "-";  ///< The copy that is kept in the store.
+  static constexpr const char* kPipedInput = "|";   ///< The pipe that its launcher was given.
+
   std::vector<std::string> argv;
   std::string cwd;
   std::vector<std::string> env;  ///< KEY=VALUE, on top of the caller's environment.
@@ -45,7 +49,7 @@ struct Recipe {
   int retries = 0;
   Millis retryDelay = 0ms;
   std::optional<std::string> key;
-  std::optional<std::string> input;  ///< An absolute path, or "-" for the copy kept in the store.
+  std::optional<std::string> input;  ///< An absolute path, kStoredInput or kPipedInput.
   bool pty = false;
   bool slurm = false;
   std::vector<std::string> slurmArguments;
@@ -62,13 +66,27 @@ struct Recipe {
 
   bool batch = false;            ///< `argv` is a pattern, run once for each item.
   bool itemIsParameter = false;  ///< `argv` is a shell and its script, whose $1 is the item.
+  std::optional<std::string> placeholder;  ///< If set, nothing else in `argv` stands for the item.
   bool failFast = false;
   std::optional<int64_t> jobs;     ///< Of a batch, if it was given.
   std::vector<std::string> slots;  ///< Of a batch's items; numbers if there are none.
   std::optional<std::string> slotVariable;
   int64_t weight = 1;  ///< How many slots the task takes, or each item of a batch.
 
-  /// Whether a durable task may go on once its supervisor has died, with `attempts` begun.
+  /// A batch's output is data, and so has no cap that was not asked for.
+  [[nodiscard]] std::optional<int64_t> outputCap() const {
+    const bool byDefault = rotate && !rotateAsked && maxOutput == kDefaultMaxOutput;
+    return limitOutput && !(batch && byDefault) ? std::optional(maxOutput) : std::nullopt;
+  }
+
+  /// Whether its user chose to lose old output. A recipe of the first release shows that only by
+  /// its size.
+  [[nodiscard]] bool rotatesByChoice() const {
+    return rotateAsked || (rotate && maxOutput != kDefaultMaxOutput);
+  }
+
+  /// Whether a durable task may go on once its supervisor has died. `attempts` are those that have
+  /// begun, less the ones that bg-restart ended.
   [[nodiscard]] bool goesOnAfter(int attempts) const {
     return batch || restart != Restart::Never || attempts <= retries;
   }
@@ -120,6 +138,7 @@ struct Recipe {
     field("stop-cmd", self.stopScript);
     field("batch", self.batch);
     field("parameter", self.itemIsParameter);
+    field("placeholder", self.placeholder);
     field("fail-fast", self.failFast);
     field("jobs", self.jobs);
     field("slot", self.slots);

@@ -60,7 +60,9 @@ void forgetSurroundings(const Home& home, std::string_view id) {
   // This one first: a task must not be revived without its input.
   unlinkForGood(home.surroundings(id));
   unlinkCopiesOfInput(home, id);
-  unlinkForGood(home.input(id));
+  // An empty one holds no secret, and lets the task run again.
+  struct stat input {};
+  if (stat(home.input(id).c_str(), &input) == 0 && input.st_size > 0) unlinkForGood(home.input(id));
 }
 
 TaskIds idsWithSurroundings(const Home& home) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "store/model/origin.hpp"
+
 namespace bg {
 
 enum class Status { Running, Completed, Failed, Killed };
@@ -95,6 +97,7 @@ struct Task {
   std::string argvJson = "[]";
   std::string cwd;
   std::string owner;
+  Origin origin;
   std::string outputPath;
   int64_t createTime = 0;
   std::optional<double> timeoutSeconds;
@@ -118,13 +121,20 @@ struct Task {
   int64_t revision = 0;         ///< How often its recipe has been edited.
   std::optional<std::string> itemsJson;  ///< Set for a batch: its ItemCounts.
   std::optional<int64_t> jobs;           ///< How many items a batch runs at a time.
+  /// For a batch whose items are its predecessor's: how many the list had when it was first run.
+  std::optional<int64_t> lineItems;
+  /// For a batch whose items take its queue's slots: how many the next one waits for.
+  std::optional<int64_t> slotsWanted;
+  std::optional<std::string> rerunOf;  ///< The task that it succeeds.
+  std::optional<std::string> rerunAs;  ///< Its latest successor.
   SupervisorIdentity supervisor;
 
   std::optional<Phase> phase;        ///< Set until the task ends.
   std::optional<Outcome> outcome;    ///< Set from then on.
   std::optional<Reason> stopReason;  ///< Set once a tool has asked it to stop.
   int attempt = 0;
-  int blockers = 0;  ///< The dependencies, the delay and the hold that it still waits for.
+  int restartsAsked = 0;  ///< How many of its attempts bg-restart has ended. They use up no retry.
+  int blockers = 0;       ///< The dependencies, the delay and the hold that it still waits for.
   bool held = false;
   std::optional<std::string> slot;  ///< Those of its queue that it took, joined by commas.
   std::optional<int64_t> notBefore;

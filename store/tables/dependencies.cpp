@@ -1,11 +1,25 @@
 #include "store/tables/dependencies.hpp"
 
+#include <map>
+
 #include "store/base/error.hpp"
 #include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
+
+enum class Until { Completed, Ready, Ended };
+using Needs = std::map<std::string, Until>;
+
+Needs needsOf(const Recipe& recipe) {
+  Needs needs;
+  // The stricter first, since the first need for a task is the one that is kept.
+  for (const std::string& id : recipe.after) needs.emplace(id, Until::Completed);
+  for (const std::string& id : recipe.afterReady) needs.emplace(id, Until::Ready);
+  for (const std::string& id : recipe.afterEnd) needs.emplace(id, Until::Ended);
+  return needs;
+}
 
 /// Says whether a need was added.
 bool addDependency(Transaction& transaction, std::string_view id, const std::string& needed,
@@ -38,6 +52,12 @@ bool addNeedOfReadiness(Transaction& transaction, std::string_view id, const std
              id, needed, nameOf(task->status())) > 0;
 }
 
+bool addNeed(Transaction& transaction, std::string_view id, const std::string& needed,
+             Until until) {
+  if (until == Until::Ready) return addNeedOfReadiness(transaction, id, needed);
+  return addDependency(transaction, id, needed, until == Until::Ended);
+}
+
 }  // namespace
 
 void checkTellsReadiness(Database& database, std::string_view id) {
@@ -58,22 +78,25 @@ TaskIds settleReadiness(Transaction& transaction, std::string_view id) {
 
 int addDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe) {
   int unmet = 0;
-  // The stricter first, since the first need for a task is the one that is kept.
-  for (const std::string& needed : recipe.after) {
-    if (addDependency(transaction, id, needed, false)) ++unmet;
-  }
-  for (const std::string& needed : recipe.afterReady) {
-    if (addNeedOfReadiness(transaction, id, needed)) ++unmet;
-  }
-  for (const std::string& needed : recipe.afterEnd) {
-    if (addDependency(transaction, id, needed, true)) ++unmet;
+  for (const auto& [needed, until] : needsOf(recipe)) {
+    if (addNeed(transaction, id, needed, until)) ++unmet;
   }
   return unmet;
 }
 
-int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe) {
-  transaction->execute("DELETE FROM dependencies WHERE task = ?", id);
-  const int unmet = addDependencies(transaction, id, recipe);
+int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& before,
+                        const Recipe& recipe) {
+  Needs added = needsOf(recipe);
+  for (const auto& [needed, until] : needsOf(before)) {
+    if (const auto kept = added.find(needed); kept != added.end() && kept->second == until) {
+      added.erase(kept);
+    } else {
+      transaction->execute("DELETE FROM dependencies WHERE task = ? AND needs = ?", id, needed);
+    }
+  }
+  for (const auto& [needed, until] : added) addNeed(transaction, id, needed, until);
+  const int unmet =
+      transaction->value<int>("SELECT count(*) FROM dependencies WHERE task = ?", id).value_or(0);
   const auto closing = transaction->value<std::string>(
       "WITH RECURSIVE behind (id) AS (SELECT ?1"
       " UNION SELECT task FROM dependencies JOIN behind ON needs = id)"
@@ -98,6 +121,16 @@ TaskIds dependenciesToWatch(Database& database, std::string_view id) {
   return database.column(
       "SELECT needs FROM dependencies JOIN tasks ON id = needs"
       " WHERE task = ? AND ended_as ISNULL AND supervisor_pid NOTNULL",
+      id);
+}
+
+TaskIds stoppingDependents(Database& database, std::string_view id) {
+  // A dependent names the task that it waited for, of which this one may be a rerun.
+  return database.column(
+      "WITH RECURSIVE line (member) AS (SELECT ?1"
+      " UNION SELECT rerun_of FROM line JOIN tasks ON id = member WHERE rerun_of NOTNULL)"
+      " SELECT DISTINCT id FROM tasks INDEXED BY running JOIN line ON instr(after_ready, member)"
+      " WHERE status = 'running' AND stop_reason NOTNULL AND supervisor_pid NOTNULL AND id <> ?1",
       id);
 }
 

@@ -13,8 +13,10 @@ namespace bg {
 /// met. Throws if one of the tasks does not exist.
 int addDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe);
 
-/// Likewise for a waiting task, in place of what it needed. Throws if it would wait for itself.
-int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& recipe);
+/// Likewise for a waiting task whose recipe changes. A need that it had `before` is not judged
+/// anew, so one that was met stays met. Throws if it would wait for itself.
+int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& before,
+                        const Recipe& recipe);
 
 /// Drops the needs for a mere end that the first release has marked as failed, as it does when it
 /// records a loss. Returns their number.
@@ -25,6 +27,9 @@ TaskIds openDependencies(Database& database, std::string_view id, int limit = -1
 
 /// Those of them that are not dormant.
 TaskIds dependenciesToWatch(Database& database, std::string_view id);
+
+/// The tasks that are being stopped, and that waited for this one to be ready.
+TaskIds stoppingDependents(Database& database, std::string_view id);
 
 /// Why the task can never start, if one of its dependencies ended without completing.
 std::optional<std::string> dependencyFailure(Database& database, std::string_view id);

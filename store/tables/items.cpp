@@ -1,5 +1,8 @@
 #include "store/tables/items.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
@@ -11,13 +14,28 @@ namespace {
 constexpr std::string_view kOpenItems =
     "items INDEXED BY open_items WHERE start_time NOTNULL AND status <> 'completed' AND";
 
-Item readItem(Query& row) {
-  Item item;
+Item readItem(Query& row, std::string_view id) {
+  Item item{.batch = std::string(id)};
   row.into(item.number, item.value);
   item.status = statusNamed(row.take<std::string>());
   row.into(item.exitCode, item.error, item.startTime, item.endTime, item.attempt, item.slot,
            item.outputFrom, item.outputTo);
   return item;
+}
+
+/// Puts in `page` what the batch `id` has made of its items.
+void overlay(std::vector<Item>& page, Database& database, std::string_view id, bool running) {
+  const auto most = std::ssize(page);
+  for (auto item = page.begin(); item != page.end();) {
+    std::vector<Item> later = readIntactItems(database, id, {.after = item->number - 1}, most);
+    if (later.empty()) return;
+    for (Item& again : later) {
+      item = std::ranges::lower_bound(item, page.end(), again.number, {}, &Item::number);
+      if (item == page.end()) return;
+      if (again.status || running) *item = std::move(again);
+      ++item;
+    }
+  }
 }
 
 /// "2 of 90 items failed: #3 a.wav (Exited with code 1), …"
@@ -75,18 +93,38 @@ std::vector<Item> readItems(Database& database, std::string_view id, const ItemF
   if (!statuses.empty()) row.bind(joined(statuses, " "));
   std::vector<Item> page;
   for (size_t bytes = 0; bytes < kPageBytes && row.next(); bytes += page.back().value.size()) {
-    page.push_back(readItem(row));
+    page.push_back(readItem(row, id));
   }
   return page;
 }
 
-void forEachItem(Database& database, std::string_view id, ItemFilter filter,
+std::vector<Item> readIntactItems(Database& database, std::string_view id, const ItemFilter& filter,
+                                  int64_t most) {
+  std::vector<Item> page = readItems(database, id, filter, most);
+  // Asked second: a batch's row is deleted before its items are.
+  if (!database.value<bool>("SELECT 1 FROM tasks WHERE id = ?", id)) {
+    throw Error(formatted("Cannot read the items of {}: it was cleaned away meanwhile", id));
+  }
+  return page;
+}
+
+void forEachItem(Database& database, const BatchLine& line, ItemFilter filter,
                  const std::function<bool(const Item&)>& visit) {
+  // In a line, an item's status is known only once the later batches have been read.
+  const std::vector<std::string> statuses = filter.statuses;
+  if (line.ids.size() > 1) filter.statuses.clear();
+  const auto visitIfWanted = [&](const Item& item) {
+    return (!statuses.empty() && std::ranges::count(statuses, item.statusName()) == 0) ||
+           visit(item);
+  };
   // A small page first, since a follower often wants only one item.
-  int64_t most = 8;
-  for (std::vector<Item> page; !(page = readItems(database, id, filter, most)).empty();
-       most = std::min<int64_t>(most * 8, 4096)) {
-    if (!std::ranges::all_of(page, visit)) return;
+  for (int64_t most = 8;; most = std::min<int64_t>(most * 8, 4096)) {
+    std::vector<Item> page = readIntactItems(database, line.ids.front(), filter, most);
+    if (page.empty()) return;
+    for (const std::string& later : std::span(line.ids).subspan(1)) {
+      overlay(page, database, later, line.running && later == line.ids.back());
+    }
+    if (!std::ranges::all_of(page, visitIfWanted)) return;
     filter.after = page.back().number;
   }
 }

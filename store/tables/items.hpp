@@ -30,8 +30,22 @@ struct ItemFilter {
 std::vector<Item> readItems(Database& database, std::string_view id, const ItemFilter& filter,
                             int64_t most = 4096);
 
-/// Visits them all in order, until `visit` returns false. No read is open during a visit.
-void forEachItem(Database& database, std::string_view id, ItemFilter filter,
+/// As readItems, but throws Error if the batch has been deleted, since the page may then lack some.
+std::vector<Item> readIntactItems(Database& database, std::string_view id, const ItemFilter& filter,
+                                  int64_t most = 4096);
+
+/// One batch, or several that each took some items of the one before.
+struct BatchLine {
+  TaskIds ids;           ///< Oldest first.
+  bool running = false;  ///< The newest is, so that the items which wait there are still to run.
+  bool joined = false;
+
+  static BatchLine of(const Task& batch) { return {{batch.id}, batch.running()}; }
+};
+
+/// Visits each item once, in order, from the newest batch that ran it, until `visit` returns false.
+/// No read is open during a visit. Throws Error if a batch is deleted meanwhile.
+void forEachItem(Database& database, const BatchLine& line, ItemFilter filter,
                  const std::function<bool(const Item&)>& visit);
 
 /// Writes what an item's start or end has changed.

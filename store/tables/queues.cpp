@@ -30,33 +30,19 @@ void readSettings(Query& row, Queue& queue) {
   for (const std::string_view name : split(names, ',')) queue.slots.emplace_back(name);
 }
 
-/// Without its counts.
-std::optional<Queue> findQueue(Database& database, std::string_view name) {
-  Query row = database.query(
-      "SELECT jobs, paused, durable, slot_env, slots FROM queues WHERE name = ?", name);
-  if (!row.next()) return std::nullopt;
-  Queue queue{.name = std::string(name)};
-  readSettings(row, queue);
-  return queue;
-}
-
 struct SlotsInUse {
   int64_t count = 0;  ///< It includes those that the queue has since lost or renamed.
   std::string names;
+  bool batchWantsMore = false;
 };
 
 SlotsInUse slotsInUse(Database& database, std::string_view queue) {
-  Query row = database.query(
-      members("sum(weight), group_concat(slot)", "queue_order", "AND attempt > 0"), queue);
+  Query row = database.query(members("sum(weight), group_concat(slot), max(slots_wanted)",
+                                     "queue_order", "AND attempt > 0"),
+                             queue);
   SlotsInUse used;
-  if (row.next()) row.into(used.count, used.names);
+  if (row.next()) row.into(used.count, used.names, used.batchWantsMore);
   return used;
-}
-
-/// How much weight may start now.
-int64_t roomIn(Database& database, std::string_view name) {
-  const std::optional<Queue> queue = findQueue(database, name);
-  return queue && !queue->paused ? queue->jobs - slotsInUse(database, name).count : 0;
 }
 
 struct ReadyMember {
@@ -65,15 +51,42 @@ struct ReadyMember {
   int64_t weight = 1;
 };
 
-std::optional<ReadyMember> firstReady(Database& database, std::string_view queue) {
-  Query row = database.query(members("id, priority, weight", "queue_order",
-                                     "AND attempt = 0 AND blockers = 0 AND stop_reason ISNULL"
-                                     " ORDER BY priority DESC, seq LIMIT 1"),
-                             queue);
-  if (!row.next()) return std::nullopt;
-  ReadyMember first;
-  row.into(first.id, first.priority, first.weight);
-  return first;
+/// What may happen next in a queue.
+struct Opening {
+  int64_t room = 0;                  ///< How much weight may start now.
+  std::optional<ReadyMember> first;  ///< Looked for only if there is room.
+};
+
+Opening openingIn(Database& database, std::string_view name) {
+  const std::optional<Queue> queue = findQueue(database, name);
+  if (!queue || queue->paused) return {};
+  const SlotsInUse used = slotsInUse(database, name);
+  Opening opening{queue->jobs - used.count};
+  if (opening.room <= 0) return opening;
+
+  std::string ready = members("id, priority, weight, seq", "queue_order",
+                              "AND attempt = 0 AND blockers = 0 AND stop_reason ISNULL");
+  if (used.batchWantsMore) {
+    ready += " UNION ALL " + members("id, priority, slots_wanted, seq", "queue_order",
+                                     "AND attempt > 0 AND slots_wanted AND stop_reason ISNULL");
+  }
+  if (Query row = database.query(ready + " ORDER BY priority DESC, seq LIMIT 1", name);
+      row.next()) {
+    ReadyMember& first = opening.first.emplace();
+    row.into(first.id, first.priority, first.weight);
+  }
+  return opening;
+}
+
+/// A batch is weighed when it joins, and its items take slots one way or the other until it ends.
+void refuseWhileBatchIsIn(Database& database, std::string_view queue) {
+  const auto batch =
+      database.value<std::string>(members("id", "running", "AND items NOTNULL"), queue);
+  if (!batch) return;
+  throw Error(
+      formatted("Cannot give the queue {} slots, or take them away, while the batch {} is in it. "
+                "Wait for that, or stop it and resume it afterwards",
+                visible(queue), *batch));
 }
 
 std::optional<std::string> oldestMember(Database& database, std::string_view queue,
@@ -83,8 +96,8 @@ std::optional<std::string> oldestMember(Database& database, std::string_view que
 }
 
 void checkShrinking(Database& database, const Queue& queue) {
-  Query heavy = database.query(members("id, weight", "queue_order",
-                                       "AND attempt = 0 AND weight > ?2 AND stop_reason ISNULL"),
+  Query heavy = database.query(members("id, iif(attempt, slots_wanted, weight) AS wanted",
+                                       "running", "AND wanted > ?2 AND stop_reason ISNULL"),
                                queue.name, queue.jobs);
   if (!heavy.next()) return;
   const auto id = heavy.take<std::string>();
@@ -95,6 +108,15 @@ void checkShrinking(Database& database, const Queue& queue) {
 }
 
 }  // namespace
+
+std::optional<Queue> findQueue(Database& database, std::string_view name) {
+  Query row = database.query(
+      "SELECT jobs, paused, durable, slot_env, slots FROM queues WHERE name = ?", name);
+  if (!row.next()) return std::nullopt;
+  Queue queue{.name = std::string(name)};
+  readSettings(row, queue);
+  return queue;
+}
 
 std::vector<Queue> listQueues(Database& database) {
   std::vector<Queue> queues;
@@ -142,6 +164,8 @@ void configureQueue(Transaction& transaction, std::string_view queue, const Queu
         "Cannot run {} tasks at a time in the queue {}: its slots are {}. Name more with --slots",
         after.jobs, visible(queue), visible(joined(after.slots, ","))));
   }
+  if (before && before->lendsSlotsToItems() != after.lendsSlotsToItems())
+    refuseWhileBatchIsIn(database, queue);
   if (before && after.jobs < before->jobs) checkShrinking(database, after);
   database.execute(
       "REPLACE INTO queues (name, jobs, paused, durable, slots, slot_env)"
@@ -184,16 +208,20 @@ void deleteQueue(Transaction& transaction, std::string_view queue) {
   transaction->execute("DELETE FROM queues WHERE name = ?", queue);
 }
 
+void setBatchSlots(Transaction& transaction, std::string_view id,
+                   const std::vector<std::string>& held, int64_t wanted) {
+  transaction->execute("UPDATE tasks SET slot = ?, weight = ?, slots_wanted = ? WHERE id = ?",
+                       joined(held, ","), int64_t{std::ssize(held)}, wanted, id);
+}
+
 std::optional<std::string> nextToStart(Database& database, std::string_view queue) {
-  const int64_t room = roomIn(database, queue);
-  const std::optional<ReadyMember> first = room > 0 ? firstReady(database, queue) : std::nullopt;
+  const auto [room, first] = openingIn(database, queue);
   return first && first->weight <= room ? std::optional(first->id) : std::nullopt;
 }
 
 bool admitsAtOnce(Database& database, std::string_view queue, int64_t priority, int64_t weight) {
-  if (roomIn(database, queue) < weight) return false;
-  const std::optional<ReadyMember> first = firstReady(database, queue);
-  return !first || first->priority < priority;
+  const auto [room, first] = openingIn(database, queue);
+  return weight <= room && (!first || first->priority < priority);
 }
 
 std::optional<std::string> memberToWatch(Database& database, std::string_view queue, int64_t seq) {

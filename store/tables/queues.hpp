@@ -24,6 +24,10 @@ struct Queue {
   std::vector<std::string> slots;  ///< If they have names. The first `jobs` are in use.
   std::optional<std::string> slotVariable;
 
+  /// Whether its slots stand for things, such as GPUs, so that each item of a batch needs its own.
+  [[nodiscard]] bool lendsSlotsToItems() const {
+    return !slots.empty() || !slotVariable.value_or("").empty();
+  }
   bool operator==(const Queue&) const = default;
 };
 
@@ -46,6 +50,8 @@ struct Lease {
 
 std::vector<Queue> listQueues(Database& database);
 
+/// Without its counts.
+std::optional<Queue> findQueue(Database& database, std::string_view name);
 bool queueExists(Database& database, std::string_view queue);
 
 /// Whether the queue is paused; false if there is no such queue.
@@ -66,6 +72,11 @@ std::optional<std::string> slotVariableOf(Database& database, std::string_view q
 
 /// Forgets the queue's settings. Throws if it has members.
 void deleteQueue(Transaction& transaction, std::string_view queue);
+
+/// Sets the slots that a started batch holds for its items, and how many the next one waits for. It
+/// waits for them as a ready task would, with the batch's priority and age.
+void setBatchSlots(Transaction& transaction, std::string_view id,
+                   const std::vector<std::string>& held, int64_t wanted);
 
 /// The one task that may take a slot now, if any. Once it has, the next one may.
 std::optional<std::string> nextToStart(Database& database, std::string_view queue);

@@ -1,6 +1,7 @@
 #include "store/tables/schedule.hpp"
 
 #include "store/base/fields.hpp"
+#include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
@@ -51,6 +52,21 @@ void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& r
   if (task.weight > 1) checkWeight(database, *task.queue, task.weight);
 }
 
+void weighBatch(Database& database, Task& task, const Recipe& recipe) {
+  if (!recipe.batch || !task.queue) return;
+  const std::optional<Queue> queue = findQueue(database, *task.queue);
+  if (!queue || !queue->lendsSlotsToItems()) return;
+  if (!recipe.slots.empty()) {
+    throw UsageError(
+        formatted("--slots cannot go with --each and --queue {}: the items run on that "
+                  "queue's slots. Limit them with --jobs",
+                  visible(queue->name)));
+  }
+  task.weight = recipe.weight;
+  task.slotsWanted = recipe.weight;
+  task.jobs = recipe.jobs.value_or(std::max<int64_t>(1, queue->jobs / recipe.weight));
+}
+
 int blockersOf(const Task& task, int unmet) {
   return unmet + (task.notBefore ? 1 : 0) + (task.held ? 1 : 0);
 }
@@ -61,6 +77,7 @@ Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   Standing standing;
   const int unmet = addDependencies(transaction, task.id, recipe);
   task.blockers = blockersOf(task, unmet);
+  weighBatch(database, task, recipe);
   prepareQueueFor(transaction, task, recipe, change);
   if (task.queue) add(standing.wake, witnessForNewcomer(database, *task.queue, task.priority));
 
@@ -138,6 +155,11 @@ Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revis
     }
   }
   addWatchesAndWakes(standing, database, id, task.seq, task.queue, task.blockers > 0);
+  if (stopping && task.attempt > 0) {
+    const TaskIds dependents = stoppingDependents(database, id);
+    standing.dependentsStopping = !dependents.empty();
+    standing.watch.insert(standing.watch.end(), dependents.begin(), dependents.end());
+  }
   std::erase(standing.wake, id);
   return standing;
 }

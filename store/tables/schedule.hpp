@@ -28,6 +28,7 @@ struct Standing {
   std::optional<std::string> dependencyFailure;  ///< Why it can never start, as its `error`.
   bool rowEnded = false;                         ///< Someone else has ended or deleted its row.
   bool inDurableQueue = false;
+  bool dependentsStopping = false;  ///< It is being stopped, and so are tasks that rely on it.
   TaskIds watch;                    ///< Tasks whose loss its supervisor must notice.
   TaskIds wake;                     ///< Tasks that should look again after this transaction.
   std::optional<Revision> revised;  ///< The task has changed, and must be reviewed as that.
@@ -62,6 +63,10 @@ std::optional<Revision> revisionAfter(Database& database, std::string_view id, i
 /// task could never run there.
 void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& recipe,
                      const QueueChange& change);
+
+/// Where a batch's items run on its queue's slots, makes it start with those of one item, and by
+/// default run as many as there are slots for. Throws if it has slots of its own there.
+void weighBatch(Database& database, Task& task, const Recipe& recipe);
 
 /// Task::blockers, for a task with this many unmet dependencies.
 int blockersOf(const Task& task, int unmet);

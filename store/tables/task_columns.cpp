@@ -135,6 +135,13 @@ constexpr auto kColumns = std::to_array<TaskColumn>({
     member<&Task::readyTime>("ready_time", Public),
     member<&Task::afterReadyJson>("after_ready", Public | HoldsJson | AtLaunch | AtEdit),
     member<&Task::interactive>("interactive", Public | AtLaunch | AtEdit),
+    member<&Task::origin, &Origin::project>("project", Public | AtLaunch),
+    member<&Task::rerunOf>("rerun_of", Public | AtLaunch),
+    member<&Task::rerunAs>("rerun_as", Public),
+    member<&Task::origin, &Origin::directory>("launched_from", AtLaunch),
+    member<&Task::lineItems>("line_items", AtLaunch),
+    member<&Task::slotsWanted>("slots_wanted", AtLaunch | AtEdit),
+    member<&Task::restartsAsked>("restarts_asked", 0),
 
     {"stop_reason", 0, [](const Task& task) { return cellOf(task.stopReason); }, readStopReason},
     member<&Task::protocol>("protocol", AtLaunch),

@@ -1,35 +1,32 @@
 #include "store/tables/task_names.hpp"
 
+#include <array>
+#include <utility>
+
 namespace bg {
 
-std::vector<NamedTask> runningTasksNamed(Database& database, std::string_view name,
-                                         LetterCase letterCase, std::string_view owner) {
-  std::vector<NamedTask> tasks;
-  for (Query row = database.query(
-           "SELECT id, owner FROM tasks INDEXED BY running WHERE status = 'running'"
-           " AND name = ?1 COLLATE NOCASE AND (?2 OR name = ?1) ORDER BY owner = ?3 DESC, seq DESC",
-           name, letterCase == LetterCase::Any, owner);
-       row.next();) {
-    NamedTask& task = tasks.emplace_back();
-    row.into(task.id, task.owner);
+std::optional<NamedTasks> nearestTasksNamed(Database& database, const NameQuery& query) {
+  // ?3 is the owner and ?4 the project.
+  constexpr auto kRings = std::to_array<std::pair<Ring, std::string_view>>(
+      {{Ring::Mine, "?4 NOTNULL AND owner = ?3 AND project = ?4"},
+       {Ring::MineAnywhere, "owner = ?3 AND (project ISNULL OR ?4 ISNULL)"},
+       {Ring::Others, "owner <> ?3 AND (project ISNULL OR project = ?4)"},
+       {Ring::Elsewhere, "project IS NOT ?4"}});
+  // The running first: a task that ends in between is then found among the finished.
+  constexpr auto kStates = std::to_array<std::pair<std::string_view, int>>(
+      {{"running WHERE status = 'running'", -1}, {"finished_by_name WHERE end_order NOTNULL", 1}});
+  for (const auto& [ring, inRing] : kRings) {
+    for (const auto& [inState, limit] : kStates) {
+      TaskIds ids = database.column(
+          formatted("SELECT id FROM tasks WHERE seq IN (SELECT seq FROM tasks INDEXED BY {}"
+                    " AND name = ?1 COLLATE NOCASE AND (?2 OR name = ?1) AND {}"
+                    " ORDER BY seq DESC LIMIT {}) ORDER BY seq DESC",
+                    inState, inRing, limit),
+          query.name, query.letterCase == LetterCase::Any, query.owner, query.project);
+      if (!ids.empty()) return NamedTasks{ring, std::move(ids)};
+    }
   }
-  return tasks;
-}
-
-std::optional<NamedTask> finishedTaskNamed(Database& database, std::string_view name,
-                                           LetterCase letterCase, std::string_view owner) {
-  // Both parts read only the index, and the second is run only if the first finds nothing.
-  Query row = database.query(
-      "SELECT id, owner FROM tasks WHERE seq = coalesce("
-      "(SELECT seq FROM tasks INDEXED BY finished_by_name WHERE end_order NOTNULL"
-      " AND name = ?1 COLLATE NOCASE AND (?2 OR name = ?1) AND owner = ?3 ORDER BY seq DESC),"
-      "(SELECT max(seq) FROM tasks INDEXED BY finished_by_name WHERE end_order NOTNULL"
-      " AND name = ?1 COLLATE NOCASE AND (?2 OR name = ?1)))",
-      name, letterCase == LetterCase::Any, owner);
-  if (!row.next()) return std::nullopt;
-  NamedTask task;
-  row.into(task.id, task.owner);
-  return task;
+  return std::nullopt;
 }
 
 std::vector<std::string> namesInUse(Database& database) {

@@ -13,18 +13,29 @@ namespace bg {
 
 enum class LetterCase { Exact, Any };
 
-struct NamedTask {
-  std::string id;
-  std::string owner;
+/// How near a task is to whoever names it. The nearest ring that has the name decides.
+enum class Ring {
+  Mine,          ///< The owner's, in this project.
+  MineAnywhere,  ///< The owner's that have no project; from outside any project, all of the
+                 ///< owner's.
+  Others,        ///< Other owners', in this project or in none.
+  Elsewhere
 };
 
-/// Those of `owner` first, and then the newest first.
-std::vector<NamedTask> runningTasksNamed(Database& database, std::string_view name,
-                                         LetterCase letterCase, std::string_view owner);
+struct NameQuery {
+  std::string name;
+  LetterCase letterCase = LetterCase::Exact;
+  std::string owner;
+  std::optional<std::string> project;
+};
 
-/// The newest of `owner`, or else of anyone.
-std::optional<NamedTask> finishedTaskNamed(Database& database, std::string_view name,
-                                           LetterCase letterCase, std::string_view owner);
+struct NamedTasks {
+  Ring ring;
+  TaskIds ids;  ///< Those that run, the newest first; or else the newest that has finished.
+};
+
+/// The tasks of the nearest ring that has the name.
+std::optional<NamedTasks> nearestTasksNamed(Database& database, const NameQuery& query);
 
 /// The distinct names of the running tasks, and then of those that ended last.
 std::vector<std::string> namesInUse(Database& database);

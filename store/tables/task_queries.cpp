@@ -17,6 +17,11 @@ std::optional<Task> findWhere(Database& database, std::string_view condition,
   return readTask(row, database.home());
 }
 
+/// The condition for TaskFilter::place, which is the parameter of this number.
+std::string isInPlace(int parameter) {
+  return formatted("(?{0} ISNULL OR coalesce(project, launched_from) = ?{0})", parameter);
+}
+
 /// The oldest task that ended at `time` or later, found among only those.
 int64_t oldestEndedSince(Database& database, int64_t time) {
   // The plus keeps SQLite from walking the whole table in the order of `seq`.
@@ -39,9 +44,9 @@ std::string pageStatement(const TaskFilter& filter, size_t rows) {
     // apply.
     return formatted(
         "{} {} WHERE {} AND seq < ?1 AND {} AND {} AND (?4 = '' OR instr(?4, status))"
-        " AND (?5 ISNULL OR end_time ISNULL OR end_time >= ?5) AND ?7 NOTNULL",
+        " AND (?5 ISNULL OR end_time ISNULL OR end_time >= ?5) AND ?7 NOTNULL AND {}",
         selectTasks(), index, terms, filter.owner ? "owner = ?2" : "?2 ISNULL",
-        filter.queue ? "queue = ?3" : "?3 ISNULL");
+        filter.queue ? "queue = ?3" : "?3 ISNULL", isInPlace(8));
   };
   const char* history = filter.queue   ? "INDEXED BY by_queue"
                         : filter.owner ? "INDEXED BY by_owner"
@@ -82,6 +87,11 @@ bool taskExists(Database& database, std::string_view id) {
   return database.value<bool>("SELECT 1 FROM tasks WHERE id = ?", id).has_value();
 }
 
+bool isFrom(Database& database, std::string_view id, std::string_view place) {
+  return database.value<bool>("SELECT 1 FROM tasks WHERE id = ?1 AND " + isInPlace(2), id, place)
+      .has_value();
+}
+
 TaskIds idsWithPrefix(Database& database, std::string_view prefix, int limit) {
   // 'g' sorts after every hex digit. Unlike LIKE, a range gives no character a special meaning.
   return database.column("SELECT id FROM tasks WHERE id >= ? AND id < ? ORDER BY id LIMIT ?",
@@ -97,30 +107,33 @@ std::optional<std::string> newestTaskId(Database& database, std::string_view own
 }
 
 TaskIds runningTaskIds(Database& database, const std::optional<std::string>& owner,
-                       const std::optional<std::string>& queue) {
+                       const std::optional<std::string>& queue,
+                       const std::optional<std::string>& place) {
   return database.column(
-      "SELECT id FROM tasks INDEXED BY running WHERE status = 'running'"
-      " AND (?1 ISNULL OR owner = ?1) AND (?2 ISNULL OR queue = ?2) ORDER BY seq",
-      owner, queue);
+      formatted("SELECT id FROM tasks INDEXED BY running WHERE status = 'running'"
+                " AND (?1 ISNULL OR owner = ?1) AND (?2 ISNULL OR queue = ?2) AND {} ORDER BY seq",
+                isInPlace(3)),
+      owner, queue, place);
 }
 
-TaskIds lastFinishedIds(Database& database, const std::optional<std::string>& owner, int count) {
-  if (owner) {
-    return database.column(
-        "SELECT id FROM tasks INDEXED BY finished_by_owner WHERE owner = ? AND end_order NOTNULL"
-        " ORDER BY end_order DESC LIMIT ?",
-        owner, count);
-  }
+TaskIds lastFinishedIds(Database& database, const std::optional<std::string>& owner,
+                        const std::optional<std::string>& place, int count) {
   return database.column(
-      "SELECT id FROM tasks WHERE end_order NOTNULL ORDER BY end_order DESC LIMIT ?", count);
+      formatted("SELECT id FROM tasks INDEXED BY {} AND end_order NOTNULL AND {}"
+                " ORDER BY end_order DESC LIMIT ?3",
+                owner ? "finished_by_owner WHERE owner = ?1" : "finished WHERE ?1 ISNULL",
+                isInPlace(2)),
+      owner, place, count);
 }
 
 TaskIds uncollectedIds(Database& database, std::string_view owner,
-                       const std::optional<std::string>& queue) {
+                       const std::optional<std::string>& queue,
+                       const std::optional<std::string>& place) {
   return database.column(
-      "SELECT id FROM tasks INDEXED BY uncollected WHERE owner = ?1 AND collected = 0"
-      " AND (?2 ISNULL OR queue = ?2) ORDER BY seq",
-      owner, queue);
+      formatted("SELECT id FROM tasks INDEXED BY uncollected WHERE owner = ?1 AND collected = 0"
+                " AND (?2 ISNULL OR queue = ?2) AND {} ORDER BY seq",
+                isInPlace(3)),
+      owner, queue, place);
 }
 
 void forEachTask(Database& database, const TaskFilter& filter,
@@ -140,7 +153,7 @@ void forEachTask(Database& database, const TaskFilter& filter,
     const int64_t before = page.empty() ? std::numeric_limits<int64_t>::max() : page.back().seq;
     page.clear();
     for (Query row = database.query(sql, before, filter.owner, filter.queue, statuses, filter.since,
-                                    floor, lastEnd);
+                                    floor, lastEnd, filter.place);
          row.next();) {
       page.push_back(readTask(row, database.home()));
     }

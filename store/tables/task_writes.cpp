@@ -6,6 +6,7 @@
 #include "store/tables/items.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/queues.hpp"
+#include "store/tables/successors.hpp"
 #include "store/tables/task_columns.hpp"
 
 namespace bg {
@@ -55,6 +56,7 @@ void insertTask(Transaction& transaction, Task& task, const Recipe& recipe) {
   insert.bind(Blob{encodeFields(recipe)});
   insert.execute();
   task.seq = transaction->lastRowId();
+  if (task.rerunOf) recordSuccessor(transaction, task);
 }
 
 void recordProgress(Transaction& transaction, std::string_view id, const Progress& progress,
@@ -64,11 +66,12 @@ void recordProgress(Transaction& transaction, std::string_view id, const Progres
       "UPDATE tasks SET phase = CASE WHEN stop_reason ISNULL THEN ?1 ELSE 'stopping' END,"
       " attempt = ?2, start_time = ?3, pid = ?4, output_pipe = ?5, slurm_job_id = ?6,"
       " slurm_node = ?7, bytes_unsaved = max(bytes_unsaved, ?8),"
-      " bytes_dropped = max(bytes_unsaved, ?8), slot = coalesce(?10, slot), ready_time = ?11"
+      " bytes_dropped = max(bytes_unsaved, ?8), slot = coalesce(?10, slot), ready_time = ?11,"
+      " restarts_asked = ?12"
       " WHERE id = ?9 AND status = 'running'",
       nameOf(progress.phase), progress.attempt, progress.startTime, placement.pid,
       placement.outputPipe, placement.slurmJobId, placement.slurmNode, progress.bytesUnsaved, id,
-      slot, progress.readyTime);
+      slot, progress.readyTime, progress.restartsAsked);
 }
 
 void rewriteTask(Transaction& transaction, const Task& task, const Recipe& recipe) {

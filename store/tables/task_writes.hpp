@@ -29,6 +29,7 @@ struct Progress {
   Placement placement;
   int64_t bytesUnsaved = 0;
   std::optional<int64_t> readyTime;
+  int restartsAsked = 0;
 
   bool operator==(const Progress&) const = default;
 };

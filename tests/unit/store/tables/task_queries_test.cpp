@@ -123,8 +123,8 @@ TEST_CASE_METHOD(ScratchStore, "no list or filter reads the history that it does
     INFO("filter " << &filter - filters.data());
     CHECK(isCheap([&](Database& store) { idsMatching(store, filter); }));
   }
-  CHECK(isCheap([](Database& store) { lastFinishedIds(store, "me", 20); }));
-  CHECK(isCheap([](Database& store) { lastFinishedIds(store, std::nullopt, 20); }));
+  CHECK(isCheap([](Database& store) { lastFinishedIds(store, "me", {}, 20); }));
+  CHECK(isCheap([](Database& store) { lastFinishedIds(store, std::nullopt, {}, 20); }));
   CHECK(isCheap([](Database& store) { runningTaskIds(store, "me"); }));
   CHECK(isCheap([](Database& store) { uncollectedIds(store, "me", "q"); }));
   CHECK(isCheap([](Database& store) { newestTaskId(store, "me", ""); }));

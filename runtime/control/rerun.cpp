@@ -1,0 +1,130 @@
+#include "runtime/control/rerun.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <set>
+
+#include "runtime/control/item_sources.hpp"
+#include "runtime/tasks/lookup.hpp"
+#include "runtime/tasks/owner.hpp"
+#include "runtime/tasks/piped_input.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/successors.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+std::array<TaskIds*, 3> needsIn(Recipe& recipe) {
+  return {&recipe.after, &recipe.afterReady, &recipe.afterEnd};
+}
+
+void followDependencies(Database& database, const Task& earlier, Recipe& recipe) {
+  for (TaskIds* needs : needsIn(recipe)) {
+    for (std::string& needed : *needs) {
+      // A task may wait for its own predecessor, and its rerun must not wait for the task itself.
+      const TaskIds line = lineFrom(database, needed);
+      if (std::ranges::count(line, earlier.id) == 0) needed = line.back();
+    }
+    if (earlier.attempt == 0 && needs != &recipe.afterEnd) continue;
+    std::erase_if(*needs, [&](const std::string& needed) { return !taskExists(database, needed); });
+  }
+}
+
+}  // namespace
+
+LaunchRequest rerunRequest(Database& database, const std::string& id) {
+  const Task earlier = lookUp(database, id);
+  LaunchRequest request{.recipe = findRecipe(database, id).value_or(Recipe{}),
+                        .origin = earlier.origin,
+                        .rerunOf = id,
+                        .storedInput = database.home().input(id)};
+  Recipe& recipe = request.recipe;
+  request.owner = currentOwner(recipe.owner);
+  if (recipe.at <= unixMillis()) recipe.at.reset();
+  if (recipe.input == Recipe::kPipedInput && !needsItsPipe(database.home(), id, recipe))
+    recipe.input.reset();
+  if (earlier.itemsJson) {
+    request.items = itemsOfBatch(id);
+    request.lineItems = earlier.lineItems.value_or(ItemCounts::fromJson(*earlier.itemsJson).total);
+  }
+  followDependencies(database, earlier, recipe);
+  return request;
+}
+
+void checkRerun(Database& database, const LaunchRequest& request) {
+  const std::string id = request.rerunOf.value_or("");
+  const Recipe& recipe = request.recipe;
+  for (const TaskIds* needs : {&recipe.after, &recipe.afterReady}) {
+    for (const std::string& needed : *needs) {
+      if (taskExists(database, needed)) continue;
+      throw Error(formatted(
+          "Cannot rerun {0}: it never started, and its dependency {1} has been cleaned away. Give "
+          "bg-run --rerun {0} new ones with --after ID, or use --no-after",
+          id, needed));
+    }
+  }
+  const bool piped = recipe.input == Recipe::kPipedInput && request.redirectedInput < 0;
+  if (piped ||
+      (recipe.input == Recipe::kStoredInput && access(request.storedInput.c_str(), F_OK) != 0)) {
+    throw Error(
+        formatted("Cannot rerun {0}: its input is gone, {1}. Give it again, with bg-run --rerun "
+                  "{0} --stdin -",
+                  id, piped ? "since it was a pipe" : "as a durable task's is at its end"));
+  }
+}
+
+Reruns::Reruns(Database& database, const TaskIds& oldestFirst, Kind kind)
+    : database_(database), kind_(kind) {
+  std::set<std::string> chosen(oldestFirst.begin(), oldestFirst.end());
+  std::set<std::string> seen;
+  // Depth first, since an edit can make a task wait for a newer one.
+  const std::function<void(const std::string&)> add = [&](const std::string& id) {
+    if (!seen.insert(id).second) return;
+    LaunchRequest request = rerunRequest(database, id);
+    checkRerun(database, request);
+    for (const TaskIds* needs : needsIn(request.recipe)) {
+      // Any end will do for --after-end, so a failure there is not in the way.
+      const bool redoesFailures = kind == Kind::Resumed && needs != &request.recipe.afterEnd;
+      for (const std::string& needed : *needs) {
+        const Status status = lookUp(database, needed).status();
+        const bool failed = status == Status::Failed || status == Status::Killed;
+        if (chosen.contains(needed) || (redoesFailures && failed)) add(needed);
+      }
+    }
+    order_.push_back(id);
+  };
+  std::ranges::for_each(oldestFirst, add);
+}
+
+LaunchRequest Reruns::request(const std::string& id) {
+  LaunchRequest request = rerunRequest(database_, id);
+  request.onlyAsFirstRerun = kind_ != Kind::Named;
+  for (TaskIds* needs : needsIn(request.recipe)) {
+    for (std::string& needed : *needs) {
+      if (const auto holder = keyHolders_.find(needed); holder != keyHolders_.end())
+        needed = holder->second;
+    }
+  }
+  if (kind_ != Kind::Resumed) return request;
+  const Task earlier = lookUp(database_, id);
+  request.owner = earlier.owner;
+  request.recipe.jobs = earlier.jobs;
+  request.recipe.delay = 0ms;
+  request.recipe.at.reset();
+  if (earlier.itemsJson)
+    request.items = itemsOfBatch(id, {.statuses = {"waiting", "running", "failed", "killed"}});
+  return request;
+}
+
+Launch Reruns::launch(const LaunchRequest& request) {
+  Launch launch = launchTask(database_.home(), request);
+  if (launch.instead == Launch::Instead::KeyHolder)
+    keyHolders_[request.rerunOf.value_or("")] = launch.id;
+  return launch;
+}
+
+}  // namespace bg
