@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <map>
+
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 #include "store/base/strings.hpp"
@@ -19,24 +21,56 @@ bool isSupervisor(const Process& process) {
   return file.starts_with(kSupervisorName) || file.starts_with(kTerminalName);
 }
 
-std::vector<Process> childrenOf(const Process& parent, int subreaper) {
-  std::vector<Process> children;
-  const std::string threads = formatted("/proc/{}/task/", parent.pid);
-  for (const std::string& thread : listDirectory(threads)) {
-    const std::string pids = tryReadFile(threads + thread + "/children").value_or("");
-    for (const std::string_view pid : split(pids, ' ')) {
-      std::optional<Process> child = findProcess(static_cast<int>(toInteger(pid).value_or(0)));
+/// Finds children for one walk of a tree.
+class ChildFinder {
+ public:
+  explicit ChildFinder(int subreaper) : subreaper_(subreaper) {}
+
+  std::vector<Process> childrenOf(const Process& parent) {
+    std::vector<Process> children;
+    for (const int pid : pidsBelow(parent)) {
+      std::optional<Process> child = findProcess(pid);
       // The pid may have been reused since it was listed.
-      if (child && (child->parent == parent.pid || child->parent == subreaper) &&
+      if (child && (child->parent == parent.pid || child->parent == subreaper_) &&
           !isSupervisor(*child)) {
         children.push_back(std::move(*child));
       }
     }
+    // And so may the parent's, in which case these are a stranger's children.
+    if (!children.empty() && !parent.exists()) children.clear();
+    return children;
   }
-  // And so may the parent's, in which case these are a stranger's children.
-  if (!children.empty() && !parent.exists()) children.clear();
-  return children;
-}
+
+ private:
+  std::vector<int> pidsBelow(const Process& parent) {
+    std::vector<int> pids;
+    bool listed = false;
+    const std::string threads = formatted("/proc/{}/task/", parent.pid);
+    for (const std::string& thread : listDirectory(threads)) {
+      const std::optional<std::string> list = tryReadFile(threads + thread + "/children");
+      if (!list) continue;
+      listed = true;
+      for (const std::string_view pid : split(*list, ' ')) {
+        pids.push_back(static_cast<int>(toInteger(pid).value_or(0)));
+      }
+    }
+    // A kernel without CONFIG_PROC_CHILDREN has no such lists, but every process names its parent.
+    return listed || !parent.exists() ? pids : byParent()[parent.pid];
+  }
+
+  std::map<int, std::vector<int>>& byParent() {
+    if (!byParent_.empty()) return byParent_;
+    for (const std::string& name : listDirectory("/proc")) {
+      const std::optional<int64_t> pid = toInteger(name);
+      const std::optional<Process> found = pid ? findProcess(static_cast<int>(*pid)) : std::nullopt;
+      if (found) byParent_[found->parent].push_back(found->pid);
+    }
+    return byParent_;
+  }
+
+  int subreaper_;
+  std::map<int, std::vector<int>> byParent_;
+};
 
 }  // namespace
 
@@ -50,7 +84,8 @@ TaskMark taskMarkOf(int pid) {
 }
 
 std::vector<Process> descendantsOf(const Process& root, std::string_view taskId) {
-  std::vector<Process> found = childrenOf(root, root.pid);
+  ChildFinder finder(root.pid);
+  std::vector<Process> found = finder.childrenOf(root);
   std::erase_if(found, [taskId](const Process& child) {
     if (taskId.empty()) return false;
     const TaskMark mark = taskMarkOf(child.pid);
@@ -58,7 +93,7 @@ std::vector<Process> descendantsOf(const Process& root, std::string_view taskId)
            access(Home(mark.home).output(mark.id).c_str(), F_OK) == 0;
   });
   for (size_t next = 0; next < found.size(); ++next) {
-    for (Process& child : childrenOf(found[next], root.pid)) found.push_back(std::move(child));
+    for (Process& child : finder.childrenOf(found[next])) found.push_back(std::move(child));
   }
   return found;
 }
