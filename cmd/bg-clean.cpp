@@ -4,6 +4,7 @@
 #include "cmd/hook/conversation.hpp"
 #include "cmd/views/slips.hpp"
 #include "runtime/control/cleaning.hpp"
+#include "runtime/control/failure_guard.hpp"
 #include "runtime/tasks/listing.hpp"
 #include "runtime/tasks/lookup.hpp"
 #include "runtime/tasks/owner.hpp"
@@ -19,7 +20,10 @@ constexpr Manual kManual{
     .usage = "[options] ID...\n[options] --older-than DUR | --keep N | --all",
     .description =
         "Gives the disk space back, and works on a full disk. A running task is never deleted. "
-        "--all spares tasks whose notification is still pending, unless --force is given.",
+        "--all spares tasks whose notification is still pending.\n"
+        "For 30 days, another owner's failed or killed task stays until that owner's bg-wait has "
+        "collected it. --keep also leaves the failures that nobody has heard of: for 30 days, and "
+        "the latest of each name for good. IDs and --force spare nothing.",
     .examples = R"(bg-clean --older-than 7d
 bg-clean --owner cron --keep 100 --quiet
 bg-clean --all --status completed --dry-run
@@ -66,10 +70,15 @@ class Sweep {
     // Cleaning may itself have left an owner without tasks.
     if (!selection_.quiet) warnIfOwnerUnknown(cleaner_.database(), selection_.filter.owner);
     int64_t toKeep = selection_.keep.value_or(0);
+    // --owner only filters: to name an owner is not to have heard of its failures.
+    FailureGuard guard(currentOwner(std::nullopt), selection_.keep.has_value());
     forEachMatch(cleaner_.database(), selection_.filter, [&](const Task& task) {
-      if (task.running() || toKeep-- > 0) return true;
-      if (task.endTime > selection_.endedBefore.value_or(INT64_MAX)) return true;
-      if (task.pending && selection_.all && !selection_.force) {
+      if (task.running()) return true;
+      const bool guarded = !selection_.force && guard.spares(task);
+      if (toKeep-- > 0 || task.endTime > selection_.endedBefore.value_or(INT64_MAX)) return true;
+      if (guarded) {
+        ++sparedFailures_;
+      } else if (task.pending && selection_.all && !selection_.force) {
         ++spared_;
       } else {
         take(task);
@@ -86,6 +95,11 @@ class Sweep {
                      counted(taken_, "task"), sizeText(bytes_)));
     if (unread_ > 0)
       remark(formatted("That includes {}.\n", counted(unread_, "pending notification")));
+    if (sparedFailures_ > 0) {
+      remark(formatted(
+          "Spared {} that no wait of the owner has collected. Give their IDs, or add --force.\n",
+          counted(sparedFailures_, "failure")));
+    }
     if (spared_ > 0) {
       remark(
           formatted("Spared {} with a pending notification. Run bg-inbox first, or add --force.\n",
@@ -110,6 +124,7 @@ class Sweep {
   int64_t taken_ = 0;
   int64_t unread_ = 0;
   int64_t spared_ = 0;
+  int64_t sparedFailures_ = 0;
   int64_t bytes_ = 0;
 };
 
@@ -131,7 +146,8 @@ int clean(CommandLine& line) {
   line.option("--owner OWNER", "Only this owner's tasks. Default: every owner's.", filter.owner,
               parseName);
   line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
-  line.flag("--force", "Let --all delete tasks whose notification is pending.", selection.force);
+  line.flag("--force", "Also delete pending notifications and uncollected failures.",
+            selection.force);
   line.flag("--dry-run", "Only print the IDs that would go.", selection.dryRun);
   line.flag("--quiet", "Print nothing unless something is wrong.", selection.quiet);
   const std::vector<std::string> texts = line.parse();

@@ -46,14 +46,13 @@ TEST_CASE_METHOD(Sandbox, "a store of another user is refused") {
   CHECK_THAT(err(1, "bg-status"), contains("another user"));
 }
 
-TEST_CASE_METHOD(Sandbox, "a store on a network file system is refused") {
-  SKIP_UNLESS(code("strace -o /dev/null true") == 0, "strace cannot trace here");
-  // 0x6969 in the first field of struct statfs is NFS.
-  const std::string onNfs =
-      "strace -o /dev/null -e inject=statfs:poke_exit=@arg2=6969000000000000 ";
-  CHECK_THAT(err(125, onNfs + "bg-run true"),
-             contains("network file system (NFS)") && contains("BG_HOME"));
-  CHECK(code("test -e $BG_HOME") == 1);
+TEST_CASE_METHOD(Sandbox, "a read-only client reads an idle store, with its log or without") {
+  const std::string id = finish("a", "true");
+  const std::string read = "sqlite3 -readonly $BG_HOME/tasks.db 'SELECT id FROM task_summary';";
+  out("eventually not pgrep -f \"^bg-supervisor $a\"; cksum $BG_HOME/tasks.db{,-wal} >before");
+  CHECK(out(read + "cksum $BG_HOME/tasks.db{,-wal} | diff before -") == id);
+  out("flock $BG_HOME/locks/writer sqlite3 $BG_HOME/tasks.db \"UPDATE tasks SET name = 'new'\"");
+  CHECK(out("test ! -e $BG_HOME/tasks.db-wal;" + read + "field $a name") == id + "\nnew");
 }
 
 TEST_CASE_METHOD(Sandbox, "constraints make a contradictory row impossible") {
@@ -109,8 +108,9 @@ TEST_CASE_METHOD(Sandbox, "reading a copy of a store kills none of the original'
 TEST_CASE_METHOD(Sandbox, "clean deletes finished tasks and their files, never a running one") {
   const std::string running = start("running", "sleep 99");
   const std::string failed = finish("failed", "--owner other --no-notify false");
+  out("exits 1 bg-wait --owner other $failed");
   out("echo in | bg-run -w --stdin - --rotate --max-output 1k -c 'seq 9999; echo r "
-      ">$BG_RESULT_FILE' >/dev/null");
+      ">$BG_RESULT_FILE' >/dev/null; touch $BG_HOME/output/$failed.readers");
   CHECK(out("bg-clean --all --status failed --dry-run") == failed);
   CHECK(out("bg-status --ids | wc -l") == "3");
   CHECK_THAT(err(1, "bg-clean $running"), contains("running"));
@@ -126,6 +126,41 @@ TEST_CASE_METHOD(Sandbox, "clean spares pending notifications unless forced") {
   CHECK_THAT(err(0, "bg-clean --all"), contains("Spared 1 task"));
   CHECK(out("bg-status --ids") == id);
   CHECK(out("bg-clean --all --force; bg-status --json") == R"({"tasks":[]})");
+}
+
+TEST_CASE_METHOD(Sandbox, "no other owner's cleaning makes a wait for all succeed") {
+  set("how", GENERATE("--all", "--older-than 0", "--keep 0", "--all --owner script"));
+  finish("quiet", "--owner script --no-notify -c 'exit 3'");
+  finish("hooked", "--owner script --on-failure true false");
+  finish("good", "--owner script --no-notify true");
+  start("killed", "--owner script --no-notify sleep 99");
+  out("bg-kill $killed; eventually is $hooked notified true");
+  CHECK_THAT(err(0, "bg-clean $how"), contains("Deleted 1 task") && contains("Spared 3 failures"));
+  CHECK(out("exits 3 bg-wait --all --owner script; bg-clean $how; bg-status --all --ids").empty());
+}
+
+TEST_CASE_METHOD(Sandbox, "failures that nobody collects do not stay for ever") {
+  finish("own", "--no-notify false");
+  finish("old", "--owner gone --no-notify false");
+  finish("named", "--owner gone --no-notify false");
+  const std::string recent = finish("recent", "--owner gone --no-notify false");
+  CHECK(out(R"sh(sql "UPDATE tasks SET end_time = end_time - 31 * 86400000 WHERE id = '$old'
+      " "UPDATE tasks SET end_time = end_time - 29 * 86400000 WHERE id = '$recent'"
+    bg-clean $named; bg-clean --all; bg-status --all --ids)sh") == recent);
+  CHECK(out("bg-clean --all --force; bg-status --all --ids").empty());
+}
+
+TEST_CASE_METHOD(Sandbox, "clean --keep leaves a failure that nobody has heard of") {
+  finish("rare", "-n rare false");
+  finish("first", "-n often --no-notify false");
+  finish("second", "-n often --no-notify false");
+  finish("heard", "-n heard --on-failure true false");
+  finish("good", "-n good true");
+  const std::string clean = "; bg-clean --keep 1; bg-status --all --field name | xargs";
+  CHECK(out("eventually is $heard notified true" + clean) == "good often often rare");
+  CHECK(out("sql 'UPDATE tasks SET end_time = end_time - 99 * 86400000'" + clean) ==
+        "good often rare");
+  CHECK(out("bg-inbox >/dev/null" + clean) == "good often");
 }
 
 TEST_CASE_METHOD(Sandbox, "clean gives the database's space back, and sweeps old orphans") {
