@@ -6,6 +6,7 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/model/home.hpp"
 
 namespace bg::setup_command {
 namespace {
@@ -49,6 +50,11 @@ Json describe(const SetupTarget& target) {
   return facts;
 }
 
+/// A plugin is of no use where no task can be recorded.
+void requireUsableStore() {
+  static_cast<void>(Home::locate().checkUsable());
+}
+
 int list(bool json) {
   Json all = Json::array();
   bool failed = false;
@@ -64,10 +70,12 @@ int list(bool json) {
     if (!known) warn(facts["error"].get<std::string>());
   }
   if (json) printLine(jsonText({{"targets", all}}));
+  requireUsableStore();
   return failed ? 1 : 0;
 }
 
 void change(const SetupTarget& target, bool remove, Changes& changes) {
+  if (!remove) requireUsableStore();
   if (target.state() == (remove ? SetupState::Absent : SetupState::Current)) return;
   if (remove) return target.remove(changes);
   if (target.needsProgram && !findProgram(target.program)) {

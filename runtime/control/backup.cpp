@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 #include <filesystem>
@@ -61,11 +62,25 @@ void addFile(BackupWriter& backup, const std::string& path, const OutputFile& fi
   } while (from < file.end());
 }
 
-void addFilesOf(const std::string& id, const Home& home, BackupWriter& backup) {
-  if (const auto output = OutputFile::open(home, id)) addFile(backup, home.output(id), *output);
-  // The labels after the output, so that they cover it.
-  for (const std::string& path :
-       {home.labels(id), home.times(id), home.attempts(id), home.screen(id), home.input(id)}) {
+/// False for the output and its start, which are read together, and for what is only a lock, a
+/// draft or a copy, or belongs to a run that a restore ends.
+bool isKeptAsItIs(const std::string& path, const Home& home, const std::string& id) {
+  const std::array others{home.output(id), home.readers(id), home.scratch(id), home.outcome(id)};
+  struct stat facts {};
+  return std::ranges::count(others, path) == 0 && !path.starts_with(home.result(id)) &&
+         !path.ends_with('~') && lstat(path.c_str(), &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+void addFilesOf(TaskIds ids, const Home& home, BackupWriter& backup) {
+  for (const std::string& id : ids) {
+    if (const auto output = OutputFile::open(home, id)) addFile(backup, home.output(id), *output);
+  }
+  std::ranges::sort(ids);
+  // After the outputs, so that the files which describe them cover all that was taken.
+  for (const std::string& name : listDirectory(home.outputs())) {
+    const std::string id = name.substr(0, name.find('.'));
+    const std::string path = home.outputs() + '/' + name;
+    if (!std::ranges::binary_search(ids, id) || !isKeptAsItIs(path, home, id)) continue;
     Fd file = tryOpen(path, O_RDONLY);
     if (!file && errno == ENOENT) continue;
     struct stat facts {};
@@ -77,6 +92,7 @@ void addFilesOf(const std::string& id, const Home& home, BackupWriter& backup) {
 void extractFiles(BackupReader& backup, const Home& into) {
   std::string path;
   Fd file;
+  int64_t end = 0;
   backup.forEachPiece([&](const FilePiece& piece) {
     const std::string id = piece.name.substr(0, piece.name.find('.'));
     if (!isTaskId(id) || piece.name.find('/') != std::string::npos) {
@@ -89,7 +105,11 @@ void extractFiles(BackupReader& backup, const Home& into) {
       if (piece.offset > 0 && !publishOutputStart(into, id, start, start)) {
         throw SystemError("create", into.outputStart(id));
       }
+    } else if (piece.offset != end) {
+      throw Error(formatted("Cannot restore the file '{}': a piece of it is missing or misplaced",
+                            visible(piece.name)));
     }
+    end = piece.offset + std::ssize(piece.bytes);
     writeAll(file.get(), piece.bytes, path);
   });
 }
@@ -170,7 +190,7 @@ int64_t backUp(const Home& home, const std::string& path) {
   const std::string draft = folder.path() + "/backup";
   BackupWriter backup(database, draft, path);
   const TaskIds ids = backup.taskIds();
-  for (const std::string& id : ids) addFilesOf(id, home, backup);
+  addFilesOf(ids, home, backup);
   backup.finish();
   publishFile(draft, path);
   return std::ssize(ids);
@@ -200,7 +220,7 @@ Restoration restore(const Home& home, const std::string& path) {
   }
   if (restoration.withOutputs) publishFile(draft.outputs(), home.outputs());
   publishFile(draft.database(), home.database());
-  home.keepReserve();
+  keepReserve(home);
   return restoration;
 }
 

@@ -20,34 +20,17 @@ constexpr size_t kBatchTasks = 512;
 // A younger file may belong to a launch that has not committed its row yet.
 constexpr int64_t kOrphanAgeSeconds = 3600;
 
-/// False if the disk was too full for `work`.
-template <typename Work>
-bool fits(const Work& work) {
-  try {
-    work();
-    return true;
-  } catch (const StoreError& error) {
-    if (error.cause() != StoreError::Cause::Full) throw;
-    return false;
-  }
-}
-
-void deleteWithFiles(Database& database, const TaskIds& ids) {
-  deleteFinishedTasks(database, ids);
+TaskIds deleteWithFiles(Database& database, const TaskIds& ids) {
+  TaskIds deleted = deleteFinishedTasks(database, ids);
   // Only now: a crash must not leave a row without its output.
-  for (const std::string& id : ids) {
+  for (const std::string& id : deleted) {
     database.home().removeTaskFiles(id);
     unlink(resultCopyPath(database.home(), id).c_str());
   }
+  return deleted;
 }
 
 }  // namespace
-
-Cleaner::Cleaner(const Home& home) : home_(home) {
-  if (fits([&] { database_.emplace(home); })) return;
-  unlink(home.reserve().c_str());
-  database_.emplace(home);
-}
 
 void Cleaner::remove(const std::string& id) {
   batch_.push_back(id);
@@ -58,24 +41,35 @@ void Cleaner::flush() {
   const TaskIds ids = std::exchange(batch_, {});
   if (ids.empty()) return;
   deletedAny_ = true;
-  if (fits([&] { deleteWithFiles(database(), ids); })) return;
-  // One at a time needs the least log space, and each makes room for the next.
-  unlink(home_.reserve().c_str());
-  for (const std::string& id : ids) {
-    if (fits([&] { deleteWithFiles(database(), {id}); })) continue;
-    // Something else took the reserve. The only room left is that of the doomed output itself.
-    for (const std::string& doomed : ids) unlink(home_.output(doomed).c_str());
-    deleteWithFiles(database(), {id});
+  TaskIds deleted;
+  if (!fitsOnDisk([&] { deleted = deleteWithFiles(database_, ids); })) {
+    releaseReserve(home_);
+    // One at a time needs the least log space, and each makes room for the next.
+    for (const std::string& id : ids) {
+      const auto deleteOne = [&] {
+        if (!deleteWithFiles(database_, {id}).empty()) deleted.push_back(id);
+      };
+      if (fitsOnDisk(deleteOne)) continue;
+      // Something else took the reserve. The only room left is that of the doomed files themselves.
+      for (const std::string& doomed : ids) home_.removeTaskFiles(doomed);
+      deleteOne();
+    }
   }
+  // Last, when the files have made room.
+  for (const std::string& id : deleted) discardItems(database_, id);
 }
 
 void Cleaner::finish(bool sweep) {
   flush();
   if (!database().exists()) return;
+  if (diskIsFull(home_)) releaseReserve(home_);
   sweepSurroundings(database());
   if (sweep) sweepOrphans();
-  if (deletedAny_) fits([&] { shrinkDatabase(database()); });
-  home_.keepReserve();
+  // An earlier cleaning may have had no room for this.
+  if (deletedAny_ || diskIsFull(home_)) fitsOnDisk([&] { shrinkDatabase(database()); });
+  // A supervisor of an earlier release cannot borrow, and may be waiting for room to record its
+  // end.
+  keepReserve(home_, diskIsFull(home_) ? kReserveBytes / 2 : kReserveBytes);
 }
 
 void Cleaner::sweepOrphans() {
@@ -83,7 +77,7 @@ void Cleaner::sweepOrphans() {
     // In this order: a launch holds its lifeline until its row is there.
     if (isSupervised(home_, id) || taskExists(database(), id)) continue;
     deletedAny_ = true;
-    fits([&] { deleteItems(database(), id); });
+    fitsOnDisk([&] { discardItems(database(), id); });
   }
   for (const std::string& folder : {home_.outputs(), home_.lifelines()}) {
     for (const std::string& name : listDirectory(folder)) {

@@ -10,10 +10,9 @@ namespace bg {
 /// Deletes finished tasks and their files, in batches, also on a full disk.
 class Cleaner {
  public:
-  /// Connects to the store, giving up the reserve if the disk is too full even for that.
-  explicit Cleaner(const Home& home);
+  explicit Cleaner(const Home& home) : home_(home), database_(home) {}
 
-  Database& database() { return *database_; }
+  Database& database() { return database_; }
 
   /// The task is deleted now or by a later call.
   void remove(const std::string& id);
@@ -27,7 +26,7 @@ class Cleaner {
   void sweepOrphans();
 
   Home home_;
-  std::optional<Database> database_;
+  Database database_;
   TaskIds batch_;
   bool deletedAny_ = false;
 };

@@ -1,8 +1,9 @@
 #include "runtime/control/store_check.hpp"
 
-#include <unistd.h>
+#include <filesystem>
 
 #include "runtime/control/stray_control.hpp"
+#include "runtime/output/reader.hpp"
 #include "runtime/tasks/kept_outcome.hpp"
 #include "runtime/tasks/lost_tasks.hpp"
 #include "runtime/tasks/strays.hpp"
@@ -19,7 +20,8 @@ namespace {
 /// Most errors about the store are a cause and then, in a sentence of its own, a remedy.
 StoreProblem problemOf(const Error& error, const Home& home) {
   const std::string text = error.what();
-  const size_t end = text.rfind(". ");
+  // The paths in a command may have full stops of their own.
+  const size_t end = text.rfind(". ", text.find(", run: "));
   if (end != std::string::npos && !text.ends_with("bg-store check")) {
     return {text.substr(0, end), text.substr(end + 2)};
   }
@@ -35,7 +37,9 @@ class StoreCheck {
 
   std::vector<StoreProblem> run() {
     try {
-      if (home_.checkUsable()) checkDatabase();
+      if (!home_.checkUsable()) return {};
+      checkRoom();
+      checkDatabase();
     } catch (const StoreError& error) {
       problems_.push_back(error.cause() == StoreError::Cause::Corrupt ? corruption(error)
                                                                       : problemOf(error, home_));
@@ -47,6 +51,16 @@ class StoreCheck {
   }
 
  private:
+  void checkRoom() {
+    // Only a try finds a quota.
+    const bool overQuota = !keepReserve(home_) && errno == EDQUOT;
+    if (!overQuota && !diskIsFull(home_)) return;
+    problems_.push_back({formatted("The disk of {} is full{}, so output is not saved and no task "
+                                   "can start",
+                                   home_.root(), overQuota ? " up to your quota" : ""),
+                         "Free some space, for example with: bg-clean --all"});
+  }
+
   void checkDatabase() {
     Database database(home_);
     if (database.exists()) {
@@ -69,9 +83,11 @@ class StoreCheck {
                         home_.database()),
               "Run: " + shellQuoted({"bg-store", "restore", home_.database()})};
     } catch (const Error&) {
+      // A link to the store must stay, and leads to the new one.
+      const std::string folder = std::filesystem::canonical(home_.root());
       return {problemOf(error, home_).what,
               "Run bg-store restore FILE with a backup. Without one, start a new store: " +
-                  shellQuoted({"mv", "-T", home_.root(), home_.root() + ".corrupt"})};
+                  shellQuoted({"mv", "-T", folder, folder + ".corrupt"})};
     }
   }
 
@@ -92,16 +108,16 @@ class StoreCheck {
     constexpr size_t kMostNamed = 20;
     TaskIds ids;
     forEachTask(database, {}, [&](const Task& task) {
-      if (access(task.outputPath.c_str(), F_OK) != 0 && taskExists(database, task.id)) {
-        ids.push_back(task.id);
-      }
+      const std::optional<OutputFile> output = OutputFile::open(home_, task.id);
+      const bool whole = output && output->end() >= task.output.written;
+      if (!whole && taskExists(database, task.id)) ids.push_back(task.id);
       return true;
     });
     if (ids.empty()) return;
     const std::string count = counted(std::ssize(ids), "task");
     ids.resize(std::min(ids.size(), kMostNamed));
     problems_.push_back(
-        {formatted("The output of {} is missing from {}", count, home_.outputs()),
+        {formatted("The output of {} is missing from {}, or cut short", count, home_.outputs()),
          "Run bg-store restore FILE with a backup, or forget them: bg-clean " + joined(ids, " ")});
   }
 

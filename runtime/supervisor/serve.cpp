@@ -6,7 +6,7 @@
 #include "runtime/supervisor/completion_hook.hpp"
 #include "runtime/supervisor/supervisor.hpp"
 #include "store/base/error.hpp"
-#include "store/tables/items.hpp"
+#include "store/tables/deletion.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -18,7 +18,7 @@ void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
   try {
     Database database(home, Database::Access::Supervisor);
     if (taskExists(database, id)) return;
-    deleteItems(database, id);
+    if (discardItems(database, id)) shrinkDatabase(database);
   } catch (const Error&) {
     // The launcher has met the same fault and reported it.
   }
@@ -48,6 +48,13 @@ bool supervise(Handoff launcher) {
   usePrivateUmask();
 
   const bool launches = assignment->role == Assignment::Role::Launch;
+  if (launches && diskIsFull(home)) {
+    launcher.send(Readiness{
+        .error = formatted("Cannot start the task in {}: the disk is full. Free some space, for "
+                           "example with bg-clean",
+                           home.root())});
+    return true;
+  }
   // Even at its launch, since the way into its scope has changed the environment.
   if (assignment->durable) enterSurroundings(*assignment);
   if (assignment->role == Assignment::Role::Hook) {

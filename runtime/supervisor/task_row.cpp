@@ -26,7 +26,6 @@ constexpr Millis kLongestBackOff = 1s;
 
 // How long a fault must last to count as permanent.
 constexpr Millis kFaultPatience = 2s;
-constexpr Millis kFullDiskPatience = 30s;
 
 /// The supervisor's loop is over by now, so these stay pending.
 bool signalledToEnd() {
@@ -71,9 +70,9 @@ bool TaskRow::attempt(Millis patience, const std::function<void(Database&)>& wor
 bool TaskRow::insist(const std::function<void(Database&)>& work) {
   for (Instant faultSince = now(); !attempt(kToolPatience, work);) {
     if (lastCause_ == StoreError::Cause::Busy) faultSince = now();
-    const Millis patience =
-        lastCause_ == StoreError::Cause::Full ? kFullDiskPatience : kFaultPatience;
-    if (gone_ || now() >= faultSince + patience || signalledToEnd()) return false;
+    // A quota does not show in the free space, so no transaction has borrowed the reserve.
+    if (lastCause_ == StoreError::Cause::Full && !diskIsFull(home_)) releaseReserve(home_);
+    if (gone_ || now() >= faultSince + kFaultPatience || signalledToEnd()) return false;
     poll(nullptr, 0, pollTimeout(retryAt_));
   }
   return true;
@@ -156,6 +155,7 @@ bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& resul
     }
   };
   while (!insist(writeWhatFits) || !hasRow) {
+    const ReserveLoan loan(home_);
     // With nowhere at all to put the outcome, it is worth waiting for while the row may come back.
     if (keepOutcome(home_, ended, result) || gone_ || !hasRow || signalledToEnd()) break;
   }

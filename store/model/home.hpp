@@ -19,18 +19,17 @@ class Home {
   /// $BG_HOME, else $XDG_STATE_HOME/bg, else ~/.local/state/bg. Touches no file.
   static Home locate();
 
-  /// Whether the folder exists. Throws if it is another user's or on an unsafe file system.
+  /// Whether the folder exists. Throws if it is another user's, or if it is or would be on an
+  /// unsafe file system.
   [[nodiscard]] bool checkUsable() const;
 
-  /// Makes the folders that are missing, after the same checks.
+  /// Makes the folders that are missing, after the same checks. Where a link leads to nothing,
+  /// makes its target.
   void create() const;
 
   /// From now on, in this process and its forks, every Home of this name means the folder that has
   /// the name now, wherever it is moved. Once that is deleted, its paths lead nowhere.
   void follow() const;
-
-  /// Sets aside a little disk space, if there is any, for cleaning up on a full disk.
-  void keepReserve() const;
 
   /// Deletes what a task keeps only while it runs.
   void removeRunFiles(std::string_view id) const;
@@ -66,6 +65,7 @@ class Home {
   [[nodiscard]] std::string input(std::string_view id) const { return file(id, ".stdin"); }
   [[nodiscard]] std::string result(std::string_view id) const { return file(id, ".result"); }
   [[nodiscard]] std::string outcome(std::string_view id) const { return file(id, ".outcome"); }
+  [[nodiscard]] std::string readers(std::string_view id) const { return file(id, ".readers"); }
 
  private:
   [[nodiscard]] std::string file(std::string_view id, std::string_view suffix) const;

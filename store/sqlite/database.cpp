@@ -4,10 +4,10 @@
 #include <SQLiteCpp/Statement.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "store/base/error.hpp"
+#include "store/sqlite/file_uri.hpp"
 #include "store/sqlite/migrations.hpp"
 #include "store/sqlite/tuning.hpp"
 
@@ -18,6 +18,9 @@ namespace {
 constexpr int kLogFrameLimit = 48;
 constexpr int kHurriedLogFrameLimit = 128;
 constexpr int kBulkLogFrameLimit = 1024;
+
+// With more than this free, the largest transaction fits twice: in the log and in the database.
+constexpr int64_t kTightDiskBytes = int64_t{64} << 20;
 
 uint64_t inodeOf(const std::string& path) {
   struct stat facts {};
@@ -55,12 +58,6 @@ void refuseLongPath(const Home& home) {
                 home.root(), length, kLongestRoot));
 }
 
-bool diskIsFull(const std::string& folder) {
-  struct statvfs facts {};
-  return statvfs(folder.c_str(), &facts) == 0 && facts.f_blocks > 0 &&
-         facts.f_bavail * facts.f_frsize < 65536;
-}
-
 }  // namespace
 
 Database::Database(Home home, Access access, Millis patience)
@@ -83,8 +80,7 @@ void Database::connect() {
     inode_ = inodeOf(path);
   }
   if (exists()) {
-    open(path, SQLite::OPEN_READWRITE);
-    const int version = schemaVersion(*this);
+    const int version = openStore();
     if (version > 0 || access_ == Access::Create || hasTasksTable(*this)) {
       // A store restored from a backup of its database may lack the rest.
       if (access_ != Access::Supervisor && access(home_.locks().c_str(), F_OK) != 0) home_.create();
@@ -107,9 +103,32 @@ void Database::connect() {
   migrate(*this);
 }
 
+// The first connection to a store makes the log's index anew, and so needs room even to read.
+int Database::openStore() {
+  const auto tryToOpen = [this]() -> std::optional<int> {
+    if (indexMayFault(home_)) return std::nullopt;
+    try {
+      open(home_.database(), SQLite::OPEN_READWRITE);
+      return schemaVersion(*this);
+    } catch (const StoreError& error) {
+      if (error.cause() != StoreError::Cause::Full) throw;
+      return std::nullopt;
+    }
+  };
+  if (const std::optional<int> version = tryToOpen()) return *version;
+  const ReserveLoan loan(home_);
+  if (const std::optional<int> version = tryToOpen()) return *version;
+  // A connection that may not write the index builds one in its own memory. The file has to be
+  // there, and is made without a descriptor, whose close would drop this process's locks on it.
+  mknod((home_.database() + "-shm").c_str(), S_IFREG | 0600, 0);
+  open(fileUri(home_.database()) + "?readonly_shm=1", SQLite::OPEN_READONLY | SQLITE_OPEN_URI);
+  return schemaVersion(*this);
+}
+
 void Database::open(const std::string& name, int flags) {
   statements_.clear();
   connection_.reset();
+  lacksRoom_ = (flags & SQLite::OPEN_READONLY) != 0;
   try {
     connection_ = std::make_unique<SQLite::Database>(name, flags | SQLITE_OPEN_NOMUTEX);
   } catch (const SQLite::Exception& error) {
@@ -149,7 +168,7 @@ void Database::upgrade() {
     // None of these can change inside a transaction, and the first two not after a first table.
     if (schemaVersion(*this) == 0) {
       executeScript("PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL");
-      home_.keepReserve();
+      keepReserve(home_);
     }
     executeScript("PRAGMA journal_mode = WAL");
   }
@@ -209,6 +228,16 @@ void Database::restartLog() {
   // appending to a truncated one would.
   executeScript("PRAGMA journal_size_limit = 262144");
   writeNothing();
+  if (access(home_.reserve().c_str(), F_OK) != 0 && !diskIsFull(home_)) keepReserve(home_);
+}
+
+void Database::limitGrowth(std::optional<int64_t> bytes) {
+  if (!std::exchange(growthLimited_, bytes.has_value()) && !bytes) return;
+  constexpr int64_t kMostPages = (int64_t{1} << 30) - 1;
+  const auto pragma = [this](const char* sql) { return value<int64_t>(sql).value(); };
+  executeScript(formatted(
+      "PRAGMA max_page_count = {}",
+      bytes ? pragma("PRAGMA page_count") + *bytes / pragma("PRAGMA page_size") : kMostPages));
 }
 
 void Database::writeNothing() {
@@ -242,8 +271,9 @@ void Database::fail(int code, const char* message) const {
   };
   const int number = connection_ ? sqlite3_system_errno(connection_->getHandle()) : 0;
   const bool systemCallFailed = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
-  if (code == SQLITE_FULL ||
-      (systemCallFailed && (number == ENOSPC || number == EDQUOT || diskIsFull(home_.root())))) {
+  const bool noRoom = systemCallFailed &&
+                      (number == ENOSPC || number == EDQUOT || freeBytes(home_) < kReserveBytes);
+  if (code == SQLITE_FULL || noRoom || (lacksRoom_ && code == SQLITE_READONLY)) {
     throw failure(Cause::Full, "the disk is full. Free some space, for example with bg-clean");
   }
   if (code == SQLITE_IOERR && (number == EFBIG || errno == EFBIG)) {
@@ -271,6 +301,7 @@ Transaction::Transaction(Database& database, Durability durability, Millis patie
     : database_(database),
       logFrameLimit_(durability == Durability::Bulk ? kBulkLogFrameLimit : kLogFrameLimit) {
   const Instant deadline = now() + patience;
+  if (database.lacksRoom_) database.openStore();
   // This also loads the schema, before the lock is taken.
   database.executeScript(durability == Durability::Synced ? "PRAGMA synchronous = FULL"
                                                           : "PRAGMA synchronous = NORMAL");
@@ -286,14 +317,29 @@ Transaction::Transaction(Database& database, Durability durability, Millis patie
   database.writeDeadline_ = deadline;
   try {
     database.execute("BEGIN IMMEDIATE");
+    if (lock_) fitToDisk(durability);
   } catch (const StoreError&) {
+    database.connection_->tryExec("ROLLBACK");
     database.writeDeadline_.reset();
     throw;
   }
 }
 
+// A log that holds more than the database has room for could never be emptied again.
+void Transaction::fitToDisk(Durability durability) {
+  const int64_t available = freeBytes(database_.home());
+  onTightDisk_ = available < kTightDiskBytes;
+  if (!onTightDisk_) return database_.limitGrowth(std::nullopt);
+  logFrameLimit_ = kLogFrameLimit;
+  // Small writes are what the headroom is for, but a long run of them must leave some to others.
+  constexpr int64_t kSmallBytes = int64_t{64} << 10;
+  const bool yields = durability == Durability::Bulk && available < kHeadroomBytes / 2;
+  database_.limitGrowth(yields ? 0 : std::max(kSmallBytes, (available - kHeadroomBytes) / 2));
+  if (durability != Durability::Bulk && available < kReserveBytes) loan_.emplace(database_.home());
+}
+
 void Transaction::hurry() {
-  logFrameLimit_ = kHurriedLogFrameLimit;
+  if (!onTightDisk_) logFrameLimit_ = kHurriedLogFrameLimit;
 }
 
 void Transaction::commit() {
@@ -309,7 +355,9 @@ Transaction::~Transaction() {
       // If only the sync failed, the frames are whole, and the next connection would take them for
       // a commit that the caller was told had not happened. Any write puts its own in their place.
       database_.writeNothing();
-    } else if (database_.logFrames_ > logFrameLimit_) {
+    }
+    // What was rolled back may have grown the log's file.
+    if (state_ == State::Committed ? database_.logFrames_ > logFrameLimit_ : onTightDisk_) {
       database_.restartLog();
     }
   } catch (const StoreError&) {

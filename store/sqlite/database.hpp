@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "store/base/clock.hpp"
+#include "store/model/disk.hpp"
 #include "store/model/home.hpp"
 #include "store/sqlite/query.hpp"
 #include "store/sqlite/writer_lock.hpp"
@@ -23,7 +24,7 @@ namespace bg {
 inline constexpr Millis kToolPatience = 30s;
 
 /// A connection to a store. Every failure is a StoreError. A forked process must never use
-/// SQLite if a connection was open at the fork.
+/// SQLite if a connection was open at the fork. Reading needs no room on the disk.
 class Database {
  public:
   enum class Access {
@@ -97,11 +98,14 @@ class Database {
   friend class Transaction;
 
   void connect();
+  /// Returns the version of the schema.
+  int openStore();
   void open(const std::string& name, int flags);
   void upgrade();
   void refuseForeignLog();
   void vouchForLog() const;
   void restartLog();
+  void limitGrowth(std::optional<int64_t> bytes);
   void writeNothing();
   [[noreturn]] void fail(int code, const char* message) const;
 
@@ -112,11 +116,14 @@ class Database {
   Instant busySince_;
   std::optional<Instant> writeDeadline_;
   int logFrames_ = 0;
+  bool lacksRoom_ = false;  ///< The connection can only read, for want of room for an index.
+  bool growthLimited_ = false;
   std::unique_ptr<SQLite::Database> connection_;
   StatementCache statements_;
 };
 
-/// An IMMEDIATE transaction under the writer lock, rolled back unless committed.
+/// An IMMEDIATE transaction under the writer lock, rolled back unless committed. No Query may be
+/// open when it begins. A large one fails as Full rather than take the headroom of the disk.
 class Transaction {
  public:
   enum class Durability {
@@ -142,8 +149,12 @@ class Transaction {
   void commit();
 
  private:
+  void fitToDisk(Durability durability);
+
   Database& database_;
   std::optional<WriterLock> lock_;
+  std::optional<ReserveLoan> loan_;  ///< After the lock, so that it is back for the next writer.
+  bool onTightDisk_ = false;
   enum class State { Open, CommitFailed, Committed } state_ = State::Open;
   int logFrameLimit_;
 };

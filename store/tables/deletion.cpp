@@ -1,34 +1,84 @@
 #include "store/tables/deletion.hpp"
-#include "store/tables/items.hpp"
+
+#include <algorithm>
 
 namespace bg {
+namespace {
 
-void deleteFinishedTasks(Database& database, const TaskIds& ids) {
-  // Some builds zero every freed page, which would need as much log space as is being freed.
+/// Some builds zero every freed page, which would need as much log space as is being freed.
+void spareTheLog(Database& database) {
   database.executeScript("PRAGMA secure_delete = FAST");
-  TaskIds deleted;
-  {
-    Transaction transaction(database, Transaction::Durability::Synced);
-    for (const std::string& id : ids) {
-      if (database.execute("DELETE FROM tasks WHERE id = ? AND status <> 'running'", id) > 0) {
-        database.execute("DELETE FROM results WHERE id = ?", id);
-        deleted.push_back(id);
-      }
+}
+
+/// Repeats `step` until it says that nothing is left, with a smaller size whenever one does not
+/// fit.
+template <typename Step>
+void inStepsThatFit(int size, const Step& step) {
+  for (bool more = true; more;) {
+    if (size == 1) {
+      more = step(size);
+    } else if (!fitsOnDisk([&] { more = step(size); })) {
+      size = std::max(1, size / 4);
     }
-    transaction.commit();
   }
-  for (const std::string& id : deleted) deleteItems(database, id);
+}
+
+/// Pages that one transaction both frees and cuts off never reach the log. So this needs next to no
+/// room if the items are the newest part of the database, but holds all of them in memory.
+void discardItemsAtOnce(Database& database, std::string_view id) {
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  database.execute("DELETE FROM items WHERE task_id = ?", id);
+  database.executeScript("PRAGMA incremental_vacuum");
+  transaction.commit();
+}
+
+}  // namespace
+
+TaskIds deleteFinishedTasks(Database& database, const TaskIds& ids) {
+  TaskIds deleted;
+  Transaction transaction(database, Transaction::Durability::Synced);
+  spareTheLog(database);
+  for (const std::string& id : ids) {
+    if (database.execute("DELETE FROM tasks WHERE id = ? AND status <> 'running'", id) > 0) {
+      database.execute("DELETE FROM results WHERE id = ?", id);
+      deleted.push_back(id);
+    }
+  }
+  transaction.commit();
+  return deleted;
+}
+
+bool discardItems(Database& database, std::string_view id) {
+  if (!database.value<bool>("SELECT 1 FROM items WHERE task_id = ?", id)) return false;
+  spareTheLog(database);
+  if (diskIsFull(database.home())) {
+    database.executeScript("PRAGMA cache_spill = OFF");
+    fitsOnDisk([&] { discardItemsAtOnce(database, id); });
+  }
+  inStepsThatFit(4096, [&](int count) {
+    // Finding each page's end outside the lock also gives a waiting writer time to take it.
+    const auto last = database.value<int64_t>(
+        "SELECT max(n) FROM (SELECT n FROM items WHERE task_id = ? ORDER BY n LIMIT ?)", id, count);
+    if (!last) return false;
+    Transaction transaction(database, Transaction::Durability::Bulk);
+    database.execute("DELETE FROM items WHERE task_id = ? AND n <= ?", id, last);
+    transaction.commit();
+    return true;
+  });
+  return true;
 }
 
 void shrinkDatabase(Database& database) {
+  const auto unusedPages = [&] { return database.value<int64_t>("PRAGMA freelist_count"); };
   // In steps, so that launches get the lock in between and the log stays short on a tight disk.
-  for (auto unused = database.value<int64_t>("PRAGMA freelist_count"); unused > 0;) {
+  inStepsThatFit(64, [&](int pages) {
+    const auto unused = unusedPages();
+    if (unused == 0) return false;
     Transaction transaction(database, Transaction::Durability::Unsynced);
-    database.executeScript("PRAGMA incremental_vacuum(64)");
+    database.executeScript(formatted("PRAGMA incremental_vacuum({})", pages));
     transaction.commit();
-    const auto left = database.value<int64_t>("PRAGMA freelist_count");
-    unused = left < unused ? left : 0;
-  }
+    return unusedPages() < unused;
+  });
   database.truncateLog();
 }
 

@@ -97,7 +97,7 @@ TEST_CASE_METHOD(
   CHECK_THAT(order, contains("inbox") && contains("hook"));
 }
 
-TEST_CASE_METHOD(Faulty, "the store's folder is synced with a new log, and not with each launch") {
+TEST_CASE_METHOD(Faulty, "the store's folder is synced with a new log") {
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
   const std::string launch =
       R"sh(strace -y -qq -o trace -e signal=none -e trace=fsync,fdatasync bg-run -w true
@@ -107,7 +107,6 @@ TEST_CASE_METHOD(Faulty, "the store's folder is synced with a new log, and not w
   out(R"sh(dropLog() { sqlite3 $BG_HOME/tasks.db 'SELECT 1 FROM tasks' && test ! -e $BG_HOME/tasks.db-wal; }
     eventually dropLog)sh");
   CHECK(out(launch) == "log folder log");
-  CHECK(out(launch) == "log");
 }
 
 }  // namespace bg::test

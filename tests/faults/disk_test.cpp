@@ -45,7 +45,7 @@ TEST_CASE_METHOD(Faulty, "on a really full disk tasks go on, can be killed, and 
   set("script", R"sh(mkdir disk; mount -t tmpfs -o size=4m none disk; export BG_HOME=$PWD/disk/store
     old=$(bg-run seq 50000); bg-wait $old
     flood=$(bg-run -c 'gate go; head -c 8M /dev/zero; touch went-on'); hog=$(bg-run yes)
-    full() { (($(stat -f -c %a disk) == 0)); }
+    full() { (($(df -k --output=avail disk | tail -1) < 1024)); }
     eventually full; release go; eventually test -e went-on
     field $hog status
     exits 125 bg-run touch ran 2>refusal; grep -cE 'disk is full|No space left' refusal

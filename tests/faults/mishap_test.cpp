@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Faulty, "a store on FUSE or on a cluster's file system is refus
     CHECK_THAT(
         err(125,
             "strace -o /dev/null -e inject=statfs:poke_exit=@arg2=${magic}00000000 bg-run true"),
-        contains(name) && contains("BG_HOME"));
+        contains(name) && contains("ln -s"));
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include "store/base/error.hpp"
 #include "store/sqlite/migrations.hpp"
-#include "store/sqlite/tuning.hpp"
 #include "tests/unit/store/scratch_store.hpp"
 
 namespace bg::test {
@@ -45,9 +44,8 @@ TEST_CASE_METHOD(Sandbox, "a missing store reads as empty to a tool, and is gone
   CHECK_THROWS_AS(Database(Home(home()), Database::Access::Supervisor), StoreError);
 }
 
-TEST_CASE_METHOD(ScratchStore, "SQLite is whole, and of a release that the tests are named for") {
+TEST_CASE_METHOD(ScratchStore, "SQLite has its JSON functions") {
   CHECK(database.value<int>(R"(SELECT json_extract('{"a": 7}', '$.a'))") == 7);
-  SKIP_UNLESS(isTestedSqlite(), "store/sqlite/tuning.cpp does not name this release of SQLite");
 }
 
 }  // namespace bg::test
