@@ -42,6 +42,7 @@ bg_dependency(cli11 CLI/App.hpp libcli11-dev cli11)
 bg_dependency(json nlohmann/json.hpp nlohmann-json3-dev nlohmann_json)
 bg_dependency(utf8proc utf8proc.h libutf8proc-dev libutf8proc utf8proc)
 bg_dependency(vterm vterm.h libvterm-dev libvterm vterm)
+bg_dependency(zlib zlib.h zlib1g-dev zlib z)
 bg_dependency(ncurses curses.h libncurses-dev ncurses ncursesw "tinfow|tinfo")
 
 target_link_libraries(bg::sqlitecpp INTERFACE bg::sqlite)

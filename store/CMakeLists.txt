@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@literals@" @ONLY)
 
 bg_layer(base USES bg::fmt bg::utf8proc)
 bg_layer(model USES store_base)
-bg_layer(sqlite USES store_model HIDES bg::sqlitecpp)
+bg_layer(sqlite USES store_model HIDES bg::sqlitecpp bg::zlib)
 bg_layer(tables USES store_sqlite)
 target_compile_definitions(store_base PRIVATE FMT_HEADER_ONLY)
 target_include_directories(store_sqlite PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

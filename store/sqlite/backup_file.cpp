@@ -4,8 +4,12 @@
 #include <SQLiteCpp/Statement.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
+#include <zlib.h>
+
+#include <bit>
 
 #include "store/base/error.hpp"
+#include "store/sqlite/file_uri.hpp"
 #include "store/sqlite/tuning.hpp"
 
 namespace bg {
@@ -23,11 +27,7 @@ auto naming(std::string_view action, std::string_view path, const Work& work) {
 /// Without its log the file is opened as immutable, which leaves nothing beside it.
 std::unique_ptr<SQLite::Database> openToRead(const std::string& path, bool withLog) {
   tuneSqlite();
-  std::string uri = "file://";
-  for (const char byte : path) {
-    uri += byte == '/' ? "/" : formatted("%{:02x}", static_cast<unsigned char>(byte) + 0);
-  }
-  return std::make_unique<SQLite::Database>(uri + (withLog ? "" : "?immutable=1"),
+  return std::make_unique<SQLite::Database>(fileUri(path) + (withLog ? "" : "?immutable=1"),
                                             SQLite::OPEN_READONLY | SQLITE_OPEN_URI,
                                             static_cast<int>(kToolPatience.count()));
 }
@@ -43,8 +43,52 @@ std::unique_ptr<SQLite::Database> openDraft(const std::string& path) {
   auto draft = std::make_unique<SQLite::Database>(path, SQLite::OPEN_READWRITE);
   draft->exec(
       "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF;"
-      "DROP TABLE IF EXISTS backup_files");
+      "DROP TABLE IF EXISTS backup_files; DROP TABLE IF EXISTS backup_checksum");
   return draft;
+}
+
+uLong extendedCrc(uLong crc, const void* bytes, size_t count) {
+  return count == 0 ? crc : crc32_z(crc, static_cast<const Bytef*>(bytes), count);
+}
+
+uLong extendedCrc(uLong crc, const SQLite::Column& value) {
+  // Reading a value as bytes may change its type. Releases of SQLite print a real differently.
+  const int type = value.getType();
+  const bool real = type == SQLITE_FLOAT;
+  const void* bytes = real ? nullptr : value.getBlob();
+  const int count = real ? 0 : value.getBytes();
+  const std::string head =
+      formatted("{} {};", type, real ? std::bit_cast<int64_t>(value.getDouble()) : int64_t{count});
+  return extendedCrc(extendedCrc(crc, head.data(), head.size()), bytes, static_cast<size_t>(count));
+}
+
+/// The sum of every row's CRC-32, which does not depend on the order in which SQLite reads them.
+int64_t checksumOf(SQLite::Database& file) {
+  std::vector<std::string> queries{"PRAGMA user_version", "SELECT sql FROM sqlite_master"};
+  for (SQLite::Statement table(file,
+                               "SELECT printf('SELECT * FROM \"%w\"', name) FROM sqlite_master"
+                               " WHERE type = 'table' AND name <> 'backup_checksum'");
+       table.executeStep();) {
+    queries.push_back(table.getColumn(0).getString());
+  }
+  uint64_t sum = 0;
+  for (const std::string& query : queries) {
+    for (SQLite::Statement row(file, query); row.executeStep();) {
+      uLong crc = 0;
+      for (int column = 0; column < row.getColumnCount(); ++column) {
+        crc = extendedCrc(crc, row.getColumn(column));
+      }
+      sum += crc;
+    }
+  }
+  return static_cast<int64_t>(sum);
+}
+
+/// A bare database has no checksum, nor has a backup of an earlier release.
+bool failsItsChecksum(SQLite::Database& file) {
+  if (!file.tableExists("backup_checksum")) return false;
+  SQLite::Statement stored(file, "SELECT value FROM backup_checksum");
+  return !stored.executeStep() || stored.getColumn(0).getInt64() != checksumOf(file);
 }
 
 }  // namespace
@@ -83,7 +127,10 @@ void BackupWriter::add(const FilePiece& piece) {
 }
 
 void BackupWriter::finish() {
-  naming("write", name_, [&] { copy_->exec("COMMIT"); });
+  naming("write", name_, [&] {
+    copy_->exec("CREATE TABLE backup_checksum (value INTEGER)");
+    copy_->exec(formatted("INSERT INTO backup_checksum VALUES ({}); COMMIT", checksumOf(*copy_)));
+  });
   copy_.reset();
 }
 
@@ -110,6 +157,10 @@ void BackupReader::open(bool withLog) {
   if (!file_->tableExists("tasks")) throw SQLite::Exception("it is not a backup of a bg store");
   if (file_->execAndGet("PRAGMA integrity_check(1)").getString() != "ok") {
     throw SQLite::Exception("it is corrupt", SQLITE_CORRUPT);
+  }
+  if (failsItsChecksum(*file_)) {
+    throw SQLite::Exception("it has changed since it was written, and fails its checksum",
+                            SQLITE_CORRUPT);
   }
 }
 

@@ -8,8 +8,9 @@
 
 #include "store/sqlite/database.hpp"
 
-// A backup is a copy of the database with one more table, `backup_files`, which holds the files of
-// output/ in pieces. Every failure here is an Error that names the backup.
+// A backup is a copy of the database with two more tables: `backup_files` holds the files of
+// output/ in pieces, and `backup_checksum` covers all the rest. Every failure here is an Error that
+// names the backup.
 
 namespace bg {
 

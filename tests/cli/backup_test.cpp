@@ -47,7 +47,8 @@ TEST_CASE_METHOD(Sandbox, "bg-store loses nothing to a wrong file") {
   CHECK(out("bg-store check --json; test ! -e $BG_HOME") == R"({"problems":[]})");
   const std::string id = finish("a", "true");
   out(R"sh(bg-store backup saved; echo precious >notes; head -c 9000 saved >cut; : >empty
-    sqlite3 other 'CREATE TABLE t (a)'; cp saved newer; sqlite3 newer 'PRAGMA user_version = 99'
+    sqlite3 other 'CREATE TABLE t (a)'; sqlite3 saved 'DROP TABLE backup_checksum'
+    cp saved newer; sqlite3 newer 'PRAGMA user_version = 99'
     cp saved odd; sqlite3 odd "UPDATE backup_files SET name = '../' || name"; ls $BG_HOME >before)sh");
   for (const std::string file : {"notes", "other", ".", "$BG_HOME/tasks.db", "no/such"}) {
     CHECK_THAT(err(1, "bg-store backup " + file), contains("Cannot write"));
@@ -62,9 +63,42 @@ TEST_CASE_METHOD(Sandbox, "bg-store loses nothing to a wrong file") {
   CHECK(out("ls $BG_HOME | diff before -; cat notes; bg-status --ids") == "precious\n" + id);
 }
 
-TEST_CASE_METHOD(Sandbox, "check names a missing output, and its remedy works") {
+TEST_CASE_METHOD(Sandbox, "a backup that has changed is refused, and nothing is replaced") {
+  finish("a", "-t 9.5 -c 'seq 400000; echo precious | tr a-z A-Z'");
+  out(R"sh(bg-store backup saved; ls $BG_HOME >before
+    cp saved bytes; at=$(grep -abo PRECIOUS bytes | cut -d: -f1)
+    printf X | dd of=bytes bs=1 seek=$at conv=notrunc)sh");
+  CHECK_THAT(err(1, "bg-store restore bytes"), contains("checksum"));
+  for (const char* change :
+       {"UPDATE tasks SET name = 'other'", "UPDATE tasks SET timeout_seconds = 9.25",
+        "DELETE FROM tasks", "DELETE FROM backup_files WHERE rowid = 3", "DROP TABLE backup_files",
+        "DELETE FROM backup_checksum", "DROP INDEX inbox", "PRAGMA user_version = 1"}) {
+    INFO(change);
+    set("change", change);
+    CHECK_THAT(err(1, "cp saved copy; sqlite3 copy \"$change\"; bg-store restore copy"),
+               contains("checksum"));
+  }
+  CHECK(code("ls $BG_HOME | diff before -; sqlite3 saved VACUUM; bg-store restore saved") == 0);
+}
+
+TEST_CASE_METHOD(Sandbox, "a backup without a checksum restores, unless it has a gap") {
+  finish("a", "seq 400000");
+  out("bg-store backup saved; sqlite3 saved 'DROP TABLE backup_checksum'; bg-store restore saved;"
+      "bg-logs $a | cmp - <(seq 400000); sqlite3 saved 'DELETE FROM backup_files WHERE rowid = 2'");
+  CHECK_THAT(err(1, "bg-store restore saved"), contains("missing"));
+}
+
+TEST_CASE_METHOD(Sandbox, "a backup takes a task's files by its ID, but no lock and no draft") {
   finish("a", "true");
-  CHECK(out(R"sh(rm $BG_HOME/output/*; exits 1 bg-store check --json >report
+  CHECK(out(R"sh(touch $BG_HOME/output/{$a.{more,readers,next,result-copy,stdin~},b00000001.more}
+    mkfifo $BG_HOME/output/$a.pipe; bg-store backup saved >&2; bg-store restore saved >&2
+    ls $BG_HOME/output | cut -d. -f2)sh") == "more\noutput");
+}
+
+TEST_CASE_METHOD(Sandbox, "check names a missing or short output, and its remedy works") {
+  finish("a", "echo whole");
+  set("harm", GENERATE("rm", "truncate -s 3"));
+  CHECK(out(R"sh($harm $BG_HOME/output/*; exits 1 bg-store check --json >report
     eval "$(jq -r '.problems[].remedy | sub(".*: "; "")' report)"; bg-store check)sh") ==
         "No problem in " + home());
 }
