@@ -10,6 +10,7 @@
 #include "runtime/output/reader.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "store/base/error.hpp"
+#include "store/model/disk.hpp"
 
 namespace bg {
 namespace {
@@ -63,6 +64,22 @@ void OutputWriter::touch() const {
   futimens(file_.get(), nullptr);
 }
 
+bool OutputWriter::leavesHeadroom() {
+  constexpr int64_t kBytesBetweenLooks = int64_t{64} << 10;
+  if (counts_.written - lastLookAtDisk_ < kBytesBetweenLooks) return true;
+  if (successor_.file && diskIsFull(home_)) {
+    dropSuccessor();
+    preparesRotation_ = false;
+  }
+  if (diskIsFull(home_)) {
+    errno = ENOSPC;
+    noteFailure();
+    return false;
+  }
+  lastLookAtDisk_ = counts_.written;
+  return true;
+}
+
 bool OutputWriter::addMarks() {
   // A wrong time does less harm than lost output, and a wrong label more.
   if (times_ && !times_->add({counts_.written, unixMillis()})) noteFailure();
@@ -72,7 +89,7 @@ bool OutputWriter::addMarks() {
 }
 
 void OutputWriter::append(std::string_view bytes) {
-  if (!addMarks()) return counts_.addUnsaved(std::ssize(bytes));
+  if (!leavesHeadroom() || !addMarks()) return counts_.addUnsaved(std::ssize(bytes));
   noticeMeddling();
   prepareRotation();
   if (rotates_ && std::ssize(bytes) > room() && readerIsInTheWay(std::ssize(bytes))) {
@@ -123,7 +140,7 @@ bool OutputWriter::shedExcess() {
 }
 
 size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
-  if (room() <= 0 || !addMarks()) return count;
+  if (room() <= 0 || !leavesHeadroom() || !addMarks()) return count;
   noticeMeddling();
   prepareRotation();
   const ssize_t saved =

@@ -64,6 +64,8 @@ class OutputWriter {
   [[nodiscard]] int64_t room() const { return cap_ - size(); }
   [[nodiscard]] bool readerIsInTheWay(int64_t coming) const;
   bool save(std::string_view& bytes, int64_t most);
+  /// The last of the disk is for the database, or no end could be recorded.
+  bool leavesHeadroom();
   bool addMarks();
   void noticeMeddling();
   void prepareRotation();
@@ -82,6 +84,7 @@ class OutputWriter {
   Successor successor_;
   bool preparesRotation_ = true;  ///< Until that fails, and again after the rotation.
   Instant nextLookAtPath_;
+  int64_t lastLookAtDisk_ = 0;  ///< The bytes written by then.
   std::optional<MarkWriter> labels_;
   std::optional<MarkWriter> times_;
   std::optional<MarkWriter> attempts_;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "store/base/error.hpp"
+#include "store/model/place.hpp"
 
 namespace bg {
 
@@ -19,8 +20,7 @@ void Watcher::subscribeToStore() {
   for (std::string watched;;) {
     locksWatch_ = inotify_.add(home_.locks(), IN_CLOSE_WRITE);
     const bool complete = lifelines_.addAll() && locksWatch_ >= 0;
-    std::string ancestor = home_.root();
-    while (access(ancestor.c_str(), F_OK) != 0 && ancestor != "/") ancestor = parentOf(ancestor);
+    const std::string ancestor = nearestExisting(home_.root());
     if (!complete && ancestor == watched) return;
     if (ancestorWatch_ >= 0) inotify_.remove(std::exchange(ancestorWatch_, -1));
     if (complete) return;

@@ -1,5 +1,6 @@
 #include "store/model/disk.hpp"
 
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -45,8 +46,14 @@ bool keepReserve(const Home& home, int64_t most) {
   return false;
 }
 
-bool releaseReserve(const Home& home) {
-  return unlink(home.reserve().c_str()) == 0;
+int64_t reservedBytes(const Home& home) {
+  struct stat facts {};
+  return stat(home.reserve().c_str(), &facts) == 0 ? facts.st_size : 0;
+}
+
+int64_t releaseReserve(const Home& home) {
+  const int64_t bytes = reservedBytes(home);
+  return unlink(home.reserve().c_str()) == 0 ? bytes : 0;
 }
 
 }  // namespace bg

@@ -29,22 +29,24 @@ bool indexMayFault(const Home& home);
 /// errno has the cause.
 bool keepReserve(const Home& home, int64_t most = kReserveBytes);
 
-/// Frees the reserve, and says whether there was one.
-bool releaseReserve(const Home& home);
+int64_t reservedBytes(const Home& home);
 
-/// Frees the reserve for its lifetime, and then takes back what is left before others can.
+/// Frees the reserve, and returns the size that it had.
+int64_t releaseReserve(const Home& home);
+
+/// Frees the reserve for its lifetime, and then takes back what is left of it before others can.
 class ReserveLoan {
  public:
   explicit ReserveLoan(const Home& home) : home_(home), lent_(releaseReserve(home)) {}
   ReserveLoan(const ReserveLoan&) = delete;
   ReserveLoan& operator=(const ReserveLoan&) = delete;
   ~ReserveLoan() {
-    if (lent_) keepReserve(home_);
+    if (lent_ > 0) keepReserve(home_, lent_);
   }
 
  private:
   const Home& home_;
-  bool lent_;
+  int64_t lent_;
 };
 
 }  // namespace bg

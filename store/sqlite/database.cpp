@@ -228,7 +228,7 @@ void Database::restartLog() {
   // appending to a truncated one would.
   executeScript("PRAGMA journal_size_limit = 262144");
   writeNothing();
-  if (access(home_.reserve().c_str(), F_OK) != 0 && !diskIsFull(home_)) keepReserve(home_);
+  if (reservedBytes(home_) < kReserveBytes && !diskIsFull(home_)) keepReserve(home_);
 }
 
 void Database::limitGrowth(std::optional<int64_t> bytes) {

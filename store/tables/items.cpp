@@ -195,18 +195,6 @@ void settleItems(Transaction& transaction, Task& batch) {
   }
 }
 
-void deleteItems(Database& database, std::string_view id) {
-  constexpr int kPerTransaction = 4096;
-  // Finding each page's end outside the lock also gives a waiting writer time to take it.
-  while (const auto last = database.value<int64_t>(
-             "SELECT max(n) FROM (SELECT n FROM items WHERE task_id = ? ORDER BY n LIMIT ?)", id,
-             kPerTransaction)) {
-    Transaction transaction(database, Transaction::Durability::Bulk);
-    database.execute("DELETE FROM items WHERE task_id = ? AND n <= ?", id, last);
-    transaction.commit();
-  }
-}
-
 TaskIds unrecordedBatches(Database& database) {
   TaskIds ids;
   for (std::optional<std::string> id = "";

@@ -65,9 +65,6 @@ void requeueItemsInFlight(Transaction& transaction, std::string_view id);
 /// say.
 void settleItems(Transaction& transaction, Task& batch);
 
-/// Deletes the items of a batch that has no row.
-void deleteItems(Database& database, std::string_view id);
-
 /// The batches that have items but no row: a launch under way, or the litter of a crash.
 TaskIds unrecordedBatches(Database& database);
 
