@@ -3,7 +3,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <ctime>
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/time_of_day.hpp"
@@ -88,49 +87,17 @@ std::optional<double> millisIn(std::string_view text) {
   return total;
 }
 
-std::optional<int64_t> timeOfDate(const std::string& text) {
-  for (const std::string_view date :
-       {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%b %d, %Y", "%b %d %Y"}) {
-    for (const std::string_view time :
-         {"", " %H:%M", " %H:%M:%S", "T%H:%M", "T%H:%M:%S", " %I:%M %p"}) {
-      std::tm parts{.tm_isdst = -1};
-      const char* end = strptime(text.c_str(), std::string(date).append(time).c_str(), &parts);
-      if (end == nullptr || parts.tm_year < 70) continue;
-      std::string_view rest = end;
-      const double fraction =
-          time.ends_with("%S") && rest.starts_with('.') ? takeNumber(rest).value_or(0) : 0;
-      const std::string zone(trimmed(rest) == "UTC" ? "Z" : trimmed(rest));
-      std::tm offset{};
-      end = zone.empty() ? "" : strptime(zone.c_str(), "%z", &offset);
-      if (end == nullptr || *end != '\0') continue;
-      const int day = parts.tm_mday;
-      const time_t seconds = zone.empty() ? mktime(&parts) : timegm(&parts) - offset.tm_gmtoff;
-      if (parts.tm_mday != day) refuse(text, "is not a day of that month");
-      return seconds * 1000 + std::llround(fraction * kSecond);
-    }
-  }
-  return std::nullopt;
-}
-
-int64_t midnight(int64_t now, int daysBack) {
-  const time_t seconds = now / 1000;
-  std::tm today{};
-  localtime_r(&seconds, &today);
-  std::tm start{.tm_mday = today.tm_mday - daysBack,
-                .tm_mon = today.tm_mon,
-                .tm_year = today.tm_year,
-                .tm_isdst = -1};
-  return mktime(&start) * 1000;
-}
-
-/// A date in lower case, or "@" and Unix seconds.
-std::optional<int64_t> fixedTime(std::string plain) {
+/// `text` as a day and a time, or as "@" and Unix seconds.
+std::optional<int64_t> momentIn(std::string_view text, int64_t now, Toward toward) {
+  const std::string plain = normalised(text);
   if (const auto seconds = plain.starts_with('@') ? toInteger(plain.substr(1)) : std::nullopt) {
     if (*seconds >= 0 && *seconds < INT64_MAX / 1000) return *seconds * 1000;
   }
-  for (char& letter : plain)
-    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return timeOfDate(plain);
+  const std::optional<DayAndTime> words = DayAndTime::read(plain);
+  if (!words) return std::nullopt;
+  const std::optional<int64_t> time = words->nearest(now, toward);
+  if (!time) refuse(text, "is not a day of that month");
+  return time;
 }
 
 std::optional<std::string> futureSlip(std::string_view text, int64_t time) {
@@ -204,12 +171,10 @@ int64_t parseInteger(std::string_view text, int64_t least, int64_t most) {
 
 int64_t parsePastTime(std::string_view text, int64_t now) {
   std::string plain = normalised(text);
-  if (plain == "today") return midnight(now, 0);
-  if (plain == "yesterday") return midnight(now, 1);
   refuseAmbiguousPast(text);
   if (plain.ends_with(" ago")) plain = trimmed(plain.substr(0, plain.size() - 4));
   if (millisIn(plain)) return now - parseDuration(plain).count();
-  if (const std::optional<int64_t> time = fixedTime(plain)) return *time;
+  if (const std::optional<int64_t> time = momentIn(text, now, Toward::Past)) return *time;
   refuse(text,
          "is not a duration or an unambiguous date. Write it like 2h, yesterday, 2026-03-14 or "
          "'2026-03-14 09:30', with the year first");
@@ -225,6 +190,10 @@ int64_t parseCutOff(std::string_view text) {
   const int64_t time = parsePastTime(text);
   if (const auto slip = futureSlip(text, time)) refuse(text, *slip);
   const std::string plain = normalised(text);
+  if (plain.find(':') != std::string::npos &&
+      plain.find_first_not_of("0123456789:") == std::string::npos) {
+    refuse(text, "could be a duration or a time. Write it like 1h30m or 'today 1:30'");
+  }
   if (std::string_view rest = plain; takeNumber(rest) > 0 && rest.empty()) {
     warn(formatted("{0} is read as {0} seconds. For days, write {0}d", plain));
   }
@@ -236,8 +205,7 @@ int64_t parseComingTime(std::string_view text, int64_t now) {
   constexpr int64_t kLeeway = 60'000;
   const std::string plain = normalised(text);
   if (plain == "now") return now;
-  std::optional<int64_t> time = fixedTime(plain);
-  if (!time) time = comingTimeOfDay(plain, now);
+  const std::optional<int64_t> time = momentIn(text, now, Toward::Future);
   if (!time) {
     refuse(text,
            "is not a time. Write it like 23:30, 'tomorrow 9:00', 'fri 6pm' or '2026-03-14 09:30'. "

@@ -21,8 +21,8 @@ int64_t parseSize(std::string_view text);
 
 int64_t parseInteger(std::string_view text, int64_t least, int64_t most = INT32_MAX);
 
-/// Unix milliseconds for a duration before `now`, "today", "yesterday" or a date, with or without a
-/// time, local unless it has a zone.
+/// Unix milliseconds for a duration before `now`, or for a day, a time or both, as DayAndTime reads
+/// them. "monday" and "9pm" are the latest that have come.
 int64_t parsePastTime(std::string_view text, int64_t now = unixMillis());
 
 /// As parsePastTime, for --since. Warns of a time that is still to come.
@@ -32,8 +32,8 @@ int64_t parseSince(std::string_view text);
 /// it reads a bare number.
 int64_t parseCutOff(std::string_view text);
 
-/// Unix milliseconds for "23:30" or "9pm", the next time that the clock shows it; for such a time
-/// on "today", "tomorrow" or a weekday; or for a date as above. One that has passed is refused.
+/// Unix milliseconds for a day, a time or both. "monday" and "9pm" are the next to come. One that
+/// has passed is refused.
 int64_t parseComingTime(std::string_view text, int64_t now = unixMillis());
 
 /// "3/10", "42%" or "0.42", as a fraction.

@@ -100,6 +100,14 @@ TEST_CASE("past times are durations, day names or dates with the year first") {
         "2026-03-14 9:00 am", "2026-03-14 08:00 UTC"}) {
     CHECK(time(nine) == kMidnight + 9 * kHour);
   }
+  for (const char* five :
+       {"yesterday 5pm", "5pm", "fri 17:00", "13 mar 5pm", "2026-3-13 at 5 PM"}) {
+    INFO(five);
+    CHECK(time(five) == kMidnight - 7 * kHour);
+  }
+  CHECK(time("saturday") == kMidnight);
+  CHECK(time("2026-03-14 00:00:01.25") == kMidnight + 1250);
+  CHECK_THROWS_WITH(parseCutOff("1:30"), contains("a duration or a time"));
   CHECK(time("@1773442800") == kMidnight);
   CHECK(time("3600") == kMidnight + 11 * kHour);
   CHECK(time("60 MIN") == kMidnight + 11 * kHour);
@@ -125,10 +133,22 @@ TEST_CASE("a coming time reads as typed, also over a change of the clocks") {
       {"sat 11:00", "2026-04-04 11:00"},
       {"Monday noon", "2026-03-30 12:00"},
       {"2026-05-01T07:00Z", "2026-05-01 09:00"},
+      {"2027-4-1 5pm", "2027-04-01 17:00"},
+      {"1 apr 2027 noon", "2027-04-01 12:00"},
+      {"5:30 pm on April 1, 2027", "2027-04-01 17:30"},
+      {"apr 1 5 pm", "2026-04-01 17:00"},
+      {"1 jan", "2027-01-01"},
+      {"29 feb", "2028-02-29"},
+      {"monday", "2026-03-30"},
+      {"saturday", "2026-04-04"},
+      {"tomorrow", "2026-03-29"},
+      {"tomorrow 5pm UTC", "2026-03-29 19:00"},
+      {"23:00 -05:00", "2026-03-29 06:00"},
   }));
   CHECK(parseComingTime(typed, now) == parsePastTime(meant));
-  for (const char* bad : {"today 9:00", "2026-03-27", "24:30", "13pm", "9", "2h", "tomorrow", "",
-                          "mon tue 9:00", "@1774695600000"}) {
+  for (const char* bad :
+       {"today 9:00", "2026-03-27", "24:30", "13pm", "9", "2h", "today", "", "+05", "at", "30 feb",
+        "28 mar 9:00", "yesterday", "apr 2027", "mon tue 9:00", "@1774695600000"}) {
     INFO(bad);
     CHECK_THROWS_AS(parseComingTime(bad, now), UsageError);
   }
