@@ -131,7 +131,18 @@ class PatternParser {
     }
     const std::string_view text = rest_.substr(0, end + 1);
     rest_.remove_prefix(text.size());
+    refuseBareClass(text);
     return std::string(text);
+  }
+
+  /// POSIX would read [:digit:] as one of five characters.
+  void refuseBareClass(std::string_view text) const {
+    const std::string_view opening = text.substr(0, text.starts_with("[^") ? 2 : 1);
+    const std::string_view inside = text.substr(opening.size());
+    if (inside.size() < 4 || !inside.starts_with(':') || !inside.ends_with(":]")) return;
+    const std::string name = lowerCase(inside.substr(1, inside.size() - 3));
+    if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") != std::string::npos) return;
+    refuse(formatted("a class needs two pairs of brackets. Write {}[:{}:]]", opening, name));
   }
 
   Steps set(const std::string& text) {
@@ -191,6 +202,8 @@ Pattern::Pattern(const std::string& expression) {
   // POSIX would read \d as a letter, and a wait for it would never end.
   for (size_t at = 0; (at = expression.find('\\', at)) != std::string::npos; at += 2) {
     if (expression[at + 1] == 'd') throw badExpression(expression, "POSIX has no \\d. Write [0-9]");
+    if (expression[at + 1] == 'D')
+      throw badExpression(expression, "POSIX has no \\D. Write [^0-9]");
   }
   std::setlocale(LC_CTYPE, "C.UTF-8");
   steps = PatternParser(expression, *this).parse();

@@ -119,6 +119,29 @@ std::string whatIsMissing(const std::string& program, const std::string& cwd) {
                    line.ends_with('\r') ? ", because the script has Windows line ends (CRLF)" : "");
 }
 
+/// The line that mends a program which lacks only its run bit, if this is one.
+std::string runBitHint(const std::string& program, const std::string& cwd) {
+  std::vector<std::string> paths{program};
+  if (program.find('/') == std::string::npos) {
+    paths.clear();
+    const std::string folders(environmentValue("PATH"));
+    for (const std::string_view folder : split(folders, ':')) {
+      paths.push_back(formatted("{}/{}", folder.empty() ? "." : folder, program));
+    }
+  }
+  for (const std::string& path : paths) {
+    // Whole, since the error may be read in another directory.
+    const std::string whole =
+        path.starts_with('/') ? path : cwd + '/' + path.substr(path.starts_with("./") ? 2 : 0);
+    struct stat facts {};
+    if (stat(whole.c_str(), &facts) == 0 && S_ISREG(facts.st_mode) &&
+        (facts.st_mode & S_IXUSR) == 0) {
+      return ". To make it executable: chmod +x " + shellQuoted({whole});
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 Child::Child(const ChildPlan& plan)
@@ -189,6 +212,8 @@ std::optional<Outcome> Child::startFailure() {
   if (outcome.exitCode == 127) {
     outcome.error =
         formatted("Cannot run {}: {}", visible(program_), whatIsMissing(program_, cwd_));
+  } else if (report.number == EACCES) {
+    outcome.error = outcome.error.value_or("") + runBitHint(program_, cwd_);
   }
   return outcome;
 }

@@ -110,6 +110,15 @@ TEST_CASE("a line of any length is searched whole") {
   CHECK(matcher.feed('x' + noise + 'a' + std::string(20, 'b') + "c\n"));
 }
 
+TEST_CASE("a class in one pair of brackets is refused, with the right form") {
+  CHECK_THROWS_WITH(LineMatcher("port [:digit:]+"), contains("Write [[:digit:]]"));
+  CHECK_THROWS_WITH(LineMatcher("[^:SPACE:]"), contains("Write [^[:space:]]"));
+  CHECK_THROWS_WITH(LineMatcher("\\D"), contains("Write [^0-9]"));
+  for (const char* fine : {"[[:digit:]]", "[:]", "[::]", "[:0-9:]", "\\[:digit:]"}) {
+    CHECK(LineMatcher(fine).feed("8 [:digit:]\n"));
+  }
+}
+
 TEST_CASE("an expression that is too large is refused, and a slow one ends at its deadline") {
   CHECK_THROWS_WITH(LineMatcher(std::string(30'000, '(')), contains("nest over 250 deep"));
   CHECK_THROWS_WITH(LineMatcher("((a{999}){999}){999}"), contains("over 100000 parts"));
