@@ -28,7 +28,8 @@ constexpr Manual kManual{
 constexpr Millis kClockTick = 1s;
 constexpr Millis kShortestFrame = 50ms;
 
-/// Run times and CPU figures change with no event, but only while a task is at work.
+/// Run times, CPU figures and a batch's counts change with no event, but only while a task is at
+/// work.
 Instant nextTick(const Board& board) {
   const bool ticking = std::any_of(
       board.tasks().begin(), board.tasks().end(),
@@ -57,7 +58,8 @@ int top(CommandLine& line) {
 
   std::string watchedOutput;
   bool drawn = false;
-  for (Watcher::Events events{.storeChanged = true};; events = watcher.wait(nextTick(board))) {
+  Instant tick = kNever;
+  for (Watcher::Events events{.storeChanged = true};; events = watcher.wait(tick)) {
     // Before the reload, so that a key acts on the rows that were on the screen.
     while (const std::optional<Key> key = drawn ? screen.takeKey() : std::nullopt) {
       if (!board.press(*key)) return 0;
@@ -65,7 +67,10 @@ int top(CommandLine& line) {
     if (events.storeChanged || events.timedOut || !events.released.empty()) {
       database.reconnectIfReplaced();
       board.reload();
+      tick = kNever;
     }
+    // Output and keys reload nothing, so they must not put the tick off.
+    tick = std::min(tick, nextTick(board));
     if (const Task* task = board.selected(); task != nullptr && task->id != watchedOutput) {
       watcher.unwatchOutput(std::exchange(watchedOutput, task->id));
       watcher.watchOutput(task->id);

@@ -103,6 +103,13 @@ TEST_CASE_METHOD(Sandbox, "top opens a batch to its items") {
   out("keys Escape; eventually shows \"MEM\"");
 }
 
+TEST_CASE_METHOD(Sandbox, "top goes on counting a batch whose output never pauses") {
+  start("a",
+        "--each <(seq 3) -j 2 -c 'while test $1 = 1; do echo noise; sleep 0.02; done; gate go$1'");
+  out("terminal 80 bg-top; eventually shows 0/3; release go2; eventually shows 1/3");
+  out("release go3; eventually shows 2/3");
+}
+
 TEST_CASE_METHOD(Sandbox, "top refuses a terminal that it cannot draw on") {
   for (const std::string type : {"dumb", "no-such-type"}) {
     CHECK_THAT(out("exits 1 on_terminal 'TERM=" + type + " bg-top'"), contains("Try TERM=xterm"));
