@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <functional>
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
@@ -25,6 +26,8 @@ constexpr Manual kManual{
         "Sends the words as one line to a task that was started with bg-run -i, or with - the "
         "bytes of standard input. Keys follow the text, and --eof comes last. It returns when the "
         "task's input has taken all of it, which may be before the task reads it.\n"
+        "Lines from several senders never mix. A program that asks for bracketed paste gets a line "
+        "as a paste, and then Enter. To type an editor's command, use -n and --key Enter.\n"
         "bg stores nothing that is sent, but what the task or its terminal echoes is output. Send "
         "a secret with -, since other users can see arguments.\n"
         "A key is one character, or Enter, Tab, Space, Escape, Backspace, Delete, Insert, Up, "
@@ -37,15 +40,22 @@ bg-send last --key C-c
 bg-send last --eof - < answers.txt)",
     .exitStatus = "0 on success, 1 on failure, 2 for bad usage, 124 at the timeout."};
 
-void sendOurInput(Sender& sender) {
+/// Gives `pass` our input as it comes, in whole lines where that delays nothing. Returns the
+/// unfinished line at its end.
+std::string passOurInput(const std::function<void(std::string_view)>& pass) {
   std::array<char, Packet::kMostBytes> buffer{};
+  std::string unsent;
   while (true) {
     pollfd input{STDIN_FILENO, POLLIN, 0};  // It may be one that does not block.
+    if (unsent.size() >= buffer.size() || poll(&input, 1, 0) == 0) pass(std::exchange(unsent, {}));
     poll(&input, 1, -1);
     const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
-    if (count == 0) return;
+    if (count == 0) return unsent;
     if (count < 0 && errno != EAGAIN) throw SystemError("read", "standard input");
-    if (count > 0) sender.send({buffer.data(), static_cast<size_t>(count)});
+    if (count > 0) unsent.append(buffer.data(), static_cast<size_t>(count));
+    const size_t lines = unsent.rfind('\n') + 1;
+    pass(std::string_view(unsent).substr(0, lines));
+    unsent.erase(0, lines);
   }
 }
 
@@ -55,9 +65,9 @@ int send(CommandLine& line) {
   bool endsInput = false;
   std::optional<Millis> patience = kSendPatience;
   std::optional<std::string> owner;
-  line.add("-n, --no-newline", "Send TEXT without Enter.",
+  line.add("-n, --no-newline", "Type TEXT, without Enter.",
            [&](const std::string&) { endsLine = false; });
-  line.add("--line", "With -, press Enter after the bytes.",
+  line.add("--line", "With -, send the bytes as a line, with Enter.",
            [&](const std::string&) { endsLine = true; });
   line.add("-k, --key KEY", "Press a key, such as C-c or Up, on a task with --pty. Repeatable.",
            [&](const std::string& key) { keys.push_back(key); });
@@ -85,9 +95,11 @@ int send(CommandLine& line) {
                 patience);
   sender.checkKeys(keys);
   try {
-    if (words.size() == 1 && words.front() == "-") {
-      sendOurInput(sender);
-      if (endsLine == true) sender.sendLine("");
+    const bool readsInput = words.size() == 1 && words.front() == "-";
+    if (readsInput && endsLine == true) {
+      sender.sendLine(passOurInput([&](std::string_view text) { sender.paste(text); }));
+    } else if (readsInput) {
+      sender.send(passOurInput([&](std::string_view bytes) { sender.send(bytes); }));
     } else if (!words.empty() && endsLine != false) {
       sender.sendLine(joined(words, " "));
     } else {

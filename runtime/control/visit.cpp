@@ -88,32 +88,59 @@ void Sender::checkKeys(const std::vector<std::string>& keys) const {
 }
 
 void Sender::send(std::string_view bytes) {
+  sendAs(Packet::Kind::Input, bytes);
+}
+
+void Sender::paste(std::string_view text) {
+  awaitGreeting();
+  sendAs(pastes_ ? Packet::Kind::Paste : Packet::Kind::Input, text);
+}
+
+void Sender::sendLine(const std::string& text) {
+  awaitGreeting();
+  if (!pastes_) return send(text + (hasTerminal_ ? '\r' : '\n'));
+  paste(text);
+  send("\r");
+}
+
+void Sender::awaitGreeting() {
+  if (std::exchange(greeted_, true)) return;
+  const std::string kinds = awaitAnswer("it has not started within").bytes;
+  pastes_ = hasTerminal_ && kinds.find(static_cast<char>(Packet::Kind::Paste)) != std::string::npos;
+}
+
+void Sender::sendAs(Packet::Kind kind, std::string_view bytes) {
   while (!bytes.empty()) {
-    const std::string_view piece = bytes.substr(0, Packet::kMostBytes);
-    deliver({Packet::Kind::Input, std::string(piece)});
+    std::string_view piece = bytes.substr(0, Packet::kMostBytes);
+    // Other senders get their turn after a packet that ends a line.
+    if (const size_t end = piece.rfind('\n'); end != std::string_view::npos) {
+      piece = piece.substr(0, end + 1);
+    }
+    deliver({kind, std::string(piece)});
     taken_ += std::ssize(piece);
     bytes.remove_prefix(piece.size());
   }
 }
 
 void Sender::deliver(const Packet& packet) {
-  if (!std::exchange(greeted_, true)) awaitAnswer("it has not started within");
+  awaitGreeting();
   // With one packet under way at a time, there is room.
   if (!visit_.link.trySend(packet)) throw SystemError("send to", id_);
-  awaitAnswer("it has read nothing for");
+  awaitAnswer("another sender's line is unfinished, or it has read nothing for");
 }
 
-void Sender::awaitAnswer(std::string_view ifSilent) {
+Packet Sender::awaitAnswer(std::string_view ifSilent) {
   const std::optional<Packet> answer = visit_.await(patience_ ? now() + *patience_ : kNever);
-  if (answer && answer->kind != Packet::Kind::Refused) return;
+  if (answer && answer->kind != Packet::Kind::Refused) return *answer;
   const auto message = [&](std::string_view cause) {
     return formatted("Cannot send to {}: {}{}", id_, cause,
                      taken_ > 0 ? formatted(". At least {} bytes were sent", taken_) : "");
   };
   if (answer) throw Error(message(answer->bytes));
   if (visit_.link.ended() || !visit_.lifeline) {
-    throw Error(
-        message(lookUp(database_, id_).running() ? "its attempt has ended" : "it has ended"));
+    throw Error(message(lookUp(database_, id_).running()
+                            ? "its attempt has ended, or its bg-terminal died"
+                            : "it has ended"));
   }
   throw SendTimeout(message(formatted("{} {}", ifSilent, durationText(patience_.value_or(0ms)))));
 }

@@ -38,6 +38,8 @@ class SendTimeout : public Error {
 
 /// Gives a task input. Each call returns when the task's terminal or pipe has taken it, and throws
 /// SendTimeout when that has taken nothing for `patience`, and Error if it never will.
+///
+/// Other senders wait while this one has left a line unfinished, until it is destroyed.
 class Sender {
  public:
   Sender(Database& database, const std::string& id, std::optional<Millis> patience);
@@ -45,14 +47,23 @@ class Sender {
   /// Throws unless press() can send all of these.
   void checkKeys(const std::vector<std::string>& keys) const;
 
+  /// As typed.
   void send(std::string_view bytes);
-  void sendLine(const std::string& text) { send(text + (hasTerminal_ ? '\r' : '\n')); }
+
+  /// As pasted, if the program has asked to be told of that.
+  void paste(std::string_view text);
+
+  /// Pastes, and then presses Enter.
+  void sendLine(const std::string& text);
+
   void press(const std::string& key) { deliver({Packet::Kind::Key, key}); }
   void endInput() { deliver({Packet::Kind::EndOfInput}); }
 
  private:
+  void awaitGreeting();
+  void sendAs(Packet::Kind kind, std::string_view bytes);
   void deliver(const Packet& packet);
-  void awaitAnswer(std::string_view ifSilent);
+  Packet awaitAnswer(std::string_view ifSilent);
 
   Database& database_;
   std::string id_;
@@ -60,6 +71,7 @@ class Sender {
   Visit visit_;
   bool hasTerminal_;
   bool greeted_ = false;
+  bool pastes_ = false;
   int64_t taken_ = 0;
 };
 

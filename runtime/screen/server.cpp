@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "runtime/process/signals.hpp"
 #include "runtime/screen/task_input.hpp"
 #include "runtime/screen/virtual_screen.hpp"
+#include "runtime/terminal/deposit.hpp"
 #include "runtime/terminal/link.hpp"
 #include "runtime/terminal/task_terminal.hpp"
 #include "store/base/error.hpp"
@@ -22,7 +24,7 @@ namespace {
 constexpr Millis kShortestPaint = 16ms;
 constexpr size_t kMostVisitors = 200;  // More wait their turn, so that descriptors never run out.
 
-/// Kills this process if libvterm spins, as it does on some output. A stop costs no CPU time.
+/// Kills this process if some output makes libvterm spin. A stop costs no CPU time.
 class SpinGuard {
  public:
   SpinGuard() { set(2); }
@@ -79,11 +81,11 @@ class TerminalServer {
 
   /// False once the attempt is over.
   bool step() {
-    const int wanted = (screen_ ? POLLIN : 0) | (input_.waiting() ? POLLOUT : 0);
     std::vector<pollfd> sources{
         {signals_.descriptor(), POLLIN, 0},
-        {wanted != 0 ? input_.descriptor() : -1, static_cast<short>(wanted), 0},
-        {visitors_.size() < kMostVisitors ? kListenerDescriptor : -1, POLLIN, 0}};
+        {screen_ ? outputSource_ : -1, POLLIN, 0},
+        {visitors_.size() < kMostVisitors ? kListenerDescriptor : -1, POLLIN, 0},
+        {input_.blockedDescriptor(), POLLOUT, 0}};
     const size_t firstVisitor = sources.size();
     bool paints = false;
     for (const auto& [number, visitor] : visitors_) {
@@ -91,9 +93,10 @@ class TerminalServer {
           {number, static_cast<short>(POLLIN | (visitor.outbox.empty() ? 0 : POLLOUT)), 0});
       paints |= visitor.wantsPaint();
     }
-    poll(sources.data(), sources.size(), pollTimeout(paints ? nextPaint_ : kNever));
+    poll(sources.data(), sources.size(),
+         pollTimeout(std::min(paints ? nextPaint_ : kNever, input_.deadline())));
     if (sources[0].revents != 0) return false;
-    if (sources[1].revents != 0 && screen_ && !relayOutput(*screen_)) return false;
+    if (sources[1].revents != 0 && screen_ && !takeOutput(*screen_)) return false;
     input_.advance();
     for (size_t index = firstVisitor; index < sources.size(); ++index) {
       if (sources[index].revents != 0) attendTo(sources[index].fd);
@@ -110,30 +113,29 @@ class TerminalServer {
   }
 
  private:
-  /// False when no process holds the terminal any more.
-  bool relayOutput(VirtualScreen& screen) {
-    // A terminal gives 4 KiB at a time. Several are joined, to wake the supervisor less often.
-    std::array<char, size_t{32} * 1024> buffer;
-    size_t filled = 0;
-    ssize_t count = 1;
-    while (count > 0 && filled < buffer.size()) {
-      count = read(input_.descriptor(), buffer.data() + filled, buffer.size() - filled);
-      if (count > 0) filled += static_cast<size_t>(count);
+  /// Brings the screen up to all output that has been saved. False at the end of the output.
+  bool takeOutput(VirtualScreen& screen) {
+    constexpr int kMostReads = 32;  // For more than the feed holds, and an end in a flood.
+    std::array<char, 4096> buffer;
+    for (int reads = 0; reads < kMostReads; ++reads) {
+      const ssize_t count = isFed_ ? recv(outputSource_, buffer.data(), buffer.size(), MSG_DONTWAIT)
+                                   : read(outputSource_, buffer.data(), buffer.size());
+      if (count <= 0) return count < 0 && errno == EAGAIN;
+      const std::string_view output(buffer.data(), static_cast<size_t>(count));
+      if (!isFed_) writeFully(kFeedDescriptor, output);
+      const SpinGuard guard;
+      input_.add(TaskInput::kNobody, TaskInput::Kind::Bytes, screen.feed(output));
+      for (auto& [number, visitor] : visitors_) visitor.behind = true;
     }
-    const bool goesOn = count > 0 || (count < 0 && errno == EAGAIN);
-    // Relayed first, so that output which libvterm dies of is not lost.
-    writeFully(kRelayDescriptor, {buffer.data(), filled});
-    const SpinGuard guard;
-    input_.add(TaskInput::kNobody, screen.feed({buffer.data(), filled}));
-    for (auto& [number, visitor] : visitors_) visitor.behind |= filled > 0;
-    return goesOn;
+    return true;
   }
 
   void admitVisitor() {
     std::optional<Link> link = Link::accept(kListenerDescriptor);
     if (!link) return;
     const int number = link->descriptor();
-    visitors_.emplace(number, Visitor{std::move(*link)}).first->second.post(Packet::Kind::Greeting);
+    Visitor& visitor = visitors_.emplace(number, Visitor{std::move(*link)}).first->second;
+    visitor.post(Packet::Kind::Greeting, std::string{static_cast<char>(Packet::Kind::Paste)});
   }
 
   void attendTo(int number) {
@@ -149,12 +151,19 @@ class TerminalServer {
   void obey(Visitor& visitor, Packet packet) {
     using enum Packet::Kind;
     const int sender = visitor.link.descriptor();
-    if (packet.kind == Input) return input_.add(sender, std::move(packet.bytes));
-    if (packet.kind == EndOfInput) return input_.addEnd(sender);
+    // The visitor may have seen output, and with it a change of mode, that is still in the feed.
+    if (screen_) takeOutput(*screen_);
+    if (packet.kind == Input) {
+      const auto kind = visitor.window ? TaskInput::Kind::Keyboard : TaskInput::Kind::Bytes;
+      return input_.add(sender, kind, std::move(packet.bytes));
+    }
+    if (packet.kind == Paste)
+      return input_.add(sender, TaskInput::Kind::Paste, std::move(packet.bytes));
+    if (packet.kind == EndOfInput) return input_.add(sender, TaskInput::Kind::End);
     if (!screen_) return visitor.post(Refused, "it has no terminal");
     if (packet.kind == Key) {
       try {
-        input_.add(sender, screen_->bytesOf(parseKeystroke(packet.bytes)));
+        input_.add(sender, TaskInput::Kind::Bytes, screen_->bytesOf(parseKeystroke(packet.bytes)));
       } catch (const UsageError& error) {
         visitor.post(Refused, error.what());
       }
@@ -171,7 +180,8 @@ class TerminalServer {
     }
   }
 
-  /// The screen is as large as fits into every window, and keeps its size when the last one goes.
+  /// The screen is as large as fits into every window. When the last one goes, it keeps its size
+  /// or grows back to that of the start.
   void fitWindows(VirtualScreen& screen) {
     std::optional<ScreenSize> size;
     for (const auto& [number, visitor] : visitors_) {
@@ -180,10 +190,14 @@ class TerminalServer {
       size = {std::min(least.rows, visitor.window->rows),
               std::min(least.columns, visitor.window->columns)};
     }
-    if (!size || *size == screen.size()) return;
+    if (!size) {
+      size = {std::max(screen.size().rows, ScreenSize().rows),
+              std::max(screen.size().columns, ScreenSize().columns)};
+    }
+    if (*size == screen.size()) return;
     const winsize window{.ws_row = static_cast<unsigned short>(size->rows),
                          .ws_col = static_cast<unsigned short>(size->columns)};
-    ioctl(input_.descriptor(), TIOCSWINSZ, &window);
+    ioctl(kTaskInputDescriptor, TIOCSWINSZ, &window);
     screen.resize(*size);
     for (auto& [number, visitor] : visitors_) visitor.behind = true;
   }
@@ -201,13 +215,16 @@ class TerminalServer {
   }
 
   SignalQueue signals_{signalSet({kAttemptOverSignal})};
+  bool isFed_ = isSocket(kFeedDescriptor);  ///< Otherwise the output is ours to read and to relay.
+  int outputSource_ = isFed_ ? kFeedDescriptor : kTaskInputDescriptor;
   std::optional<VirtualScreen> screen_;
   std::map<int, Visitor> visitors_;  ///< By descriptor.
-  TaskInput input_{Fd(kTaskInputDescriptor), isatty(kTaskInputDescriptor) != 0,
+  TaskInput input_{Fd(kTaskInputDescriptor),
                    [this](int sender, std::string_view refusal) {
                      visitors_.at(sender).post(
                          refusal.empty() ? Packet::Kind::Taken : Packet::Kind::Refused, refusal);
-                   }};
+                   },
+                   [this] { return screen_ && screen_->wantsBrackets(); }};
   Instant nextPaint_;
 };
 

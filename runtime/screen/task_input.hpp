@@ -2,33 +2,46 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 
+#include "store/base/clock.hpp"
 #include "store/base/file.hpp"
 
 namespace bg {
 
-/// What waits to be written to a task's terminal or pipe, in the order in which it came.
+/// What waits to be written to a task's terminal or pipe. It goes in the order in which it came,
+/// except that a sender who has begun a line has the turn until it ends that line or leaves.
 class TaskInput {
  public:
   /// Tells a sender that its input is written, or with a cause that it will not be.
   using Answer = std::function<void(int sender, std::string_view refusal)>;
 
+  /// Whether the program wants pastes bracketed just now.
+  using WantsBrackets = std::function<bool()>;
+
+  enum class Kind {
+    Bytes,
+    Paste,     ///< It keeps the turn, and its brackets open, until the sender's next other piece.
+    Keyboard,  ///< From a person, who may never end the line.
+    End        ///< Closes a pipe. On a terminal it is the key that ends one read.
+  };
+
   /// The terminal itself, which answers the task's questions and needs no Answer.
   static constexpr int kNobody = -1;
 
-  TaskInput(Fd input, bool isTerminal, Answer answer)
-      : input_(std::move(input)), isTerminal_(isTerminal), answer_(std::move(answer)) {}
+  /// `given` is kTaskInputDescriptor.
+  TaskInput(Fd given, Answer answer, WantsBrackets wantsBrackets);
 
-  [[nodiscard]] int descriptor() const { return input_.get(); }
-  [[nodiscard]] bool waiting() const { return !waiting_.empty(); }
+  /// When it is writable, advance() has something to do. -1 if nothing waits for room.
+  [[nodiscard]] int blockedDescriptor() const;
 
-  void add(int sender, std::string bytes);
+  /// When advance() has something to do even so.
+  [[nodiscard]] Instant deadline() const { return deadline_; }
 
-  /// Closes a pipe. On a terminal it is the key that ends one read.
-  void addEnd(int sender);
+  void add(int sender, Kind kind, std::string bytes = {});
 
-  /// Drops what is left from a sender that has given up.
+  /// Drops what is left from a sender that has given up, but for the rest of a line under way.
   void withdraw(int sender);
 
   /// Writes as much as there is room for.
@@ -37,18 +50,45 @@ class TaskInput {
  private:
   struct Piece {
     int sender;
+    Kind kind;
     std::string bytes;
-    bool ends = false;
-    bool admitted = false;
+    bool begun = false;
+    bool turnsBracket = false;  ///< It starts with the mark that opens or closes a paste.
   };
 
-  /// Once, when its turn has come. Returns why it cannot be written, if so.
-  std::string_view admit(Piece& piece);
+  struct Turn {
+    int sender;
+    Instant until;
+  };
 
-  Fd input_;
+  /// The time from which a piece may be written.
+  [[nodiscard]] Instant earliest(const Piece& piece) const;
+  [[nodiscard]] bool interrupts(const Piece& piece) const;
+  [[nodiscard]] bool endsLine(char byte) const {
+    return byte == '\n' || (isTerminal_ && byte == '\r');
+  }
+
+  /// Makes the first piece that may be written the current one. False if there is none.
+  bool chooseNext();
+
+  /// Once, when its turn has come. They return why it cannot be written, if so.
+  std::string_view admitToPipe(const Piece& piece);
+  std::string_view admitToTerminal(Piece& piece);
+
+  void passTurn(const Piece& piece, bool collectsLines);
+  void bracket(Piece& piece, bool collectsLines);
+
   bool isTerminal_;
+  Fd deposit_;
+  Fd input_;
   Answer answer_;
+  WantsBrackets wantsBrackets_;
   std::deque<Piece> waiting_;
+  std::optional<Piece> current_;  ///< Admitted, and waiting for room.
+  std::optional<Turn> turn_;
+  bool bracketOpen_ = false;
+  Instant lastEnter_;
+  Instant deadline_ = kNever;
   size_t lineLength_ = 0;  ///< Of the unfinished line, while the terminal collects lines.
 };
 

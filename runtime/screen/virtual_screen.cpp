@@ -4,65 +4,41 @@
 #include <vterm.h>
 
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "store/base/format.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
 namespace {
 
-constexpr uint32_t kRightHalf = UINT32_MAX;  // The cell after a wide character.
-constexpr std::string_view kPlainStyle = "\033[0m";
+constexpr size_t kMostCharactersInCell = 6;
+
+// libvterm writes past its array from the 17th on.
+constexpr size_t kMostParameters = 16;
 
 std::string utf8Of(int32_t codePoint) {
   std::array<utf8proc_uint8_t, 4> bytes{};
   return {bytes.begin(), bytes.begin() + utf8proc_encode_char(codePoint, bytes.data())};
 }
 
-std::string textOf(const VTermScreenCell& cell) {
+std::string textOf(const VTermGlyphInfo& glyph) {
   std::string text;
-  for (const uint32_t stored : cell.chars) {
-    if (stored == 0) break;
-    const auto codePoint = static_cast<int32_t>(stored);
+  for (size_t index = 0; index < kMostCharactersInCell && glyph.chars[index] != 0; ++index) {
+    const auto codePoint = static_cast<int32_t>(glyph.chars[index]);
     const bool shows = utf8proc_codepoint_valid(codePoint) && !Character{{}, codePoint}.isControl();
     if (shows) text += utf8Of(codePoint);
   }
   return text.empty() ? " " : text;
 }
 
-/// `base` is 30 for the foreground and 40 for the background.
-std::string colourCode(const VTermColor& colour, int base) {
-  if ((colour.type & VTERM_COLOR_DEFAULT_MASK) != 0) return "";
-  if (VTERM_COLOR_IS_RGB(&colour)) {
-    return formatted(";{};2;{};{};{}", base + 8, int{colour.rgb.red}, int{colour.rgb.green},
-                     int{colour.rgb.blue});
-  }
-  const int index = colour.indexed.idx;
-  if (index >= 16) return formatted(";{};5;{}", base + 8, index);
-  return formatted(";{}", base + (index < 8 ? index : index - 8 + 60));
+Area areaOf(VTermRect rect) {
+  return {{rect.start_row, rect.start_col}, {rect.end_row, rect.end_col}};
 }
 
-std::string styleOf(const VTermScreenCell& cell) {
-  std::string style = "\033[0";
-  if (cell.attrs.bold != 0) style += ";1";
-  if (cell.attrs.italic != 0) style += ";3";
-  if (cell.attrs.underline != 0) style += ";4";
-  if (cell.attrs.blink != 0) style += ";5";
-  if (cell.attrs.reverse != 0) style += ";7";
-  if (cell.attrs.strike != 0) style += ";9";
-  return style + colourCode(cell.fg, 30) + colourCode(cell.bg, 40) + 'm';
-}
-
-/// How many bytes at the end are the start of a character that goes on.
-size_t partialLength(std::string_view bytes) {
-  for (size_t length = 1; length <= std::min<size_t>(3, bytes.size()); ++length) {
-    const auto needed = static_cast<size_t>(
-        std::countl_one(static_cast<unsigned char>(bytes[bytes.size() - length])));
-    if (needed != 1) return needed > length ? length : 0;
-  }
-  return 0;
+VirtualScreen& screenAt(void* self) {
+  return *static_cast<VirtualScreen*>(self);
 }
 
 VTermKey vtermKeyOf(const Keystroke& key) {
@@ -93,45 +69,190 @@ std::string Frame::changesFrom(const Frame& shown) const {
 }
 
 VirtualScreen::VirtualScreen(ScreenSize size)
-    : terminal_(vterm_new(size.rows, size.columns), vterm_free), size_(size) {
-  static constexpr VTermScreenCallbacks kCallbacks{
+    : terminal_(vterm_new(size.rows, size.columns), vterm_free), size_(size), main_(size) {
+  vterm_set_utf8(terminal_.get(), 1);
+  vterm_output_set_callback(
+      terminal_.get(),
+      [](const char* bytes, size_t count, void* self) {
+        screenAt(self).sent_.append(bytes, count);
+      },
+      this);
+  listenToTerminal();
+  vterm_state_reset(vterm_obtain_state(terminal_.get()), 1);
+}
+
+void VirtualScreen::listenToTerminal() {
+  static constexpr VTermStateCallbacks kCallbacks{
+      .putglyph =
+          [](VTermGlyphInfo* glyph, VTermPos at, void* self) {
+            VirtualScreen& screen = screenAt(self);
+            screen.draw({at.row, at.col},
+                        {textOf(*glyph), screen.style_, std::min(glyph->width, 2)});
+            return 1;
+          },
+      .movecursor =
+          [](VTermPos to, VTermPos, int, void* self) {
+            VirtualScreen& screen = screenAt(self);
+            const Position place{to.row, to.col};
+            if (std::exchange(screen.lastPlace_, place) != place) screen.nextColumn_ = to.col;
+            return 1;
+          },
+      .scrollrect =
+          [](VTermRect rect, int up, int left, void* self) {
+            VirtualScreen& screen = screenAt(self);
+            // Less than whole rows comes back as a move and an erasure.
+            if (left != 0 || rect.start_col > 0 || rect.end_col < screen.size_.columns) return 0;
+            screen.grid().scroll(rect.start_row, rect.end_row, up, screen.style_.background);
+            return 1;
+          },
+      .moverect =
+          [](VTermRect to, VTermRect from, void* self) {
+            screenAt(self).grid().copy(areaOf(from), areaOf(to).from);
+            return 1;
+          },
+      .erase =
+          [](VTermRect rect, int, void* self) {
+            screenAt(self).grid().erase(areaOf(rect), screenAt(self).style_.background);
+            return 1;
+          },
+      .initpen =
+          [](void* self) {
+            screenAt(self).style_ = {};
+            screenAt(self).hasSideMargins_ = false;
+            return 1;
+          },
       .settermprop =
           [](VTermProp property, VTermValue* value, void* self) {
-            auto& screen = *static_cast<VirtualScreen*>(self);
+            VirtualScreen& screen = screenAt(self);
             if (property == VTERM_PROP_CURSORVISIBLE) screen.cursorVisible_ = value->boolean != 0;
             if (property == VTERM_PROP_MOUSE) screen.mouseMode_ = value->number;
             return 1;
           },
       .bell =
           [](void* self) {
-            ++static_cast<VirtualScreen*>(self)->bells_;
+            ++screenAt(self).bells_;
             return 1;
           }};
-  vterm_set_utf8(terminal_.get(), 1);
-  vterm_output_set_callback(
-      terminal_.get(),
-      [](const char* bytes, size_t count, void* sent) {
-        static_cast<std::string*>(sent)->append(bytes, count);
-      },
-      &sent_);
-  cells_ = vterm_obtain_screen(terminal_.get());
-  vterm_screen_set_callbacks(cells_, &kCallbacks, this);
-  vterm_screen_enable_altscreen(cells_, 1);
-  vterm_screen_reset(cells_, 1);
+  vterm_state_set_callbacks(vterm_obtain_state(terminal_.get()), &kCallbacks, this);
 }
 
 std::string VirtualScreen::feed(std::string_view bytes) {
-  // libvterm loses a character that is split between two writes.
-  const std::string all = partialCharacter_.append(bytes);
-  const size_t whole = all.size() - partialLength(all);
-  partialCharacter_ = all.substr(whole);
-  vterm_input_write(terminal_.get(), all.data(), whole);
+  while (const std::optional<OutputToken> token = splitter_.next(bytes)) {
+    if (token->kind == OutputToken::Kind::Text) write(token->bytes);
+    if (token->kind == OutputToken::Kind::Escape) obeyEscape(token->bytes);
+    if (token->kind == OutputToken::Kind::Control) obeyControl(token->bytes);
+  }
   return std::exchange(sent_, {});
 }
 
+void VirtualScreen::write(std::string_view bytes) {
+  vterm_input_write(terminal_.get(), bytes.data(), bytes.size());
+}
+
+void VirtualScreen::draw(Position at, Cell cell) {
+  if (cell.width < 1) return;
+  if (at.column == 0 && lastPlace_.column > 0 && nextColumn_ + cell.width > size_.columns) {
+    grid().markWrapped(at.row - 1);
+  }
+  lastPlace_ = at;
+  nextColumn_ = at.column + cell.width;
+  lastCell_ = cell;
+  grid().put(at, std::move(cell));
+}
+
+void VirtualScreen::obeyEscape(const std::string& sequence) {
+  if (sequence == "7") return setPrivateMode(1048, true);
+  if (sequence == "8") return setPrivateMode(1048, false);
+  if (sequence == "c") {
+    alternate_.reset();
+    saved_ = onMain_ = {};
+    lastPlace_ = {};
+    nextColumn_ = 0;
+  }
+  const bool doublesRow = sequence.starts_with('#') && sequence != "#8";
+  if (!doublesRow && sequence.size() <= 2) write('\033' + sequence);
+}
+
+void VirtualScreen::obeyControl(std::string_view sequence) {
+  const std::string_view leader = sequence.substr(0, sequence.find_first_not_of("<=>?"));
+  sequence.remove_prefix(leader.size());
+  const std::string_view parameters =
+      sequence.substr(0, sequence.find_first_not_of("0123456789:;"));
+  const std::string_view command = sequence.substr(parameters.size());
+  const bool wellFormed = command.size() == 1 || (command.size() == 2 && command[0] < '0');
+  if (leader.size() > 1 || !wellFormed) return;
+  if (command == "m") return leader.empty() ? style_.apply(parameters) : void();
+  std::vector<int> numbers = numbersIn(parameters, ';');
+  if (command == "h" || command == "l") {
+    // One at a time, since libvterm looks only at the first.
+    for (const int mode : numbers) {
+      if (leader == "?") setPrivateMode(mode, command == "h");
+      if (leader.empty()) write(formatted("\033[{}{}", mode, command));
+    }
+    return;
+  }
+  if (leader.empty()) {
+    if (command == "s" && !hasSideMargins_) return setPrivateMode(1048, true);
+    if (command == "u") return setPrivateMode(1048, false);
+    if (command == "b") return repeatLast(numbers[0]);
+  }
+  numbers.resize(std::min(numbers.size(), kMostParameters - 1));
+  // 0 asks for the default, but libvterm takes it for a place before the first.
+  std::vector<std::string> bounded;
+  bounded.reserve(numbers.size());
+  for (const int number : numbers) bounded.push_back(number == 0 ? "" : std::to_string(number));
+  write(formatted("\033[{}{}{}", leader, joined(bounded, ";"), command));
+}
+
+void VirtualScreen::setPrivateMode(int mode, bool on) {
+  if (mode == 1048 && on) {
+    saved_ = cursor();
+  } else if (mode == 1048) {
+    restore(saved_);
+  } else if (mode != 47 && mode != 1047 && mode != 1049) {
+    if (mode == 69) hasSideMargins_ = on;
+    write(formatted("\033[?{}{}", mode, on ? "h" : "l"));
+  } else if (on && !alternate_) {
+    onMain_ = cursor();
+    alternate_.emplace(size_);
+  } else if (!on && alternate_) {
+    alternate_.reset();
+    if (mode == 1049) restore(onMain_);
+  }
+}
+
+/// libvterm would spin where there is no character to repeat.
+void VirtualScreen::repeatLast(int count) {
+  std::string text;
+  const int room = (size_.columns - nextColumn_) / lastCell_.width;
+  for (int left = std::min(std::max(count, 1), room); left > 0; --left) text += lastCell_.text;
+  write(text);
+}
+
+VirtualScreen::Cursor VirtualScreen::cursor() const {
+  VTermPos at{};
+  vterm_state_get_cursorpos(vterm_obtain_state(terminal_.get()), &at);
+  return {{at.row, at.col}, style_};
+}
+
+void VirtualScreen::restore(const Cursor& saved) {
+  style_ = saved.style;
+  // By steps, which mean the same in origin mode.
+  const int down = saved.position.row - cursor().position.row;
+  if (down != 0) write(formatted("\033[{}{}", std::abs(down), down > 0 ? "B" : "A"));
+  write(formatted("\r\033[{}G", saved.position.column + 1));
+}
+
 void VirtualScreen::resize(ScreenSize size) {
+  Cursor present = cursor();
+  if (nextColumn_ >= size_.columns) present.position.column = size_.columns;
+  present.position = grid().reflow(size, present.position);
+  if (alternate_) onMain_.position = main_.reflow(size, onMain_.position);
+  // libvterm would keep margins that lie outside the new size.
+  write(hasSideMargins_ ? "\033[r\033[s" : "\033[r");
   size_ = size;
   vterm_set_size(terminal_.get(), size.rows, size.columns);
+  restore(present);
 }
 
 std::string VirtualScreen::bytesOf(const Keystroke& key) {
@@ -143,29 +264,14 @@ std::string VirtualScreen::bytesOf(const Keystroke& key) {
   return std::exchange(sent_, {});
 }
 
-std::string VirtualScreen::drawRow(int row, bool styled) const {
-  std::string drawn;
-  std::string style(kPlainStyle);
-  size_t worthDrawing = 0;
-  for (int column = 0; column < size_.columns; ++column) {
-    VTermScreenCell cell{};
-    vterm_screen_get_cell(cells_, {row, column}, &cell);
-    if (cell.chars[0] == kRightHalf) continue;
-    if (std::string next = styled ? styleOf(cell) : style; next != style) {
-      style = std::move(next);
-      drawn += style;
-    }
-    const std::string text = textOf(cell);
-    drawn += text;
-    if (text != " " || style != kPlainStyle) worthDrawing = drawn.size();
-  }
-  drawn.resize(worthDrawing);
-  return drawn;
+bool VirtualScreen::wantsBrackets() {
+  vterm_keyboard_start_paste(terminal_.get());
+  return !std::exchange(sent_, {}).empty();
 }
 
 std::string VirtualScreen::text() const {
   std::string text;
-  for (int row = 0; row < size_.rows; ++row) text += drawRow(row, false) + '\n';
+  for (int row = 0; row < size_.rows; ++row) text += grid().draw(row, false) + '\n';
   text.resize(text.find_last_not_of('\n') + 1);
   return text.empty() ? text : text + '\n';
 }
@@ -180,8 +286,7 @@ std::string VirtualScreen::inputModes() {
   modes += sends("\033O") ? "\033[?1h" : "\033[?1l";
   vterm_keyboard_key(terminal_.get(), VTERM_KEY_KP_0, VTERM_MOD_NONE);
   modes += sends("\033O") ? "\033=" : "\033>";
-  vterm_keyboard_start_paste(terminal_.get());
-  modes += sends("\033") ? "\033[?2004h" : "\033[?2004l";
+  modes += wantsBrackets() ? "\033[?2004h" : "\033[?2004l";
   constexpr int kWheel = 4;
   vterm_mouse_button(terminal_.get(), kWheel, true, VTERM_MOD_NONE);
   modes += sends("\033[<") ? "\033[?1006h" : "\033[?1006l";
@@ -191,13 +296,12 @@ std::string VirtualScreen::inputModes() {
 }
 
 Frame VirtualScreen::frame() {
-  VTermPos cursor{};
-  vterm_state_get_cursorpos(vterm_obtain_state(terminal_.get()), &cursor);
+  const Position at = cursor().position;
   Frame frame{.modes = inputModes(),
-              .cursor = formatted("\033[{};{}H{}", cursor.row + 1, cursor.col + 1,
+              .cursor = formatted("\033[{};{}H{}", at.row + 1, at.column + 1,
                                   cursorVisible_ ? "\033[?25h" : ""),
               .bells = bells_};
-  for (int row = 0; row < size_.rows; ++row) frame.rows.push_back(drawRow(row, true));
+  for (int row = 0; row < size_.rows; ++row) frame.rows.push_back(grid().draw(row, true));
   return frame;
 }
 

@@ -1,23 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "runtime/screen/grid.hpp"
+#include "runtime/screen/sequence_splitter.hpp"
 #include "runtime/terminal/keystroke.hpp"
 
 struct VTerm;
-struct VTermScreen;
 
 namespace bg {
-
-struct ScreenSize {
-  int rows = 24;
-  int columns = 80;
-
-  bool operator==(const ScreenSize&) const = default;
-};
 
 /// A screen as the bytes that draw it. They are made from its cells, so none is the task's own.
 struct Frame {
@@ -30,7 +25,11 @@ struct Frame {
   [[nodiscard]] std::string changesFrom(const Frame& shown) const;
 };
 
-/// What a terminal would show for a task's output, kept by libvterm.
+/// What a terminal would show for a task's output.
+///
+/// libvterm moves the cursor and keeps the modes. The cells, their styles, the saved cursor and the
+/// alternate screen are kept here, since it loses or mistakes some of each. It is given only
+/// sequences within the bounds that it assumes.
 class VirtualScreen {
  public:
   explicit VirtualScreen(ScreenSize size);
@@ -46,19 +45,46 @@ class VirtualScreen {
   /// What the terminal sends for a key.
   std::string bytesOf(const Keystroke& key);
 
+  /// Whether the program has asked for bracketed paste.
+  bool wantsBrackets();
+
   /// Its lines, without trailing spaces and without the empty ones at the end.
   [[nodiscard]] std::string text() const;
 
   Frame frame();
 
  private:
-  [[nodiscard]] std::string drawRow(int row, bool styled) const;
+  struct Cursor {
+    Position position;
+    Style style;
+  };
+
+  void listenToTerminal();
+  void write(std::string_view bytes);
+  void obeyEscape(const std::string& sequence);
+  void obeyControl(std::string_view sequence);
+  void setPrivateMode(int mode, bool on);
+  void draw(Position at, Cell cell);
+  void repeatLast(int count);
+
+  [[nodiscard]] Cursor cursor() const;
+  void restore(const Cursor& saved);
+  Grid& grid() { return alternate_ ? *alternate_ : main_; }
+  [[nodiscard]] const Grid& grid() const { return alternate_ ? *alternate_ : main_; }
   std::string inputModes();
 
   std::unique_ptr<VTerm, void (*)(VTerm*)> terminal_;
-  VTermScreen* cells_ = nullptr;
   ScreenSize size_;
-  std::string partialCharacter_;
+  SequenceSplitter splitter_;
+  Grid main_;
+  std::optional<Grid> alternate_;
+  Style style_;
+  Cursor saved_;
+  Cursor onMain_;       ///< While the alternate screen is shown.
+  Position lastPlace_;  ///< Of the last character, or of the cursor if it has moved on since.
+  int nextColumn_ = 0;  ///< Unlike the cursor, it passes the last column.
+  Cell lastCell_{.text = ""};
+  bool hasSideMargins_ = false;
   std::string sent_;
   bool cursorVisible_ = true;
   int mouseMode_ = 0;

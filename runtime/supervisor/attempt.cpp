@@ -1,6 +1,5 @@
 #include "runtime/supervisor/attempt.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include "runtime/process/tree.hpp"
@@ -39,21 +38,28 @@ Attempt::Attempt(const Assignment& assignment, const Lease& lease, int listener)
       .set("BG_RESULT_FILE", resultPath_);
   execution_ = prepareExecution(Home(assignment.home), recipe, assignment.id, command);
   channel_.closeCommandEnd();
+  if (terminalOutput() != nullptr) channel_.close();
   if (errors_) errors_->closeCommandEnd();
 }
 
+TerminalOutput* Attempt::terminalOutput() const {
+  return terminal_ ? terminal_->output() : nullptr;
+}
+
 int Attempt::outputDescriptor(Stream stream) const {
-  if (stream == Stream::Out) return channel_.descriptor();
-  return errors_ ? errors_->descriptor() : -1;
+  if (stream == Stream::Err) return errors_ ? errors_->descriptor() : -1;
+  const TerminalOutput* terminal = terminalOutput();
+  return terminal != nullptr ? terminal->descriptor() : channel_.descriptor();
 }
 
 bool Attempt::outputEnded() const {
-  return channel_.ended() && (!errors_ || errors_->ended());
+  return outputDescriptor(Stream::Out) < 0 && outputDescriptor(Stream::Err) < 0;
 }
 
 void Attempt::relayOutput(OutputWriter& writer) {
   writer.label({.stream = Stream::Out});
   channel_.relayTo(writer);
+  if (TerminalOutput* terminal = terminalOutput()) terminal->relayTo(writer);
   writer.label({.stream = Stream::Err});
   if (errors_) errors_->relayTo(writer);
   if (terminal_ && reaped_ && outputEnded()) terminal_->end();
@@ -61,15 +67,8 @@ void Attempt::relayOutput(OutputWriter& writer) {
 
 void Attempt::finishOutput(OutputWriter& writer) {
   relayOutput(writer);
-  if (terminal_ && terminal_->drain()) {
-    // The last output is still on its way through bg-terminal. Only a survivor makes this last.
-    for (const Instant deadline = now() + 3s; !channel_.ended() && now() < deadline;) {
-      pollfd output{channel_.descriptor(), POLLIN, 0};
-      poll(&output, 1, pollTimeout(deadline));
-      relayOutput(writer);
-    }
-  }
-  if (terminal_) terminal_->end();
+  writer.label({.stream = Stream::Out});
+  if (terminal_) terminal_->finish(writer);
   channel_.close();
   if (errors_) errors_->close();
 }

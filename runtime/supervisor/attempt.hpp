@@ -47,6 +47,8 @@ class Attempt {
   void passOnReview() const;
 
  private:
+  [[nodiscard]] TerminalOutput* terminalOutput() const;
+
   std::string resultPath_;
   OutputChannel channel_;
   std::optional<OutputChannel> errors_;

@@ -20,8 +20,13 @@ ReadyWatch::ReadyWatch(const Assignment& assignment, const Home& home, int64_t o
       offset_(offset),
       commandPid_(commandPid),
       due_(assignment.recipe.readyScript ? now() : kNever) {
-  if (const auto& line = assignment.recipe.readyLine)
-    matcher_ = std::make_unique<LineMatcher>(*line);
+  try {
+    if (const auto& line = assignment.recipe.readyLine)
+      matcher_ = std::make_unique<LineMatcher>(*line);
+  } catch (const UsageError& error) {
+    // An earlier release accepted it. The task runs, and is not ready.
+    logWarning(home_, assignment_.id, error.what());
+  }
 }
 
 void ReadyWatch::takeOutput(bool ended) {

@@ -16,14 +16,15 @@ namespace bg {
 /// A task may outlive an upgrade, so the letters never change.
 struct Packet {
   enum class Kind : char {
-    // From a visitor. The first three are each answered by Taken or Refused.
+    // From a visitor. The first four are each answered by Taken or Refused.
     Input = 'i',
-    Key = 'k',  ///< By its name.
+    Paste = 'p',  ///< Input that a program may ask to have bracketed, up to the next other packet.
+    Key = 'k',    ///< By its name.
     EndOfInput = 'e',
     View = 'v',  ///< "ROWS COLUMNS": asks for Paint from now on.
     Look = 'l',  ///< Answered by Text, and then Taken.
     // From bg-terminal.
-    Greeting = 'G',
+    Greeting = 'G',  ///< With the letters of the kinds that the first release did not know.
     Taken = 'T',
     Refused = 'R',  ///< With the cause.
     Paint = 'P',

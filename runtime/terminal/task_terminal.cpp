@@ -1,5 +1,6 @@
 #include "runtime/terminal/task_terminal.hpp"
 
+#include <poll.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/process/tree.hpp"
+#include "runtime/terminal/deposit.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {
@@ -19,31 +21,30 @@ constexpr int kMostReplacements = 1000;
 
 TaskTerminal::TaskTerminal(Home home, std::string id, const Recipe& recipe, int listener,
                            ChildPlan& command)
-    : home_(std::move(home)), id_(std::move(id)), listener_(listener), hasScreen_(recipe.pty) {
-  if (hasScreen_) {
+    : home_(std::move(home)), id_(std::move(id)), listener_(listener) {
+  if (recipe.pty) {
     Pipe ends = makePseudoTerminal();
     ourEnd_ = std::move(ends.reader);
     commandEnd_ = std::move(ends.writer);
-    relay_ = Fd(fcntl(command.output, F_DUPFD_CLOEXEC, 0));
+    output_ = std::make_unique<TerminalOutput>(ourEnd_.get());
     command.output = command.errors = commandEnd_.get();
     command.ownTerminal = true;
   } else {
     Pipe ends = makePipe();
-    ourEnd_ = std::move(ends.writer);
     commandEnd_ = std::move(ends.reader);
     fcntl(commandEnd_.get(), F_SETFL, 0);
-    fcntl(ourEnd_.get(), F_SETFL, O_NONBLOCK);
-    relay_ = tryOpen("/dev/null", O_WRONLY);
+    fcntl(ends.writer.get(), F_SETFL, O_NONBLOCK);
+    ourEnd_ = deposit(ends.writer.get());
   }
-  if (!relay_) throw SystemError("set up", "the task's input");
   command.input = commandEnd_.get();
   prepareServer();
 }
 
 void TaskTerminal::prepareServer() {
+  const Fd nothing = output_ ? Fd() : openFile("/dev/null", O_WRONLY);
   ChildPlan plan{.argv = {siblingExecutable(kTerminalName), id_},
                  .input = ourEnd_.get(),
-                 .output = relay_.get(),
+                 .output = output_ ? output_->screenEnd() : nothing.get(),
                  .errors = listener_};
   if (access(plan.argv[0].c_str(), X_OK) != 0) throw SystemError("run", plan.argv[0]);
   // With the ID of a task that encloses this one, it would be taken for that one's remains.
@@ -53,23 +54,35 @@ void TaskTerminal::prepareServer() {
 
 void TaskTerminal::begin() {
   if (server_) server_->release();
-  if (hasScreen_) return;
-  // A pipe's ends each learn that the other has closed only if we keep no copy.
-  ourEnd_.close();
-  commandEnd_.close();
+  // A sender learns that the task has closed its pipe only if we keep no copy.
+  if (!output_) commandEnd_.close();
+}
+
+void TaskTerminal::dismissServer() {
+  if (server_) kill(server_->pid(), output_ ? SIGKILL : kAttemptOverSignal);
+  server_.reset();
+  if (output_) output_->giveUpScreen();
 }
 
 void TaskTerminal::end() {
-  if (server_) kill(server_->pid(), hasScreen_ ? SIGKILL : kAttemptOverSignal);
-  server_.reset();
+  dismissServer();
+  output_.reset();
   ourEnd_.close();
-  relay_.close();
 }
 
-bool TaskTerminal::drain() {
+void TaskTerminal::finish(OutputWriter& writer) {
   commandEnded();
-  relay_.close();
-  return hasScreen_;
+  if (output_) {
+    // Only a survivor, or a bg-terminal that stands still, makes this last.
+    for (const Instant deadline = now() + 3s; !output_->ended() && now() < deadline;) {
+      pollfd source{output_->descriptor(), POLLIN, 0};
+      poll(&source, 1, pollTimeout(deadline));
+      output_->relayTo(writer);
+    }
+    dismissServer();
+    output_->relayTo(writer);
+  }
+  end();
 }
 
 bool TaskTerminal::reaped(int pid, int waitStatus) {
@@ -79,7 +92,9 @@ bool TaskTerminal::reaped(int pid, int waitStatus) {
     if (waitStatus != 0 && replacements_ == 0) {
       logWarning(home_, id_, "bg-terminal: " + outcomeOfWaitStatus(waitStatus).error.value_or(""));
     }
-    if (WIFSIGNALED(waitStatus) && ourEnd_ && relay_ && ++replacements_ <= kMostReplacements) {
+    const bool couldRun = waitStatus == 0 || WIFSIGNALED(waitStatus);
+    const bool wanted = !output_ || output_->screenEnd() >= 0;
+    if (couldRun && wanted && ++replacements_ <= kMostReplacements) {
       prepareServer();
       begin();
       return true;
@@ -87,7 +102,8 @@ bool TaskTerminal::reaped(int pid, int waitStatus) {
   } catch (const Error& error) {
     logWarning(home_, id_, error.what());
   }
-  end();
+  // The input stays open, since nobody has ended it.
+  dismissServer();
   return true;
 }
 

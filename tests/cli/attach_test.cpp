@@ -51,6 +51,81 @@ TEST_CASE_METHOD(Attach, "attach shows vim as tmux itself does, late and after a
   CHECK(out("sed -n 21p text.sh") == "done");
 }
 
+TEST_CASE_METHOD(Attach, "attach shows the text, the styles and the cursor that tmux shows") {
+  const auto output =
+      GENERATE(as<std::string>(), R"(top\nsecond \e[smore\e[9;9Hthere\e[uback)",
+               R"(top\n\e[31m\e7\e[0m\e[5;5Hplain\e8red\e[0m)", R"(top\n\e[31mred\e8plain)",
+               R"(\e[1;3;4;5;7;9;38;2;1;2;3;48;2;4;5;6;22;23;24;25;27;29;1mmany\e[m plain)",
+               R"(\e[38:2::1:2:3;4:1mcolons\e[4:0;58;5;1;59;38:5:208mnone\e[0;91;102mbright\e[m)",
+               R"(\e[2mdim\e[1mboth\e[22mplain\e[8mhidden\e[28;2;31mred\e[m)",
+               R"(main\n\e[?47halternate\e[?47l)", R"(main\n\e[?47halternate)",
+               R"(main\n\e[?1047hone\e[?1047l\e[?1047htwo)",
+               R"(main\n\e[?25;1049h\e[5;5H\e7alternate\e[?1049l)",
+               R"(\e[5ba\e[3b\n\e[99999999Ca\e[0;0Hb\e[9;1H)",
+               R"(a\e_Gimage\e\\b\e]0;title\ac\eP1q#0\e\\d\xc2\x85e\e[1\x18f)",
+               R"(日本語\re\xcc\x81\n日本語\e[2Dx\nabcdef\e[4D\e[2P\e[3@\n)",
+               R"(1\n2\n3\n4\n5\e[2;4r\e[4Ha\nb\e[2H\eMc\e[L\e[99S\e[r\e[7H)");
+  INFO(output);
+  set("output", output);
+  run(R"sh(printf "${output}END" >drawing)sh");
+  start("a", "-i --pty -c 'cat drawing; sleep 99'");
+  run(R"sh(terminal 80 'bg-attach $a; sleep 99'
+    window new-session -d -s direct -x 80 -y 24 'cat drawing; sleep 99'
+    picture() { window capture-pane -pe -t $1:; window display -p -t $1: '#{cursor_x} #{cursor_y}'; }
+    eventually eval '[[ $(picture direct) == *END* && $(picture 0) == *END* ]]'
+    diff <(picture 0 | cat -v) <(picture direct | cat -v) >&2
+    [[ $(bg-logs --screen $a) == "$(window capture-pane -p -t direct:)" ]]
+    not grep -s bg-terminal $BG_HOME/bg.log)sh");
+}
+
+TEST_CASE_METHOD(Attach, "a narrow window wraps lines as tmux does, and cuts none for good") {
+  set("enter", GENERATE("", "\033[?1049hover"));
+  run(R"sh(for n in {1..12}; do printf "$n 語 %0$((n * 9))d\n" $n; done >drawing; printf END >>drawing)sh");
+  start(
+      "a",
+      R"sh(-i --pty -c 'cat drawing; printf "$enter"; gate go; printf "\033[?1049l!"; sleep 99')sh");
+  run(R"sh(eventually has 'END|over'; terminal 80 'cat drawing; gate too; printf !; sleep 99'
+    eventually shows END; screen >wide; window resize-window -x 31 -y 10
+    window new-session -d -s narrow -x 31 -y 10 'bg-attach $a; sleep 99'
+    picture() { window capture-pane -p -t $1:; }
+    eventually eval '[[ $(picture narrow) =~ END|over ]]'; release go too
+    eventually eval '[[ $(picture narrow) == *END! && $(picture narrow) == "$(picture 0)" ]]'
+    window kill-session -t narrow
+    eventually eval '[[ $(bg-logs --screen $a) == "$(<wide)!" ]]')sh");
+}
+
+TEST_CASE_METHOD(Attach, "no sequence crashes the screen, at any size") {
+  run(R"sh(python3 -c 'import random, sys; random.seed(1); pick = random.choice
+numbers = ["", "0", "1", "2", "4", "6", "7", "25", "38", "47", "69", "80", "1049", "9" * 20]
+for _ in range(20000):
+    parameters = pick(";;;:").join(random.choices(numbers, k=pick([0, 1, 1, 1, 2, 2, 4, 40])))
+    middle = pick(["", "", "", "", "", " ", "\x27", "$", "!", "\x22"])
+    sys.stdout.write(pick(["\033[" + pick(["", "", "?"]) + parameters + middle + chr(random.randrange(64, 127))] * 4
+        + ["\033" + pick(["", "#", "("]) + chr(random.randrange(48, 127)), "\033[?69h", "\033[?6h",
+           "".join(random.choices("ab語\u0301\u0085\u200b\n\r\t\b", k=pick([1, 9, 99])))]))' >noise)sh");
+  start("a", R"sh(-i --pty -c 'stty -echo -icanon; cat /dev/tty >/dev/null &
+    for round in 1 2 3 4; do gate go$round; cat noise; echo; touch done$round; done
+    printf "\030\033cwell"; sleep 99')sh");
+  run(R"sh(terminal 80 'bg-attach $a; sleep 99'; round=0
+    for size in '80 -y 24' '2 -y 2' '7 -y 50' '100 -y 5'; do
+      window resize-window -x $size; release go$((++round)); eventually test -e done$round
+    done
+    eventually shows ^well; not grep -s bg-terminal $BG_HOME/bg.log)sh");
+}
+
+TEST_CASE_METHOD(Attach, "a line that is sent waits for the one that is being typed") {
+  start("a", "-i --pty -c 'cat >got'");
+  run(R"sh(terminal 80 'bg-attach $a; sleep 99'; eventually not shows Waiting
+    keys typ; eventually has typ; exits 124 bg-send -t 0.2 $a early
+    bg-send $a sent & sender=$!; keys ed Enter; wait $sender
+    keys x; eventually has '^x'; keys BSpace; bg-send $a --eof last; bg-wait $a)sh");
+  CHECK(out("cat got") == "typed\nsent\nlast");
+  start("a", "-i --pty -c 'stty raw; echo up; cat >got'");
+  run(R"sh(window new-session -d "bg-attach $a; sleep 99"; eventually shows up
+    keys j; eventually has j; bg-send $a -n k
+    eventually grep -x jk got)sh");
+}
+
 TEST_CASE_METHOD(Attach, "attach restores the terminal however it ends") {
   const auto ending = GENERATE(as<std::string>(), "keys C-]", "kill -TERM $(attached)",
                                "kill -KILL $(attached)", "bg-kill $a", "lose $a");

@@ -61,6 +61,89 @@ TEST_CASE_METHOD(Sandbox, "send gives up on a task that does not read, or does n
              contains("has ended"));
 }
 
+TEST_CASE_METHOD(Sandbox, "lines of any length from several senders stay whole and in order") {
+  const auto [mode, width] = GENERATE(table<std::string, int>(
+      {{"", 200}, {"", 20000}, {"--pty", 200}, {"--pty -e MODES=-icanon", 20000}}));
+  INFO(mode << ' ' << width);
+  set("width", std::to_string(width));
+  start("a", "-i " + mode + " -c 'test -t 0 && stty -echo $MODES; echo up; exec cat >got'");
+  out(R"sh(printed $a up; pad=$(printf "%${width}s" | tr ' ' x)
+    for who in p q r; do seq -f "$who %g $pad" $((1000000 / width)) >$who; done
+    bg-send $a - <p & first=$!
+    dd if=q bs=777 status=none | bg-send $a - & second=$!
+    head -c -1 r | bg-send $a - --line; wait $first; wait $second
+    eventually eval '(($(wc -l <got) == $(cat p q r | wc -l)))'
+    for who in p q r; do grep ^$who got | cmp - $who; done)sh");
+}
+
+TEST_CASE_METHOD(Sandbox, "a sender in the middle of a line keeps others waiting, but not Ctrl-C") {
+  start("a", "-i --pty -c 'exec cat >got'");
+  out(R"sh({ printf one; gate go; echo two; printf three; gate end; } | bg-send $a - >/dev/null 2>&1 &
+    eventually grep -q one $(field $a outputPath))sh");
+  CHECK_THAT(err(124, "bg-send -t 0.2 $a early"), contains("another sender's line"));
+  out("release go; eventually grep -q three $(field $a outputPath); eventually test -s got");
+  CHECK(out("bg-send $a -k C-c; ended $a; release end; cat got; field $a signal") ==
+        "onetwo\nSIGINT");
+}
+
+TEST_CASE_METHOD(Sandbox, "a sender that gives up leaves no half of a line") {
+  set("mode", GENERATE("", "--pty"));
+  start("a", "-i $mode -c 'gate go; exec cat >got'");
+  CHECK(out(R"sh(seq -f %0200g 5000 >lines; exits 124 bg-send -t 0.3 $a - <lines
+    exits 124 bg-send -t 0.1 $a $(printf %04000d 0); release go; bg-send $a --eof end; bg-wait $a
+    grep -vxE '[0-9]{200}' got)sh") == "end");
+}
+
+TEST_CASE_METHOD(Sandbox, "a line is pasted as tmux pastes it, where the program asks for that") {
+  out(R"sh(echo 'stty raw -echo; printf "\033[?2004hup\r\n"; exec cat >$1' >prompt)sh");
+  start("a", "-i --pty sh prompt got");
+  out(R"sh(printed $a up; terminal 80 'sh prompt wanted'; eventually shows up
+    printf 'short é' >short; seq 3000 >long
+    for text in short long; do
+      tmux -S $SANDBOX/tmux load-buffer $text \; paste-buffer -pr; keys Enter
+    done
+    keys -l typed; keys Enter Escape x Enter
+    bg-send $a short é; bg-send $a - --line <long
+    bg-send $a -n typed; bg-send $a ''; bg-send $a $'\ex'
+    eventually eval 'grep -q typed got && cmp got wanted')sh");
+  CHECK(out("head -c 21 got") == "\033[200~short é\033[201~\r");
+}
+
+TEST_CASE_METHOD(Sandbox, "a shell's command gets the next line without brackets") {
+  start("a", "-i --pty bash --norc");
+  CHECK(out(R"sh(eventually grep -qF '[?2004h' $(field $a outputPath)
+    bg-send $a 'sed s/^/got:/'; eventually grep -qF '[?2004l' $(field $a outputPath)
+    bg-send $a plain; printed $a got:plain; grep -c 'got:plain' $(field $a outputPath))sh") == "1");
+}
+
+TEST_CASE_METHOD(Sandbox, "the death of bg-terminal ends no input, and a real end stays") {
+  set("mode", GENERATE("", "--pty"));
+  set("signal", GENERATE("KILL", "USR1"));
+  start("a", "-i $mode -c 'cat >got; echo over; gate go'");
+  const std::string kill = R"sh(server=$(pgrep -P $(field $a supervisorPid) -x bg-terminal)
+    kill -$signal $server; eventually not alive $server; )sh";
+  out("bg-send $a one; " + kill + "bg-send $a two; " + kill + "bg-send $a three --eof");
+  CHECK(out("printed $a over; cat got") == "one\ntwo\nthree");
+  out(kill + R"sh(test -n "$mode" || exits 1 bg-send $a more; release go; bg-wait $a)sh");
+}
+
+TEST_CASE_METHOD(Sandbox, "no output is lost with bg-terminal, whenever that dies") {
+  start("a", "-i --pty -c 'stty -opost; seq 3000000 | tee sent; gate go'");
+  out(R"sh(supervisor=$(field $a supervisorPid)
+    for round in {1..6}; do
+      eventually pgrep -P $supervisor -x bg-terminal; server=$(pgrep -P $supervisor -x bg-terminal)
+      eventually bg-logs --screen $a; kill -KILL $server; eventually test ! -e /proc/$server
+    done
+    bg-kill $a >/dev/null; test -s $(field $a outputPath)
+    cmp -n $(stat -c %s sent) sent $(field $a outputPath))sh");
+  start("b", "-i --pty -c 'stty -opost; echo up; gate last; seq 2000'");
+  CHECK(
+      out(R"sh(printed $b up; server=$(pgrep -P $(field $b supervisorPid) -x bg-terminal); kill -STOP $server
+    release last; printed $b ^2000; kill -KILL $server; bg-wait $b
+    bg-logs $b | cmp - <(echo up; seq 2000))sh")
+          .empty());
+}
+
 TEST_CASE_METHOD(Sandbox, "send answers a prompt on /dev/tty, and the answer is stored nowhere") {
   set("BG_HOME", home() + '/' + std::string(200, 'x'));  // Longer than a socket's address.
   start("a", R"sh(-i --pty --durable python3 -c 'import getpass, os
