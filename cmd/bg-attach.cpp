@@ -1,6 +1,7 @@
 #include "cmd/attach/attachment.hpp"
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/tasks/exit_code.hpp"

@@ -1,5 +1,6 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/hook/conversation.hpp"
 #include "cmd/views/slips.hpp"
@@ -146,6 +147,7 @@ int clean(CommandLine& line) {
   line.option("--owner OWNER", "Only this owner's tasks. Default: every owner's.", filter.owner,
               parseName);
   line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
+  declareHere(line, filter.place, "Only the tasks of this project.");
   line.flag("--force", "Also delete pending notifications and uncollected failures.",
             selection.force);
   line.flag("--dry-run", "Only print the IDs that would go.", selection.dryRun);
@@ -154,8 +156,8 @@ int clean(CommandLine& line) {
   const bool matching = selection.all || selection.endedBefore || selection.keep;
   if (matching == !texts.empty())
     throw UsageError("Give either task IDs, or --older-than DUR, --keep N or --all");
-  if (filter.queue && !matching)
-    throw UsageError("--queue goes with --older-than, --keep or --all");
+  if ((filter.queue || filter.place) && !matching)
+    throw UsageError("--queue and --here go with --older-than, --keep or --all");
 
   Sweep sweep(selection);
   const bool succeeded = matching || sweep.takeNamed(texts);

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"

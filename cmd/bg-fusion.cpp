@@ -74,7 +74,7 @@ int fuseInNewTask(const Fusion& fusion, Recipe recipe, bool json) {
   }
   // On stdin, where its size has no limit and other users cannot see it.
   recipe.argv.emplace_back("-");
-  recipe.input = "-";
+  recipe.input = Recipe::kStoredInput;
   const InputCopy prompt(home, memoryFile(fusion.prompt).get(), "the prompt");
   recipe.cwd = currentDirectory();
   if (!recipe.name) {

@@ -2,6 +2,7 @@
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/shell/prompt.hpp"
 #include "cmd/views/json.hpp"

@@ -3,6 +3,7 @@
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/interleaved_printer.hpp"
 #include "cmd/views/json.hpp"

@@ -2,6 +2,7 @@
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "runtime/delivery/telemetry.hpp"
 #include "runtime/tasks/lookup.hpp"

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/slips.hpp"

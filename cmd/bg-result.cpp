@@ -1,5 +1,6 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
 #include "runtime/delivery/result.hpp"

@@ -6,6 +6,7 @@
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "runtime/control/visit.hpp"
 #include "runtime/tasks/lookup.hpp"

@@ -3,6 +3,7 @@
 
 #include "cmd/attach/attachment.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/top/view.hpp"
 #include "runtime/wait/events.hpp"

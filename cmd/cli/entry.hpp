@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cmd/cli/command_line.hpp"
-#include "cmd/cli/task_operands.hpp"
 
 namespace bg {
 

@@ -321,7 +321,7 @@ void RunOptions::takeInput(const Home& home) {
       inputCopy_.emplace(home, file ? file.get() : STDIN_FILENO, file ? *input_ : "standard input");
     }
     request_.storedInput = inputCopy_->path();
-    recipe_.input = "-";
+    recipe_.input = Recipe::kStoredInput;
     return;
   }
   if (input_->empty()) throw UsageError("--stdin: the file name is empty");

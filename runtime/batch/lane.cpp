@@ -24,8 +24,9 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
 
   ChildPlan command{.cwd = recipe.cwd, .gated = recipe.input || recipe.slurm};
   if (recipe.input)
-    command.inputPath = *recipe.input == "-" ? batch.home.input(batch.id) : *recipe.input;
-  if (recipe.input == "-") command.inputCopyFolder = batch.home.outputs();
+    command.inputPath =
+        *recipe.input == Recipe::kStoredInput ? batch.home.input(batch.id) : *recipe.input;
+  if (recipe.input == Recipe::kStoredInput) command.inputCopyFolder = batch.home.outputs();
 
   if (batch.allocation) setenv("PATH", batch.allocation->toolPath.c_str(), 1);
 

@@ -72,7 +72,8 @@ void putFirst(Database& database, Task& task) {
 
 /// Before the commit, which is harmless only while the stored recipe does not read that file.
 void keepInput(const Home& home, const Task& task, const Recipe& stored, const std::string& copy) {
-  if (stored.input == "-") refuseEdit(task, "it has a stored input already. Give --stdin a file");
+  if (stored.input == Recipe::kStoredInput)
+    refuseEdit(task, "it has a stored input already. Give --stdin a file");
   const std::string path = home.input(task.id);
   unlink(path.c_str());
   if (link(copy.c_str(), path.c_str()) != 0) throw SystemError("keep the input", copy);

@@ -10,6 +10,7 @@
 #include "runtime/wait/events.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
+#include "store/tables/task_names.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -46,7 +47,8 @@ TaskIds takeStrays(const Home& home, std::vector<std::string>& texts) {
     Database database(home);
     std::erase_if(unknown, [&](const std::string& text) {
       const TaskIds ids = idsWithPrefix(database, startOf(text), 1);
-      return !ids.empty() && findTask(database, ids.front());
+      return (!ids.empty() && findTask(database, ids.front())) ||
+             nearestTasksNamed(database, {.name = startOf(text), .letterCase = LetterCase::Any});
     });
   } catch (const StoreError&) {
     // Then every task is a stray.

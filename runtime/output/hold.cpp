@@ -19,9 +19,9 @@ struct flock lockOnFirst(int64_t length, short type) {
 }  // namespace
 
 OutputHold::OutputHold(const Home& home, std::string_view id)
-    : file_(openFile(readersPath(home, id), O_RDWR | O_CREAT)) {
+    : file_(openFile(home.readers(id), O_RDWR | O_CREAT)) {
   struct flock all = lockOnFirst(0, F_RDLCK);
-  if (fcntl(file_.get(), F_SETLK, &all) != 0) throw SystemError("lock", readersPath(home, id));
+  if (fcntl(file_.get(), F_SETLK, &all) != 0) throw SystemError("lock", home.readers(id));
 }
 
 void OutputHold::advanceTo(int64_t offset) {
@@ -33,7 +33,7 @@ void OutputHold::advanceTo(int64_t offset) {
 }
 
 bool isHeldBefore(const Home& home, std::string_view id, int64_t offset) {
-  const Fd file = tryOpen(readersPath(home, id), O_RDONLY);
+  const Fd file = tryOpen(home.readers(id), O_RDONLY);
   struct flock older = lockOnFirst(offset, F_WRLCK);
   return file && offset > 0 && fcntl(file.get(), F_GETLK, &older) == 0 && older.l_type != F_UNLCK;
 }

@@ -13,10 +13,6 @@
 
 namespace bg {
 
-inline std::string readersPath(const Home& home, std::string_view id) {
-  return home.outputs() + '/' + std::string(id) + ".readers";
-}
-
 class OutputHold {
  public:
   /// Holds it from the first byte. Throws SystemError.

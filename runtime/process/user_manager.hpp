@@ -10,8 +10,8 @@
 
 namespace bg {
 
-/// The words that, put before a command, start it under the same pid in a scope of its own. None if
-/// no manager runs.
+/// Words that, put before a command, start it under the same pid in a scope of its own: the best
+/// form first, then one for an older systemd. None if no manager runs.
 std::vector<std::vector<std::string>> ownScopePrefixes(const std::string& unit);
 
 /// Adds what those words need to find the manager.

@@ -8,7 +8,8 @@
 
 namespace bg {
 
-Attempt::Attempt(const Assignment& assignment, const Lease& lease, int listener)
+Attempt::Attempt(const Assignment& assignment, const Lease& lease, const LaunchInput& input,
+                 int listener)
     : resultPath_(Home(assignment.home).result(assignment.id)),
       channel_(assignment.recipe.pty && !assignment.recipe.interactive),
       runsBatch_(assignment.recipe.batch) {
@@ -21,10 +22,8 @@ Attempt::Attempt(const Assignment& assignment, const Lease& lease, int listener)
                     .errors = (errors_ ? *errors_ : channel_).commandEnd()};
   if (runsBatch_) {
     command.argv = {siblingExecutable(kSupervisorName), std::string(kRunnerOption), assignment.id};
-  } else if (recipe.input) {
-    command.inputPath =
-        *recipe.input == "-" ? Home(assignment.home).input(assignment.id) : *recipe.input;
-    if (*recipe.input == "-") command.inputCopyFolder = Home(assignment.home).outputs();
+  } else {
+    input.connect(recipe, command);
   }
   if (recipe.interactive) {
     terminal_.emplace(Home(assignment.home), assignment.id, recipe, listener, command);

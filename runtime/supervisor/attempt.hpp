@@ -7,6 +7,7 @@
 #include "runtime/execution/execution.hpp"
 #include "runtime/ipc/handoff.hpp"
 #include "runtime/output/channel.hpp"
+#include "runtime/supervisor/launch_input.hpp"
 #include "runtime/terminal/task_terminal.hpp"
 
 namespace bg {
@@ -22,7 +23,7 @@ inline constexpr int kRunnerReviewSignal = SIGURG;
 class Attempt {
  public:
   /// `listener` is the socket of an interactive task.
-  Attempt(const Assignment& assignment, const Lease& lease, int listener);
+  Attempt(const Assignment& assignment, const Lease& lease, const LaunchInput& input, int listener);
 
   void begin();
 

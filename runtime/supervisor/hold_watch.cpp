@@ -11,7 +11,7 @@ bool HoldWatch::makeRoom(OutputWriter& output) {
   waiting_ = false;
   if (output.shedExcess()) return true;
   try {
-    inotify_.add(readersPath(home_, id_), IN_ATTRIB | IN_CLOSE_WRITE);
+    inotify_.add(home_.readers(id_), IN_ATTRIB | IN_CLOSE_WRITE);
     inotify_.read([](const Inotify::Notice&) {});
     retryAt_ = kNever;
   } catch (const Error&) {

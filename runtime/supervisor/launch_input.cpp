@@ -21,8 +21,8 @@ LaunchInput::LaunchInput(const Assignment& assignment, Handoff& launcher)
 void LaunchInput::connect(const Recipe& recipe, ChildPlan& command) const {
   if (!recipe.input) return;
   if (recipe.input == Recipe::kPipedInput) {
-    command.input =
-        own_.reader.get();  // There is none under a later supervisor, for a pipe that was empty.
+    // There is none under a later supervisor, for a pipe that was empty.
+    command.input = own_.reader.get();
   } else if (recipe.input == Recipe::kStoredInput) {
     command.inputPath = home_.input(id_);
     command.inputCopyFolder = home_.outputs();

@@ -22,7 +22,8 @@ bool mayPass(const Error& error) {
 
 std::optional<Standing> Starter::awaitStanding(Handoff& launcher) {
   const int visitors = listener();
-  if (!assignment_.mayWait) prepared_ = std::make_unique<Attempt>(assignment_, Lease{}, visitors);
+  if (!assignment_.mayWait)
+    prepared_ = std::make_unique<Attempt>(assignment_, Lease{}, input_, visitors);
   while (true) {
     launcher.send(readiness());
     const std::optional<LaunchOrder> order = launcher.receive<LaunchOrder>();
@@ -58,7 +59,7 @@ int Starter::listener() {
 
 const Attempt* Starter::prepare(const Lease& lease) {
   try {
-    prepared_ = std::make_unique<Attempt>(assignment_, lease, listener());
+    prepared_ = std::make_unique<Attempt>(assignment_, lease, input_, listener());
     backOff_ = 0ms;
   } catch (const Error& error) {
     if (mayPass(error) && backOff_ < kLastForkPause) {

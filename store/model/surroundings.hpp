@@ -32,7 +32,8 @@ void syncInput(const Home& home, std::string_view id);
 /// Nothing if they are not kept. Throws SystemError if that is unknown.
 std::optional<Surroundings> loadSurroundings(const Home& home, std::string_view id);
 
-/// Deletes them and the stored input, so that no power cut brings them back.
+/// Deletes them and the stored input, so that no power cut brings them back. An empty input stays:
+/// it holds no secret, and lets the task be run again.
 void forgetSurroundings(const Home& home, std::string_view id);
 
 /// The tasks whose surroundings are kept.

@@ -1,6 +1,7 @@
 #include "store/tables/deletion.hpp"
 
 #include <algorithm>
+#include "store/tables/successors.hpp"
 
 namespace bg {
 namespace {
@@ -39,10 +40,12 @@ TaskIds deleteFinishedTasks(Database& database, const TaskIds& ids) {
   Transaction transaction(database, Transaction::Durability::Synced);
   spareTheLog(database);
   for (const std::string& id : ids) {
-    if (database.execute("DELETE FROM tasks WHERE id = ? AND status <> 'running'", id) > 0) {
-      database.execute("DELETE FROM results WHERE id = ?", id);
-      deleted.push_back(id);
-    }
+    if (!database.value<bool>("SELECT 1 FROM tasks WHERE id = ? AND status <> 'running'", id))
+      continue;
+    bridgeLineOver(transaction, id);
+    database.execute("DELETE FROM tasks WHERE id = ?", id);
+    database.execute("DELETE FROM results WHERE id = ?", id);
+    deleted.push_back(id);
   }
   transaction.commit();
   return deleted;
