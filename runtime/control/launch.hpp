@@ -25,12 +25,11 @@ struct LaunchRequest {
   std::optional<std::string> rerunOf;  ///< The task that it succeeds.
   bool onlyAsFirstRerun = false;       ///< Nothing starts if that one has a successor already.
   std::optional<int64_t> lineItems;    ///< As Task::lineItems.
-  bool awaited = false;   ///< The launcher will wait for the end, so it claims the notification.
-  bool streamed = false;  ///< The launcher will also pass on all of the output.
-  int redirectedInput =
-      -1;                   ///< The file or pipe that the recipe's input stands for, if it is open.
-  std::string storedInput;  ///< For the input "-": the file in the store that holds it.
-  ItemSource items;         ///< For a batch. It is read once.
+  bool awaited = false;      ///< The launcher will wait for the end, so it claims the notification.
+  bool streamed = false;     ///< The launcher will also pass on all of the output.
+  int redirectedInput = -1;  ///< The open file or pipe that the recipe's input stands for.
+  std::string storedInput;   ///< For the input "-": the file in the store that holds it.
+  ItemSource items;          ///< For a batch. It is read once.
 
   [[nodiscard]] QueueChange queueChange() const {
     return {.jobs = jobs, .slots = slots, .slotVariable = slotVariable};

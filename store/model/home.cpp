@@ -104,14 +104,13 @@ void Home::create() const {
 }
 
 void Home::removeRunFiles(std::string_view id) const {
-  for (const std::string& path : {result(id), scratch(id), socket(id), lifeline(id)})
+  for (const std::string& path : {result(id), scratch(id), socket(id), readers(id), lifeline(id)})
     removeWhatever(path);
 }
 
 void Home::removeTaskFiles(std::string_view id) const {
-  for (const std::string& path :
-       {surroundings(id), output(id), outputStart(id), labels(id), times(id), attempts(id),
-        screen(id), input(id), outcome(id), readers(id)})
+  for (const std::string& path : {surroundings(id), output(id), outputStart(id), labels(id),
+                                  times(id), attempts(id), screen(id), input(id), outcome(id)})
     unlink(path.c_str());
   removeRunFiles(id);
 }

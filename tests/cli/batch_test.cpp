@@ -98,7 +98,7 @@ TEST_CASE_METHOD(Batches, "a stopped or lost batch leaves no process, and resume
   start("a", R"sh(--each list -j 2 -c 'echo $BG_ITEM_NUMBER >>ran; [ $1 = 1 ] || [ -e fixed ] ||
     { setsid sleep 99 & trap "exit 0" TERM; echo $! $$ $PPID >>pids; wait; }')sh");
   out("two() { [[ $(wc -l <pids) == 2 ]]; }; eventually two");
-  CHECK_THAT(err(1, "bg-resume $a"), contains("still running"));
+  CHECK(out("bg-resume $a; bg-status --all --ids | wc -l") == out("echo $a; echo 1"));
   const auto [stop, ending] = GENERATE(table<std::string, std::string>(
       {{"bg-kill $a", "user killed"},
        {"lose $a", "lost failed"},

@@ -92,15 +92,15 @@ TEST_CASE_METHOD(Sandbox, "following several tasks marks attempts, but not for a
 }
 
 TEST_CASE_METHOD(Sandbox, "a log that is moved, deleted or replaced goes on at its path") {
-  const auto [meddling, kept] = GENERATE(table<std::string, std::string>({
-      {"mv $log moved", "later"},
-      {"mv $log moved; touch $log", "later"},
-      {"rm $log", "later"},
-      {"sed -i s/x/y/ $log", "early\nlater"},
+  const auto [meddling, code, kept] = GENERATE(table<std::string, std::string, std::string>({
+      {"mv $log moved", "1", "later"},
+      {"mv $log moved; touch $log", "1", "later"},
+      {"rm $log", "1", "later"},
+      {"sed -i s/x/y/ $log", "0", "early\nlater"},
   }));
   start("a", "-c 'echo early; gate go; echo later'");
   CHECK(out("printed $a early; log=$(field $a outputPath); " + meddling +
-            "; release go; bg-wait $a; bg-logs $a") == kept);
+            "; release go; bg-wait $a; exits " + code + " bg-logs $a") == kept);
   CHECK_THAT(out("cat $BG_HOME/bg.log"), contains("has been made anew"));
 }
 

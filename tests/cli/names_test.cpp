@@ -1,8 +1,9 @@
-#include "tests/support/sandbox.hpp"
+
+#include "tests/cli/mcp_client.hpp"
 
 namespace bg::test {
 
-TEST_CASE_METHOD(Sandbox, "a name means a running task, then the owner's, then the newest") {
+TEST_CASE_METHOD(Sandbox, "a name means the owner's task, then a running one, then the newest") {
   const auto meant = [&] { return out("bg-status --ids api"); };
   const std::string theirs = finish("a", "-n api --owner other true");
   CHECK(meant() == theirs);
@@ -10,8 +11,8 @@ TEST_CASE_METHOD(Sandbox, "a name means a running task, then the owner's, then t
   const std::string mine = finish("c", "-n api true");
   finish("d", "-n api --owner other true");
   CHECK(meant() == mine);
-  const std::string theirsRunning = start("e", "-n api --owner other sleep 99");
-  CHECK(meant() == theirsRunning);
+  start("e", "-n api --owner other sleep 99");
+  CHECK(meant() == mine);
   const std::string older = start("f", "-n api sleep 99");
   const std::string newer = start("g", "-n api sleep 99");
   start("h", "-n api --owner other sleep 99");
@@ -26,11 +27,12 @@ TEST_CASE_METHOD(Sandbox, "a name means a running task, then the owner's, then t
   CHECK(out("bg-status --names") == "api\nAPI");
 }
 
-TEST_CASE_METHOD(Sandbox, "an ID, a prefix and last beat a name") {
+TEST_CASE_METHOD(Sandbox, "an ID and last beat a name, and my name beats a prefix") {
   const std::string first = finish("a", "true");
   out("for name in $a ${a:0:8} last b \"it's 100%\"; do bg-run -w -n \"$name\" echo \"$name\"; "
       "done");
-  CHECK(out("bg-status --ids $a ${a:0:8}") == first);
+  CHECK(out("bg-status --ids $a") == first);
+  CHECK(out("bg-logs ${a:0:8}") == first.substr(0, 8));
   CHECK(out("bg-logs last; bg-logs") == "it's 100%\nit's 100%");
   CHECK(out("bg-logs b; bg-logs \"it's 100%\"") == "b\nit's 100%");
   CHECK_THAT(err(1, "bg-logs --owner new"), contains("The owner 'new' has no task"));
@@ -50,6 +52,51 @@ TEST_CASE_METHOD(Sandbox, "nothing is stopped, changed or deleted by a doubtful 
   CHECK(out("bg-kill $a; bg-run -n twin --owner other --hold true >/dev/null;"
             "next=$(bg-run --after twin --after theirs true); bg-edit twin --release;"
             "bg-wait $next; bg-clean --owner other theirs; field $b status") == "completed");
+}
+
+TEST_CASE_METHOD(Sandbox, "a word that is a prefix and a name never stops the wrong task") {
+  start("a", "--owner other sleep 99");
+  set("word", out("echo ${a:0:2}"));
+  start("b", "-n $word --owner third sleep 99");
+  CHECK_THAT(err(1, "bg-kill $word"), contains("Ambiguous"));
+  start("c", "-n $word sleep 99");
+  CHECK(out("bg-kill $word; bg-status --field status $a $b $c") == "running\nrunning\nkilled");
+}
+
+TEST_CASE_METHOD(Sandbox, "another owner's task of that name does not hide my failure") {
+  finish("mine", "-n build false");
+  start("theirs", "-n build --owner other true");
+  CHECK(code("bg-wait build") == 1);
+  CHECK(out("exits 1 bg-run -w --after build touch deployed; test ! -e deployed; field last "
+            "reason") == "dependency");
+}
+
+TEST_CASE_METHOD(Mcp, "each worktree reaches its own task of a name") {
+  out(R"sh(git init -q one; git -C one -c user.name=n -c user.email=e commit -q --allow-empty -m m
+    git -C one worktree add -q ../two; mkdir one/src)sh");
+  set("a", out("cd one/src; bg-run -C / -n api -c 'echo one; exit 1'"));
+  set("b", out("cd two; bg-run -n api -c 'echo two; sleep 99'"));
+  out("ended $a; printed $b two");
+  CHECK(out("field $a project") == work() + "/one");
+  CHECK(out("cd one; bg-logs api; cd ../two; bg-logs api") == "one\ntwo");
+  CHECK_THAT(err(1, "cd one; bg-kill api"), contains(out("echo $a")));
+  CHECK(talk(R"sh(cd one; tool bg_kill '{"taskId":"api"}' >/dev/null
+    tool bg_status '{"taskId":"api"}' | grep -c $a; field $b status)sh") == "1\nrunning");
+  CHECK(out("cd one; bg-status --here --ids; bg-kill --here; bg-clean --here --all --force; "
+            "bg-status --ids") == out("echo $a; echo $b"));
+}
+
+TEST_CASE_METHOD(Sandbox, "the further off a task is, the less its name can do") {
+  out("mkdir one two; touch one/Procfile two/bg.toml");
+  const std::string near = out("cd one; bg-run -n near --owner other true");
+  const std::string far = out("cd two; bg-run -n far true");
+  finish("homeless", "-n homeless true");
+  CHECK_THAT(err(0, "cd one; bg-wait near"), contains(near) && contains("owner 'other'"));
+  CHECK_THAT(err(1, "cd one; bg-restart near"), contains(near) && contains(work() + "/one"));
+  CHECK_THAT(err(0, "cd one; bg-logs far"), contains(far) && contains(work() + "/two"));
+  CHECK_THAT(err(1, "cd one; bg-wait far"), contains(far));
+  CHECK_THAT(err(125, "cd one; bg-run --after far true"), contains(far));
+  out("bg-wait far; cd one; bg-restart homeless; bg-restart --owner other near");
 }
 
 }  // namespace bg::test

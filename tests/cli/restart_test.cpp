@@ -35,8 +35,8 @@ TEST_CASE_METHOD(Sandbox, "bg-restart selects by queue and status, and checks be
   CHECK(out("bg-clean $e >/dev/null; sql 'SELECT count(*) FROM tasks'") == "4");
   const std::string names = " --hold --json | jq -j '.tasks[] | select(.held) | .name'";
   CHECK(out("bg-restart -q q --status failed" + names) == "a");
-  CHECK(out("bg-restart -q q" + names) == "ab");
-  CHECK(out("bg-restart --status failed" + names) == "ac");
+  CHECK(out("bg-restart -q q" + names) == "b");
+  CHECK(out("bg-restart --status failed" + names) == "c");
 }
 
 TEST_CASE_METHOD(Sandbox, "a rerun keeps every option") {

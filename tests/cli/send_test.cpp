@@ -215,11 +215,13 @@ TEST_CASE_METHOD(Sandbox, "a pager under plain --pty does not wait for a key") {
             "*[0-9]+$'") == "100");
 }
 
-TEST_CASE_METHOD(Sandbox, "a person who pipes into bg-run gets a hint, and a script does not") {
-  CHECK_THAT(out("on_terminal 'echo x | bg-run -w wc -c'"), contains("add --stdin -"));
-  CHECK_THAT(out("on_terminal 'echo x | bg-run -w --stdin - wc -c'"), !contains("bg-run:"));
+TEST_CASE_METHOD(Sandbox,
+                 "a person whose input serves only once gets a hint, and a script does not") {
+  CHECK_THAT(out("on_terminal 'echo x | bg-run -w --retries 1 wc -c'"), contains("add --stdin -"));
+  CHECK_THAT(out("on_terminal 'echo x | bg-run -w --retries 1 --stdin - wc -c'"),
+             !contains("bg-run:"));
   CHECK_THAT(out("mkfifo live; on_terminal 'bg-run --stdin live cat'"), contains("use -i"));
-  CHECK(out("echo x | { bg-run true 2>&1 >/dev/null; cat; }") == "x");
+  CHECK(out("echo x | { bg-run --retries 1 true 2>&1 >/dev/null; cat; }") == "x");
 }
 
 TEST_CASE_METHOD(Mcp, "mcp drives an interactive task") {

@@ -101,4 +101,31 @@ TEST_CASE_METHOD(Sandbox, "bg-clean takes down the bells of hosts that are gone"
         "./blank.bell ./live.bell ./locked.bell ./recent.ledger");
 }
 
+TEST_CASE_METHOD(Sandbox, "a batch's command that would not do what it says is refused") {
+  out("echo 'x; touch ran' >list");
+  const auto [arguments, advice] = GENERATE(table<std::string, std::string>({
+      {"sh -c 'echo {}'", "$1"},
+      {"/bin/bash -ec 'echo {.}'", "$1"},
+      {"-c 'echo >out{#}.txt'", "$BG_ITEM_NUMBER"},
+      {"echo {1}", "{1}"},
+      {"echo '{= s/a/b/ =}'", "{="},
+      {"--each list echo", "one list"},
+  }));
+  CHECK_THAT(err(125, "bg-run -w --each list " + arguments), contains(advice));
+  CHECK(out("ls") == "list");
+}
+
+TEST_CASE_METHOD(Sandbox, "a list of commands runs, and -I leaves braces alone") {
+  CHECK(out("echo 'echo a; echo b' | bg-run -w --each - sh -c {}") == "a\nb");
+  CHECK(out("echo x | bg-run -w --each - -I @ echo '{} {1} @'") == "{} {1} x");
+  CHECK(out("echo x | bg-run -w --each - -c 'echo ${1}'") == "x");
+  CHECK(out(R"sh(printf 'a\rb\r  \r\nc\r' | bg-run -w --each - echo)sh") == "a\nb\nc");
+}
+
+TEST_CASE_METHOD(Sandbox, "status masks the values of variables that are named as secrets") {
+  finish("a", "-e API_TOKEN=hush -e db_password=hush -e SSH_KEY=hush -e MODE=fast true");
+  CHECK_THAT(out("bg-status $a"),
+             contains("API_TOKEN=") && contains("MODE=fast") && !contains("hush"));
+}
+
 }  // namespace bg::test

@@ -63,4 +63,24 @@ TEST_CASE_METHOD(Sandbox, "slots: those behind a heavy task start once it is out
   out("$remedy $heavy; eventually row $light status completed");
 }
 
+TEST_CASE_METHOD(Sandbox, "a batch's items run on the slots of its queue") {
+  out("bg-queue gpu --slots 0,1 --slot-env G; seq 20 >list");
+  set("item", "mkdir held$G; echo $G >>used; gate go; rmdir held$G");
+  start("a", "-q gpu -c 'mkdir held$G; gate other; rmdir held$G'");
+  start("b", "-q gpu --each list -c \"set -e; $item\"");
+  CHECK(out(R"sh(eventually test -s used; field $b jobs items.running; release other
+    both() { [[ $(sort -u used | xargs) == '0 1' ]]; }; eventually both
+    release go; bg-wait $a $b; wc -l <used)sh") == "2 1\n20");
+  CHECK(out("bg-run -w -q gpu --each list --weight 2 -c 'echo $G' | uniq") == "0,1");
+  CHECK_THAT(err(125, "bg-run -q gpu --each list --slots 0,1 true"), contains("--slots"));
+}
+
+TEST_CASE_METHOD(Sandbox, "a task in a queue never shares a slot with a batch's item") {
+  out("bg-queue gpu --slots 0,1,2 --slot-env G; seq 40 >list");
+  set("work", "set -e; mkdir held$G; sleep 0.01; rmdir held$G");
+  CHECK(out(R"sh(for _ in 1 2 3; do
+      bg-run -q gpu --each list -j 2 -c "$work"; bg-run -q gpu -c "$work"; done >ids
+    bg-wait $(<ids); bg-status --field status $(<ids) | uniq)sh") == "completed");
+}
+
 }  // namespace bg::test

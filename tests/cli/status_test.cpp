@@ -10,8 +10,7 @@ TEST_CASE_METHOD(Sandbox, "status gives every key of the snapshot, and SQL the s
         "timeoutSeconds isAgent notifyOnCompletion triggerOnCompletion notified deliveryError "
         "telemetry userCpuMs systemCpuMs maxRssKib persist queue key after attempt priority "
         "slurmJobId slurmNode items jobs held weight slot afterEnd durable notBefore restart "
-        "readyTime "
-        "afterReady interactive");
+        "readyTime afterReady interactive project rerunOf rerunAs");
   CHECK(
       out(R"sh(sql -json 'SELECT * FROM tasks' >row; bg-status --json $a | jq -r --slurpfile row row '
     .tasks[0] | to_entries[] | (.key | gsub("(?<c>[A-Z])"; "_" + (.c | ascii_downcase))) as $column
@@ -184,12 +183,13 @@ TEST_CASE_METHOD(Sandbox,
                  "a tiny rotating cap keeps the newest bytes, and a rerun keeps rotating") {
   finish("a", "--rotate --max-output 7 seq 1000000");
   CHECK(out("bg-logs $a; field $a bytesWritten") == "000000\n6888896");
-  CHECK(out("bg-run -w --rerun $a --max-output 8 >/dev/null; bg-logs last") == "1000000");
+  CHECK(out("bg-wait $(bg-run --rerun $a --max-output 8); bg-logs last") == "1000000");
 }
 
 TEST_CASE_METHOD(Sandbox, "emptying a running task's log reads as a gap") {
   start("a", "-c 'seq 1000; gate go; echo end'");
-  CHECK(out("printed $a 1000; : >$(field $a outputPath); release go; bg-wait $a; bg-logs $a; field "
+  CHECK(out("printed $a 1000; : >$(field $a outputPath); release go; bg-wait $a; exits 1 bg-logs "
+            "$a; field "
             "$a bytesDropped") == "end\n3893");
 }
 

@@ -35,9 +35,9 @@ TEST_CASE_METHOD(Faulty, "output that cannot be saved is counted, and the task g
   set("SUPERVISOR_FAULT",
       "-P " + home() + "/output/ID.output -e inject=write:when=1:error=" + error);
   set("a", out("traced_supervisors; bg-run -c 'echo lost; gate go; echo saved'"));
-  CHECK(out("eventually is $a bytesDropped 5; release go; bg-wait $a; bg-logs $a; field $a "
+  CHECK(out("eventually is $a bytesDropped 5; release go; bg-wait $a; exits 1 bg-logs $a; field $a "
             "bytesWritten") == "saved\n6");
-  CHECK_THAT(err(0, "bg-logs $a"), contains("5 bytes dropped"));
+  CHECK_THAT(err(1, "bg-logs $a"), contains("5 bytes dropped"));
 }
 
 TEST_CASE_METHOD(Faulty, "on a really full disk tasks go on, can be killed, and clean makes room") {

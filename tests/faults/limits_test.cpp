@@ -51,8 +51,9 @@ TEST_CASE_METHOD(Faulty, "a waiting task forks only on its turn, and outlasts a 
 
 TEST_CASE_METHOD(Faulty, "a file size limit drops output, not the task") {
   finish("first", "true");
-  CHECK(out("ulimit -f 1024; bg-run -w head -c 3M /dev/zero >/dev/null; field last status "
-            "bytesWritten bytesDropped") == "completed 1048576 2097152");
+  CHECK(
+      out("ulimit -f 1024; exits 125 bg-run -w head -c 3M /dev/zero >/dev/null; field last status "
+          "bytesWritten bytesDropped") == "completed 1048576 2097152");
 }
 
 TEST_CASE_METHOD(Faulty, "a soft limit binds the command, and not its supervisor") {
