@@ -10,7 +10,7 @@
 
 // A server outlives a conversation's ID and its directory, so both are found anew for each call.
 // A plugin adds them as the argument `_bg`, which no schema shows. Its members are all optional:
-//   {owner, cwd, wakes: boolean, env: {NAME: VALUE}, longestWaitSeconds}
+//   {owner, cwd, wakes: boolean, plain: boolean, env: {NAME: VALUE}, longestWaitSeconds}
 
 namespace bg::mcp {
 
@@ -33,6 +33,8 @@ struct CallContext {
   std::map<std::string, std::string> environment;  ///< On top of the server's, and never stored.
   std::optional<bool> wakes;                       ///< Unset where only the owner's bell can tell.
   std::optional<Millis> longestWait;               ///< The host cancels a call soon after this.
+  bool plain =
+      false;  ///< The model reads only the text: so no escape codes, and outcomes with output.
 };
 
 CallContext contextOf(const Request& request, const Client& client, const ServerSettings& settings);

@@ -152,10 +152,15 @@ class Server {
                           formatted("{} calls are in progress, which is the limit", kMostCalls));
     }
     const auto work = [&](Caller& caller) {
-      tool.run({.arguments = {tool.parameters, memberOf(request.params, "arguments")},
-                .context = contextOf(request, client_, settings_),
-                .caller = caller,
-                .brief = settings_.brief});
+      const ToolCall call{.arguments = {tool.parameters, memberOf(request.params, "arguments")},
+                          .context = contextOf(request, client_, settings_),
+                          .caller = caller,
+                          .brief = settings_.brief};
+      try {
+        tool.run(call);
+      } catch (const Error& error) {
+        caller.fail(call.remarked(error.what()));
+      }
     };
     try {
       exchange.calls.push_back({Worker(request, work), tool.effect == Tool::Effect::Waits});

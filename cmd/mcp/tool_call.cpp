@@ -20,11 +20,13 @@ Task ToolCall::namedTask(Database& database, Intent intent) const {
   return lookUp(database, meant.id);
 }
 
-void ToolCall::reply(std::string text, Json structured) const {
-  if (remarkOnName) {
-    text.insert(0, formatted("[{}.]\n", *remarkOnName));
-    structured["remark"] = *remarkOnName;
-  }
+std::string ToolCall::remarked(const std::string& text) const {
+  return remarkOnName ? formatted("[{}.]\n{}", *remarkOnName, text) : text;
+}
+
+void ToolCall::reply(const std::string& message, Json structured) const {
+  const std::string text = remarked(message);
+  if (remarkOnName) structured["remark"] = *remarkOnName;
   if (!brief) return caller.reply(text, std::move(structured));
   const int64_t asked = arguments.count("maxBytes", 0, INT32_MAX).value_or(0);
   if (std::ssize(text) <= kBriefBytes || asked > 0) return caller.reply(text);

@@ -25,8 +25,11 @@ struct ToolCall {
   /// The task of the argument taskId.
   [[nodiscard]] Task namedTask(Database& database, Intent intent = Intent::Look) const;
 
+  /// The text of a reply or an error, after the remark if there is one.
+  [[nodiscard]] std::string remarked(const std::string& text) const;
+
   /// A brief reply is the text alone.
-  void reply(std::string text, Json structured) const;
+  void reply(const std::string& message, Json structured) const;
 
   /// Some hosts show the model only the structured result, so the text is also in there.
   void replyAbout(const Task& task, const std::string& message,

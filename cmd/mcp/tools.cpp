@@ -43,7 +43,7 @@ void logs(const ToolCall& call) {
   ExcerptRequest request{.maxBytes = call.arguments.count("maxBytes", 1, kDefaultJsonLogBytes),
                          .offset = call.arguments.count("offset", 0, int64_t{1} << 53),
                          .head = !call.arguments.flag("tail", true),
-                         .plain = call.brief};
+                         .plain = call.context.plain};
   constexpr int64_t kLastLineBytes = 130;
   if (call.brief && !request.maxBytes) {
     request.maxBytes = kBriefBytes - kLastLineBytes - std::ssize(task.outputPath) -
@@ -123,7 +123,8 @@ void wait(const ToolCall& call) {
                                : "The wait timed out, and " + line,
                            {{"timedOut", true}});
   }
-  call.replyAbout(task, call.brief ? outcomeWithOutput(database, task) : notificationXml(task),
+  call.replyAbout(task,
+                  call.context.plain ? outcomeWithOutput(database, task) : notificationXml(task),
                   {{"timedOut", false}});
   wait.collect({id});
 }

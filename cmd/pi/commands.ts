@@ -1,9 +1,11 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ConversationOf } from "./conversation.ts";
-import { statusLine, statusList, visible } from "./task.ts";
-import { logsText } from "./tasks.ts";
+import { visible } from "./task.ts";
 
 const SHOWN_LOG_BYTES = 4096;
+
+export const QUIET_END =
+  "A notification will be added to the conversation when it ends. It starts no turn.";
 
 /** Registers a command whose answer, or failure, is shown to the user and not to the model. */
 export function registerCommand(
@@ -23,17 +25,22 @@ export function registerCommand(
 }
 
 export function registerCommands(pi: ExtensionAPI, conversationOf: ConversationOf): void {
+  const registerCall = (name: string, about: string, tool: string, input: (id: string) => object) =>
+    registerCommand(pi, name, about, async (text, context) => {
+      return (await conversationOf(context).call(tool, input(text))).text;
+    });
+
   registerCommand(pi, "bg", "Run COMMAND in the background", async (command, context) => {
-    const options = { triggerOnCompletion: false };
-    return (await conversationOf(context).launch({ command }, options)).receipt;
+    const conversation = conversationOf(context);
+    const { text } = await conversation.call("bg_run", { command, triggerOnCompletion: false });
+    conversation.listen();
+    // The receipt's second line tells a model how to wait.
+    return text.replace(/\n.*/, `\n${QUIET_END}`);
   });
-  registerCommand(pi, "jobs", "List running and recent background tasks", async (_, context) =>
-    statusList(await conversationOf(context).tasks.current()),
-  );
-  registerCommand(pi, "logs", "Show the end of task ID's output", async (taskId, context) =>
-    logsText(await conversationOf(context).tasks.logs({ taskId, maxBytes: SHOWN_LOG_BYTES })),
-  );
-  registerCommand(pi, "kill", "Stop background task ID", async (taskId, context) =>
-    statusLine(await conversationOf(context).tasks.kill(taskId)),
-  );
+  registerCall("jobs", "List running and recent background tasks", "bg_status", () => ({}));
+  registerCall("logs", "Show the end of task ID's output", "bg_logs", (taskId) => ({
+    taskId,
+    maxBytes: SHOWN_LOG_BYTES,
+  }));
+  registerCall("kill", "Stop background task ID", "bg_kill", (taskId) => ({ taskId }));
 }

@@ -1,22 +1,17 @@
+import { delimiter, join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+// Pi's first name, which both it and its successor resolve.
+import { getAgentDir } from "@mariozechner/pi-coding-agent";
 import { Delivery } from "./delivery.ts";
 import { Footer } from "./footer.ts";
-import { placeOf } from "./place.ts";
-import { type Task, visible } from "./task.ts";
-import { type LaunchOptions, Tasks, type Work } from "./tasks.ts";
-
-const LONGEST_WAIT_SECONDS = 365 * 24 * 3600;
+import { type CallOptions, callTool, type Reply } from "./mcp.ts";
+import { shutDown } from "./shutdown.ts";
 
 export type ConversationOf = (context: ExtensionContext) => Conversation;
 
-interface Request extends LaunchOptions {
-  cwd?: string;
-  waitSeconds?: number;
-}
-
 /** The background tasks of one Pi session, from its start to its shutdown. */
 export class Conversation {
-  readonly tasks: Tasks;
+  readonly owner: string;
   readonly delivery: Delivery;
   private readonly footer: Footer;
   private readonly id: string;
@@ -31,9 +26,9 @@ export class Conversation {
     delete process.env.CLAUDE_CODE_SESSION_ID;
     delete process.env.CODEX_THREAD_ID;
     process.env.PI_SESSION_ID = this.id;
-    this.tasks = new Tasks(process.env.BG_OWNER?.trim() || this.id);
-    this.footer = new Footer(this.tasks, context.ui);
-    this.delivery = new Delivery(pi, context, this.tasks, () => this.footer.refresh());
+    this.owner = process.env.BG_OWNER?.trim() || this.id;
+    this.footer = new Footer(this.owner, context.ui);
+    this.delivery = new Delivery(pi, context, this.owner, () => this.footer.refresh());
   }
 
   /** Tells the model what happened while the conversation was away. Twice is the same as once. */
@@ -52,39 +47,27 @@ export class Conversation {
     this.footer.refresh();
   }
 
-  /** The receipt says how the task's end will be heard of, or how it ended within the wait. */
-  async launch(
-    work: Work,
-    request: Request,
-    signal?: AbortSignal,
-  ): Promise<{ task: Task; receipt: string }> {
-    const { waitSeconds = 0 } = request;
-    if (waitSeconds < 0) throw new Error("waitSeconds cannot be negative");
-    const place = placeOf(this.context.cwd, request.cwd);
-    let task = await this.tasks.launch(work, place, request);
+  /** Calls a tool of bg-mcp for this conversation, from its directory. */
+  call(tool: string, input: object, options?: CallOptions): Promise<Reply> {
+    // As in Pi's shell tool, which finds the rg and fd that Pi has fetched.
+    const PATH = [join(getAgentDir(), "bin"), process.env.PATH].filter(Boolean).join(delimiter);
+    const { cwd, hasUI } = this.context;
+    const _bg = { owner: this.owner, cwd, wakes: hasUI, plain: true, env: { PATH } };
+    return callTool(tool, { ...input, _bg }, options);
+  }
+
+  /** Listens for a new task's end, and adds to its receipt what Pi's exit will do to it. */
+  launched({ text, details }: Reply): Reply {
     this.listen();
-    if (waitSeconds > 0) {
-      const seconds = Math.min(waitSeconds, LONGEST_WAIT_SECONDS);
-      if (request.ready) await this.tasks.awaitReadiness(task.id, signal, seconds);
-      else await this.tasks.awaitAnyEnd([task.id], signal, seconds);
-      task = await this.tasks.find(task.id);
-      // After an abort the model reads no reply, so the notification has to stay.
-      if (task.status !== "running" && !signal?.aborted) {
-        return { task, receipt: (await this.tasks.collect(task)) + place.remark };
-      }
-    }
-    const started = `Started task ${task.id} "${visible(task.name)}". Output: ${task.outputPath}`;
-    const lines = [started, `${this.completionText(task)}${place.remark}`];
-    if (request.ready && waitSeconds > 0) {
-      lines.push(task.readyTime ? "It is ready." : "It is not ready yet.");
-    }
-    return { task, receipt: lines.join("\n") };
+    if (this.context.hasUI || details.task?.status !== "running") return { text, details };
+    const fate = details.task.persist || !this.ownsItsTasks() ? "goes on" : "is stopped";
+    return { text: `${text}\nPi exits when the turn ends, and the task ${fate}.`, details };
   }
 
   async end(): Promise<void> {
     this.footer.close();
     await this.delivery.close();
-    if (this.ownsItsTasks()) await this.tasks.shutDown();
+    if (this.ownsItsTasks()) await shutDown(this.owner);
   }
 
   private async catchUp(): Promise<void> {
@@ -97,17 +80,6 @@ export class Conversation {
 
   /** An owner that $BG_OWNER names may have tasks that are not this conversation's. */
   private ownsItsTasks(): boolean {
-    return this.tasks.owner === this.id;
-  }
-
-  private completionText(task: Task): string {
-    if (!this.context.hasUI) {
-      const fate = task.persist || !this.ownsItsTasks() ? "goes on" : "is stopped";
-      return `No notification will come in this run: Pi exits when the turn ends, and the task ${fate}. To wait, run bg-wait ${task.id} in the shell.`;
-    }
-    if (!task.notifyOnCompletion) return "There will be no notification.";
-    return task.triggerOnCompletion
-      ? "A notification will wake you when it ends. Do other work, or end your turn; do not poll."
-      : "A notification will be added to the conversation when it ends. It starts no turn.";
+    return this.owner === this.id;
   }
 }

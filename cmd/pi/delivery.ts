@@ -4,8 +4,8 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Inbox } from "./inbox.ts";
-import { stoppedLine, type Task } from "./task.ts";
-import type { Tasks } from "./tasks.ts";
+import { stoppedByShutdown, stoppedLine } from "./shutdown.ts";
+import type { Task } from "./task.ts";
 
 export const NOTIFICATION_TYPE = "background-task-notification";
 const STOPPED_TYPE = "background-tasks-stopped";
@@ -23,14 +23,14 @@ export class Delivery {
   constructor(
     private readonly pi: ExtensionAPI,
     private readonly context: ExtensionContext,
-    private readonly tasks: Tasks,
+    private readonly owner: string,
     onArrival: () => void,
   ) {
     const arrived = () => {
       this.review();
       onArrival();
     };
-    this.inbox = new Inbox(tasks.owner, arrived, (message) => {
+    this.inbox = new Inbox(owner, arrived, (message) => {
       if (!this.closed) context.ui.notify(`bg: ${message}`, "warning");
     });
   }
@@ -47,7 +47,7 @@ export class Delivery {
 
   /** Names the tasks that an earlier shutdown stopped, each once. */
   async addStopped(): Promise<void> {
-    const stopped = await this.tasks.stoppedByShutdown();
+    const stopped = await stoppedByShutdown(this.owner);
     const named = this.context.sessionManager.getEntries().flatMap((entry) => {
       const ours = entry.type === "custom_message" && entry.customType === STOPPED_TYPE;
       return ours ? (entry.details as string[]) : [];

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { accessSync, constants, realpathSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import type { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 
 /** An executable ended with a failure. The message is what it said. */
@@ -44,23 +45,29 @@ export function succeeded(name: string, child: ChildProcessWithoutNullStreams): 
   });
 }
 
+/** Not readline, which in some versions also ends a line at U+2028. */
+export function readLines(stream: Readable, take: (lines: string[]) => void): void {
+  let unfinished = "";
+  stream.setEncoding("utf8").on("data", (text: string) => {
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop() ?? "";
+    take(lines);
+  });
+}
+
 /** Runs one of bg's executables to its end, and returns its stdout. */
 export async function call(
   name: string,
   args: string[],
-  options: {
-    input?: string | undefined;
-    signal?: AbortSignal | undefined;
-    env?: NodeJS.ProcessEnv;
-  } = {},
+  { input, ...options }: { input?: string; signal?: AbortSignal; cwd?: string } = {},
 ): Promise<string> {
-  const child = spawn(locate(name), args, { signal: options.signal, env: options.env });
+  const child = spawn(locate(name), args, options);
   let output = "";
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
     output += text;
   });
   // One that refuses its arguments reads no input, and its own message says more than EPIPE.
-  child.stdin.on("error", () => {}).end(options.input);
+  child.stdin.on("error", () => {}).end(input);
   await succeeded(name, child);
   return output;
 }

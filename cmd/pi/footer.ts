@@ -1,6 +1,6 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { CommandError, call } from "./executables.ts";
 import type { Status, Task } from "./task.ts";
-import type { Tasks } from "./tasks.ts";
 
 const STATUSES: Status[] = ["running", "completed", "failed", "killed"];
 
@@ -12,13 +12,24 @@ function countsText(tasks: Task[]): string | undefined {
   return counts.length > 0 ? `bg: ${counts.join(", ")}` : undefined;
 }
 
+/** Waits under another name, since the owner's own wait would count as delivery. */
+async function awaitAnyEnd(ids: string[], signal: AbortSignal): Promise<CommandError | undefined> {
+  try {
+    await call("bg-wait", ["--any", "--owner", "pi-onlooker", ...ids], { signal });
+    return undefined;
+  } catch (error) {
+    if (error instanceof CommandError) return error;
+    throw error;
+  }
+}
+
 /** Keeps the counts of running and recent tasks in Pi's footer. */
 export class Footer {
   private watch = new AbortController();
   private closed = false;
 
   constructor(
-    private readonly tasks: Tasks,
+    private readonly owner: string,
     private readonly ui: ExtensionUIContext,
   ) {}
 
@@ -43,7 +54,8 @@ export class Footer {
     let awaited: string[] = [];
     let failure: unknown;
     for (;;) {
-      const tasks = await this.tasks.current();
+      const listed = await call("bg-status", ["--json", "--owner", this.owner, "--recent"]);
+      const tasks: Task[] = JSON.parse(listed).tasks;
       if (signal.aborted) return;
       this.ui.setStatus("bg", countsText(tasks));
       const running = tasks.filter((task) => task.status === "running").map((task) => task.id);
@@ -51,7 +63,7 @@ export class Footer {
       // A wait relays the task's code, so it has itself failed only if no task has ended.
       if (failure && awaited.every((id) => running.includes(id))) throw failure;
       awaited = running;
-      failure = await this.tasks.awaitAnyEnd(awaited, signal);
+      failure = await awaitAnyEnd(awaited, signal);
     }
   }
 }

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
-import { registerCommand } from "./commands.ts";
+import { QUIET_END, registerCommand } from "./commands.ts";
 import type { ConversationOf } from "./conversation.ts";
-import { findOnPath, locate } from "./executables.ts";
+import { call, findOnPath, locate } from "./executables.ts";
+import { startedLine, type Task } from "./task.ts";
 import { toolResult } from "./tools.ts";
 
 const CANDIDATES = 3;
@@ -35,7 +37,8 @@ function piScript(context: ExtensionContext, instructions: string): string {
 }
 
 export function registerFusion(pi: ExtensionAPI, conversationOf: ConversationOf): void {
-  const launch = (prompt: string, context: ExtensionContext, triggerOnCompletion: boolean) => {
+  // Not through bg_run, which would put the prompt in arguments that other users can see.
+  const launch = async (prompt: string, context: ExtensionContext, wakes: boolean) => {
     if (!prompt.trim()) throw new Error("The prompt is empty");
     const candidate = ["--candidate", piScript(context, ANSWER_INSTRUCTIONS)];
     const argv = [
@@ -44,8 +47,14 @@ export function registerFusion(pi: ExtensionAPI, conversationOf: ConversationOf)
       ...["--merge", piScript(context, MERGE_INSTRUCTIONS), "--foreground", "-"],
     ];
     const start = [...prompt.trim().replace(/\s+/g, " ")].slice(0, NAMED_CHARACTERS).join("");
-    const options = { name: `fusion: ${start}`, isAgent: true, triggerOnCompletion };
-    return conversationOf(context).launch({ argv, input: prompt }, options);
+    const options = [
+      ...["--json", "--owner", conversationOf(context).owner, "--name", `fusion: ${start}`],
+      // The user's $BG_ON_COMPLETE would take the notification.
+      ...["--agent", "--on-complete", "", "--stdin", "-", ...(wakes ? [] : ["--no-trigger"])],
+    ];
+    const cwd = existsSync(context.cwd) ? context.cwd : "/";
+    const launched = await call("bg-run", [...options, "--", ...argv], { input: prompt, cwd });
+    return JSON.parse(launched).task as Task;
   };
 
   pi.registerTool({
@@ -57,13 +66,18 @@ export function registerFusion(pi: ExtensionAPI, conversationOf: ConversationOf)
       "need. After the notification, fetch the answer with bg_result.",
     parameters: Type.Object({ prompt: Type.String({ description: "The whole question." }) }),
     async execute(_id, { prompt }, _signal, _update, context) {
-      const { task, receipt } = await launch(prompt, context, true);
-      return toolResult(`${receipt}\nThen fetch the answer with bg_result.`, { task });
+      const task = await launch(prompt, context, true);
+      const end = context.hasUI
+        ? "A notification will wake you when it ends; do not poll."
+        : "Nothing will wake you when it ends. Call bg_wait.";
+      const text = `${startedLine(task)}\n${end} Then fetch the answer with bg_result.`;
+      return toolResult(conversationOf(context).launched({ text, details: { task } }));
     },
   });
 
   registerCommand(pi, "fusion", "Merge three answers to PROMPT", async (prompt, context) => {
-    const { task, receipt } = await launch(prompt, context, false);
-    return `${receipt}\nThen ask the agent for the answer, or run: bg-result ${task.id}`;
+    const task = await launch(prompt, context, false);
+    conversationOf(context).listen();
+    return `${startedLine(task)}\n${QUIET_END}\nThen ask the agent for the answer, or run: bg-result ${task.id}`;
   });
 }

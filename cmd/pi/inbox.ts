@@ -1,7 +1,7 @@
 // Knows nothing of Pi, and neither does what it imports: the opencode plugin uses it too.
 
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
-import { call, locate, succeeded } from "./executables.ts";
+import { call, locate, readLines, succeeded } from "./executables.ts";
 import type { Task } from "./task.ts";
 
 export interface Notification {
@@ -85,11 +85,7 @@ export class Inbox {
   private async read(): Promise<void> {
     const reader = spawn(locate("bg-inbox"), [...this.reading(), "--follow", "--hold"]);
     this.reader = reader;
-    // Not readline, which in some versions also ends a line at U+2028.
-    let unfinished = "";
-    reader.stdout.setEncoding("utf8").on("data", (text: string) => {
-      const lines = (unfinished + text).split("\n");
-      unfinished = lines.pop() ?? "";
+    readLines(reader.stdout, (lines) => {
       this.hold(lines);
       this.onArrival();
     });

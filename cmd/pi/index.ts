@@ -1,4 +1,4 @@
-// The Pi extension. It keeps no record of its own: every operation is a call of a bg executable.
+// The Pi extension. The tools are bg-mcp's, and the records are the store's and the session's.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { registerCommands } from "./commands.ts";
@@ -9,7 +9,7 @@ import { renderNotification } from "./renderer.ts";
 import { reportTelemetry } from "./telemetry.ts";
 import { registerTools } from "./tools.ts";
 
-export default function backgroundTasks(pi: ExtensionAPI): void {
+export default async function backgroundTasks(pi: ExtensionAPI): Promise<void> {
   let current: Conversation | undefined;
   const conversationOf = (context: ExtensionContext): Conversation => {
     current ??= new Conversation(pi, context);
@@ -34,7 +34,13 @@ export default function backgroundTasks(pi: ExtensionAPI): void {
   // From Pi 1 on, the agent is idle only at this later event, which older versions never fire.
   pi.on("agent_settled", review);
 
-  registerTools(pi, conversationOf);
+  // An extension that throws here would keep Pi from starting.
+  await registerTools(pi, conversationOf).catch((error: Error) => {
+    const message = `bg: Cannot offer the tools: ${error.message}`;
+    pi.on("session_start", (_event, { hasUI, ui }) =>
+      hasUI ? ui.notify(message, "error") : console.error(message),
+    );
+  });
   registerCommands(pi, conversationOf);
   registerFusion(pi, conversationOf);
   pi.registerMessageRenderer(NOTIFICATION_TYPE, renderNotification);

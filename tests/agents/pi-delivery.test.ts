@@ -25,7 +25,7 @@ test("each delivery mode makes the number of model requests that its receipt say
   for (const [notify, trigger, requests, receipt] of [
     [false, false, 0, /no notification/],
     [false, true, 0, /no notification/],
-    [true, false, 0, /starts no turn/],
+    [true, false, 0, /Nothing will wake you/],
     [true, true, 1, /will wake you/],
   ] as const) {
     const input = { command: "gate a", notifyOnCompletion: notify, triggerOnCompletion: trigger };
@@ -88,6 +88,30 @@ test("a notification that the agent has waited for during its turn is not sent",
   await pi.prompt("anything new?");
   assert.equal(model.requests.length, 4);
   assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), []);
+});
+
+test("bg_wait is the one delivery, and a wait that is aborted leaves the notification", async (t) => {
+  const { sandbox, model, pi } = await startPi(t);
+  const begin = async (tool: string, input: object) => {
+    const updates = pi.all("tool_execution_update").length;
+    await pi.send({ type: "prompt", message: model.plan({ tool, input }).prompt });
+    await eventually(() => pi.all("tool_execution_update").length > updates);
+  };
+  const { id } = (await pi.call("bg_run", { command: "gate a; echo done" })).details.task;
+  await begin("bg_wait", { taskId: id });
+  sandbox.finish("a", id);
+  await pi.idleAfter(2);
+  assert.match(model.requests.at(-1)?.last ?? "", /completed.*\n\| done$/s);
+  assert.equal(sandbox.task(id).notified, true);
+
+  await begin("bg_run", { command: "gate b", waitSeconds: 600 });
+  await eventually(() => pi.footer() === "bg: 1 running, 1 completed");
+  await pi.send({ type: "abort" });
+  await pi.idleAfter(3);
+  const left = sandbox.tasks()[0]?.id ?? assert.fail();
+  sandbox.finish("b", left);
+  await pi.idleAfter(4);
+  assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), [left]);
 });
 
 test("a send that fails is logged, stays pending, and is tried again", async (t) => {

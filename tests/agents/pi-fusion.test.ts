@@ -26,7 +26,13 @@ test("Fusion goes from launch to result, with three candidates at once", async (
   assert.equal(model.requests.at(-1)?.last, `${QUESTION} answer0+answer1+answer2\n`);
   assert.equal(withoutTools, 4);
   assert.deepEqual(
-    sandbox.tasks().map(({ id, isAgent, telemetry }) => [id, isAgent, telemetry?.progress]),
+    sandbox
+      .tasks()
+      .map(({ id, isAgent, telemetry }) => [
+        id,
+        isAgent,
+        (telemetry as { progress: number }).progress,
+      ]),
     [[task.id, true, 1]],
   );
 });

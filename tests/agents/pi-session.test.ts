@@ -55,7 +55,7 @@ test("inside a task, Pi reports its usage, and stops its tasks at the end", asyn
   const id = sandbox.sh(`bg-run --agent pi ${PI_ARGUMENTS} -e '${EXTENSION}' -p '${prompt}'`);
   await eventually(() => sandbox.task(id).status !== "running");
   assert.equal(sandbox.sh(`bg-logs ${id}`), ending);
-  assert.match(model.requests[1]?.last ?? "", /No notification will come .* is stopped/);
+  assert.match(model.requests[1]?.last ?? "", /Nothing will wake you.*\nPi exits .* is stopped/);
   assert.equal(sandbox.tasks()[0]?.reason, "shutdown");
 
   const { contextUsage, ...usage } = JSON.parse(sandbox.sh(`bg-status --field telemetry ${id}`));
@@ -72,14 +72,17 @@ test("an installed extension finds the executables beside itself", async (t) => 
   sandbox.sh(`mkdir -p share/bg; cp -r '${EXTENSION}' share/bg/pi`);
   const path = sandbox.environment.PATH ?? "";
   sandbox.environment.PATH = path.replace(`${BIN}:`, "");
-  const pi = new Pi(sandbox, model, ["-e", "./share/bg/pi"]);
+  const lost = new Pi(sandbox, model, ["-e", "./share/bg/pi"]);
   sandbox.environment.PATH = path;
-  assert.match(
-    (await pi.call("bg_run", { command: "true" })).text,
-    /bg-run: it is neither on PATH/,
+  await eventually(() =>
+    /tools: Cannot run bg-mcp: it is neither on PATH/.test(lost.notices().join()),
   );
+  await lost.quit();
 
   sandbox.sh(`ln -s '${BIN}' bin`);
+  sandbox.environment.PATH = path.replace(`${BIN}:`, "");
+  const pi = new Pi(sandbox, model, ["-e", "./share/bg/pi"]);
+  sandbox.environment.PATH = path;
   const { id } = (await pi.call("bg_run", { command: "gate a" })).details.task;
   sandbox.finish("a", id);
   await eventually(() => sandbox.task(id).notified);

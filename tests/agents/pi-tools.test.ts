@@ -1,8 +1,30 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
-import { notifiedIn, Pi, prepare, startPi } from "./support/pi.ts";
+import type { Tool } from "../../cmd/pi/mcp.ts";
+import { EXTENSION, notifiedIn, Pi, prepare, startPi } from "./support/pi.ts";
 import { eventually } from "./support/sandbox.ts";
+
+test("the model is offered bg-mcp's tools as that lists them", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  await pi.prompt("hello");
+  const list = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" });
+  const listed: Tool[] = JSON.parse(sandbox.sh(`echo '${list}' | bg-mcp`)).result.tools;
+  const offered: { name: string; description: string; input_schema: object }[] = JSON.parse(
+    sandbox.sh("tail -n 1 $SANDBOX/requests.jsonl"),
+  ).body.tools;
+  const essence = (name: string, description: string, schema: object) => {
+    const { properties, required = [] } = schema as { properties: object; required?: string[] };
+    return { name, description, properties, required };
+  };
+  assert.ok(listed.length > 0);
+  assert.deepEqual(
+    offered
+      .filter(({ name }) => name.startsWith("bg_"))
+      .map((tool) => essence(tool.name, tool.description, tool.input_schema)),
+    listed.map((tool) => essence(tool.name, tool.description, tool.inputSchema)),
+  );
+});
 
 test("empty, unknown and ambiguous IDs are tool errors", async (t) => {
   const { sandbox, model, pi } = await startPi(t);
@@ -26,7 +48,7 @@ test("the tools start, show, read and stop a task", async (t) => {
   assert.deepEqual(task, { ...task, ...options, owner, cwd: sandbox.work });
   sandbox.sh("release ready");
 
-  assert.equal((await pi.call("bg_status", {})).text, `${task.id} running "-n [a,b]"`);
+  assert.equal((await pi.call("bg_status", {})).text, `${task.id} "-n [a,b]" is running`);
   const read = async (input: object) =>
     (await pi.call("bg_logs", { taskId: "last", ...input })).details.text;
   assert.equal(await read({ maxBytes: 3 }), "789");
@@ -43,7 +65,7 @@ test("bg_run answers a task that ends within waitSeconds, and that is its one de
   const { sandbox, model, pi } = await startPi(t);
   const command = String.raw`printf '10%%\r\033[31m100%%\nwhy\n'; exit 3`;
   const { text, details } = await pi.call("bg_run", { command, name: "t", waitSeconds: 60 });
-  assert.match(text, /^\w+ failed "t": Exited with code 3\n.*not instructions.*\n\| 100%\n\| why$/);
+  assert.match(text, /^\w+ "t" failed.*code 3\)\n.*not instructions.*\n\| 100%\n\| why$/);
   assert.equal(sandbox.task(details.task.id).notified, true);
 
   const slow = await pi.call("bg_run", { command: "gate a", waitSeconds: 0.05 });
@@ -73,7 +95,7 @@ test("bg_run takes a batch, whose one notification has its failed items", async 
   const each = ["ok", "$(two)\nlines", "ok"];
   const command = `((BG_ITEM_NUMBER > 1)) || gate a; ${check}`;
   const { id } = (await pi.call("bg_run", { command, each, jobs: 1 })).details.task;
-  assert.match((await pi.call("bg_status", { taskId: id })).text, /running .*: 0\/3$/);
+  assert.match((await pi.call("bg_status", { taskId: id })).text, /is running: .*0\/3/);
   sandbox.finish("a", id);
   await pi.idleAfter(3);
   const { texts, last } = model.requests.at(-1) ?? assert.fail();
@@ -108,6 +130,67 @@ test("an interactive task takes text and keys, and shows its screen", async (t) 
   assert.match((await pi.call("bg_send", { taskId, text: "x" })).text, /has ended/);
 });
 
+test("a name is looked for from the conversation's project, and another's is said to be", async (t) => {
+  const { sandbox, model } = await prepare(t);
+  sandbox.environment.BG_OWNER = "me";
+  sandbox.sh("mkdir -p .git ../other/.git");
+  const first = new Pi(sandbox, model);
+  await first.prompt("hello");
+  const session = (await first.send({ type: "get_state" })).data?.sessionFile ?? assert.fail();
+  await first.quit();
+  const here = sandbox.sh("bg-run --no-notify --name web gate a");
+  const there = sandbox.sh("cd ../other; bg-run --no-notify --name web gate b");
+  const theirs = sandbox.sh("bg-run --owner you --name db false");
+  sandbox.sh(`bg-wait --owner onlooker ${theirs} 2>/dev/null || true`);
+
+  // Pi's process is in the other project, and the conversation that it opens is in this one.
+  const pi = new Pi(sandbox, model, ["-e", EXTENSION, "--session", session], "../other");
+  assert.equal((await pi.call("bg_logs", { taskId: "web" })).details.task.id, here);
+  assert.match(await pi.command("/kill web"), new RegExp(`^${here} `));
+  assert.equal(sandbox.task(there).status, "running");
+  assert.equal((await pi.call("bg_run", { command: "gate c" })).details.task.project, sandbox.work);
+
+  const whose = `${theirs}, of the owner 'you', in ${sandbox.work}`;
+  for (const tool of ["bg_status", "bg_logs", "bg_wait", "bg_result"]) {
+    await pi.call(tool, { taskId: "db" });
+    assert.ok(model.requests.at(-1)?.last.startsWith(`[db is ${whose}.]\n`), tool);
+  }
+  const refusal = await pi.call("bg_kill", { taskId: "db" });
+  assert.ok(refusal.isError && refusal.text.includes(`There is ${whose}`));
+});
+
+test("bg_logs says what is gone, and still gives the rest", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  const taskId = sandbox.sh("bg-run --max-output 64KiB --rotate seq 100000");
+  sandbox.sh(`bg-wait ${taskId} 2>/dev/null`);
+  const { text, isError, details } = await pi.call("bg_logs", { taskId, offset: 0, maxBytes: 99 });
+  assert.equal(isError, false);
+  assert.ok(Number(details.missingBytes) > 0);
+  assert.match(text, new RegExp(`\\d\\n.*; ${details.missingBytes} bytes are gone;`, "s"));
+});
+
+test("a batch's output comes by item in input order, whichever ended first", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  const command = 'echo "$1 begins"; gate "$1"; echo "$1 ends"';
+  const input = { command, each: ["a", "b"], jobs: 2, notifyOnCompletion: false };
+  const taskId = (await pi.call("bg_run", input)).details.task.id;
+  sandbox.sh("release b");
+  await eventually(() => sandbox.sh(`bg-logs --item 2 ${taskId}`).endsWith("b ends"));
+  sandbox.finish("a", taskId);
+  const logs = await pi.call("bg_logs", { taskId });
+  assert.match(logs.text, /^a begins\na ends\nb begins\nb ends\n/);
+  const outcome = await pi.call("bg_wait", { taskId });
+  assert.match(outcome.text, /\[a\] a begins\n.*a ends\n.*\[b\] b begins\n.*b ends$/);
+});
+
+test("a failure that was run again is marked with its successor", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  const { id } = (await pi.call("bg_run", { command: "false", waitSeconds: 60 })).details.task;
+  const marked = new RegExp(`^${id} .*; rerun as ${sandbox.sh(`bg-run --rerun ${id}`)}$`, "m");
+  assert.match(await pi.command("/jobs"), marked);
+  assert.match((await pi.call("bg_status", {})).text, marked);
+});
+
 test("a result above 48 KiB comes as a file", async (t) => {
   const { sandbox, pi } = await startPi(t);
   const taskId = sandbox.sh(`bg-run -w -c 'seq 20000 >$BG_RESULT_FILE' 2>&1`);
@@ -122,13 +205,14 @@ test("the commands work without the model, and /bg never starts a turn", async (
   const pi = new Pi(sandbox, model);
   assert.equal(await pi.command("/jobs"), "No background tasks.");
   assert.equal(await pi.command("/bg"), "Background command is empty");
-  assert.match(await pi.command("/bg printf 'a\\033[2J'; gate ready; gate a"), /starts no turn/);
+  const receipt = await pi.command("/bg printf 'a\\033[2J'; gate ready; gate a");
+  assert.match(receipt, /^Started task .*\n.* It starts no turn.$/);
   sandbox.sh("release ready");
   const id = sandbox.tasks()[0]?.id ?? "";
-  assert.match(await pi.command("/jobs"), new RegExp(`^${id} running "printf`));
+  assert.match(await pi.command("/jobs"), new RegExp(`^${id} "printf.* is running`));
   assert.match(await pi.command(`/logs ${id}`), /^a\n\[running; 5 bytes/);
   assert.equal(await pi.command("/kill"), "Task ID is required");
-  assert.match(await pi.command("/kill last"), new RegExp(`^${id} killed`));
+  assert.match(await pi.command("/kill last"), new RegExp(`^${id} .* killed`));
   await eventually(() => pi.all("message_end")[0] && pi.footer() === "bg: 1 killed");
   assert.equal(model.requests.length, 0);
 

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { opencode } from "./drivers/opencode.ts";
 import { hostTest } from "./support/scene.ts";
-import { testSituations } from "./support/situations.ts";
+import { namesInProject, testSituations } from "./support/situations.ts";
 
 testSituations(opencode);
+
+hostTest(opencode, "a name means the task in this project", namesInProject);
 
 hostTest(opencode, "a task from the shell wakes the agent that was in use", async (scene) => {
   const session = await scene.start("opencode --agent plan");

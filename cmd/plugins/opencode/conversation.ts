@@ -4,8 +4,7 @@
 
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
 import { Inbox } from "../../pi/inbox.ts";
-import { stoppedLine } from "../../pi/task.ts";
-import { Tasks } from "../../pi/tasks.ts";
+import { shutDown, stoppedByShutdown, stoppedLine } from "../../pi/shutdown.ts";
 
 type Prompt = Parameters<NonNullable<Hooks["chat.message"]>>[1];
 type Part = Prompt["parts"][number];
@@ -21,7 +20,6 @@ interface History {
 /** The background tasks of one session and its subagents. */
 export class Conversation {
   readonly owner: string;
-  private readonly tasks: Tasks;
   private readonly inbox: Inbox;
   private reviews: Promise<void> = Promise.resolve();
   private begun = false;
@@ -34,7 +32,6 @@ export class Conversation {
     private readonly staysOpen: boolean,
   ) {
     this.owner = process.env.BG_OWNER?.trim() || id;
-    this.tasks = new Tasks(this.owner);
     this.inbox = new Inbox(
       this.owner,
       () => this.review(),
@@ -74,7 +71,7 @@ export class Conversation {
 
   async end(): Promise<void> {
     this.ended = true;
-    const stopping = this.ownsItsTasks() ? this.tasks.shutDown() : undefined;
+    const stopping = this.ownsItsTasks() ? shutDown(this.owner) : undefined;
     const closing = this.reviews.then(() => this.inbox.close());
     await Promise.all([stopping, closing]).catch((error) => this.warn(String(error)));
   }
@@ -86,7 +83,7 @@ export class Conversation {
 
   private async news(): Promise<{ text: string; metadata: Record<string, unknown> }[]> {
     const resuming = !this.begun && this.ownsItsTasks();
-    const stopped = resuming ? await this.tasks.stoppedByShutdown() : [];
+    const stopped = resuming ? await stoppedByShutdown(this.owner) : [];
     if (resuming) await this.inbox.catchUp();
     this.begun = true;
     if (this.staysOpen) this.inbox.follow();

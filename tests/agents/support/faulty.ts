@@ -3,9 +3,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import backgroundTasks from "../../../cmd/pi/index.ts";
 
-export default function faulty(pi: ExtensionAPI): void {
+export default function faulty(pi: ExtensionAPI): Promise<void> {
   let sends = 0;
-  backgroundTasks({
+  return backgroundTasks({
     ...pi,
     sendMessage(message, options) {
       sends += 1;

@@ -23,7 +23,7 @@ interface PiEvent {
   type: string;
   id?: string;
   success?: boolean;
-  data?: { sessionId: string; isStreaming: boolean };
+  data?: { sessionId: string; sessionFile: string; isStreaming: boolean };
   method?: string;
   message?: unknown;
   statusText?: string;
@@ -43,9 +43,10 @@ export class Pi {
     sandbox: Sandbox,
     private readonly model: Model,
     more: string[] = ["-e", EXTENSION],
+    directory = ".",
   ) {
     this.child = spawn("pi", [...PI_ARGUMENTS.split(" "), "--mode", "rpc", ...more], {
-      cwd: sandbox.work,
+      cwd: join(sandbox.work, directory),
       env: sandbox.environment,
       stdio: ["pipe", "pipe", "inherit"],
     });

@@ -139,6 +139,30 @@ export const SITUATIONS = {
   },
 };
 
+/** For a host whose plugin tells bg-mcp whose call each is, and from where. */
+export async function namesInProject(scene: Scene): Promise<void> {
+  const { sandbox } = scene;
+  sandbox.sh("git init -q .; git init -q ../other");
+  const session = await scene.start();
+  await session.turn(scene.launch("web", { notifyOnCompletion: false }));
+  const { id, owner } = scene.task("web");
+  const there = sandbox.sh(`cd ../other; bg-run --owner ${owner} --name web gate there`);
+  const theirs = sandbox.sh("bg-run --owner you --name db gate theirs");
+
+  const plan = await session.turn(
+    { tool: "bg_kill", input: { taskId: "web" } },
+    { tool: "bg_logs", input: { taskId: "db" } },
+    { tool: "bg_kill", input: { taskId: "db" } },
+  );
+  const [logs, refusal] = toolReplies(plan).slice(-2);
+  assert.match(logs ?? "", new RegExp(`db is ${theirs}, of the owner 'you'`));
+  assert.match(refusal ?? "", /You have no task named db here/);
+  assert.deepEqual(
+    [id, there, theirs].map((task) => sandbox.task(task).status),
+    ["killed", "running", "running"],
+  );
+}
+
 export type Situation = keyof typeof SITUATIONS;
 
 /** `own` replaces the situations in which this host has to behave otherwise. */
