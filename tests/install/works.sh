@@ -11,7 +11,7 @@ works() {
   rm -rf "$home"
   [[ $output == $'ran\ncompleted' ]] || { echo "No task ran from $what: $output" >&2; exit 1; }
 
-  local files=(doc/bg-tools/{README.md,LICENSE,NOTICES} bg/pi/index.ts)
+  local files=(doc/bg-tools/{README.md,CHANGELOG.md,LICENSE,NOTICES} bg/pi/index.ts)
   [[ -s $prefix/share/man/man7/bg-tools.7.gz ]] || files+=(man/man7/bg-tools.7)
   for file in "$prefix"/bin/*; do
     command=${file##*/}
