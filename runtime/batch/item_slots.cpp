@@ -20,6 +20,14 @@ std::string slotsOfLane(const Recipe& recipe, int64_t lane) {
 
 }  // namespace
 
+std::optional<int64_t> slotsOfEachItem(Database& database, const Task& batch,
+                                       const Recipe& recipe) {
+  if (batch.slotsWanted) return recipe.weight;
+  if (!batch.queue || !recipe.slots.empty() || batch.weight != recipe.weight) return std::nullopt;
+  const bool lends = findQueue(database, *batch.queue).value_or(Queue{}).lendsSlotsToItems();
+  return lends ? std::optional(recipe.weight) : std::nullopt;
+}
+
 ItemSlots::ItemSlots(Transaction& transaction, const Task& batch, const Recipe& recipe,
                      const std::vector<std::string>& inUse)
     : transaction_(transaction), batch_(batch), recipe_(recipe) {

@@ -10,6 +10,11 @@
 
 namespace bg {
 
+/// How many of its queue's slots each item takes, or nothing if the items have slots of their own.
+/// A batch that has waited through an upgrade may hold a slot for one item, with no word of that in
+/// its row.
+std::optional<int64_t> slotsOfEachItem(Database& database, const Task& batch, const Recipe& recipe);
+
 /// Gives slots to the items that start in one transaction of a batch's runner.
 ///
 /// In a queue that lends its slots to items, the batch's row is the lease on those that its running

@@ -269,9 +269,10 @@ int runBatch(const std::string& id) {
   try {
     silenceStreams();
     database.emplace(home, Database::Access::Supervisor);
-    const std::optional<Task> task = findTask(*database, id);
+    std::optional<Task> task = findTask(*database, id);
     if (!task || task->supervisor.pid != getppid()) throw Error("only its supervisor starts it");
     batch = {home, id, findRecipe(*database, id).value()};
+    task->slotsWanted = slotsOfEachItem(*database, *task, batch->recipe);
     if (batch->recipe.slurm) {
       batch->allocation = decodeFields<SlurmAllocation>(readAll(STDIN_FILENO, "its allocation"));
     }

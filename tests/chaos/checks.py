@@ -2,9 +2,15 @@
 
 import os
 import time
+from collections.abc import Iterator
+
+import lineage
+import names
+import output
+from world import OWNERS, World
 
 
-def leftovers(world):
+def leftovers(world: World) -> list[str]:
     # Hooks and supervisors may still be on their way out.
     deadline = time.monotonic() + 30
     while any(process.name != "sleep" for process in world.processes()) and time.monotonic() < deadline:
@@ -12,13 +18,10 @@ def leftovers(world):
     return [f"3: {process.name} ({process.pid}) is left" for process in world.processes()]
 
 
-def unfinished(world):
-    for task, output in world.sql(
-            "SELECT id, output_path FROM tasks WHERE status = 'completed' AND items ISNULL"
-            " AND command NOT LIKE '%setsid%'"):
-        with open(output) as file:
-            if not os.path.exists(f"done/{task}") or "whole" not in file.read():
-                yield f"2 unfinished: {task} is completed"
+def unfinished(world: World) -> Iterator[str]:
+    for task in world.column("SELECT id FROM tasks WHERE status = 'completed' AND items ISNULL"):
+        if not os.path.exists(f"done/{task}"):
+            yield f"2 unfinished: {task} is completed"
     for item in world.column("SELECT task_id || '-' || n FROM items WHERE status = 'completed'"):
         if not os.path.exists(f"done/{item}"):
             yield f"2 unfinished: item {item} is completed"
@@ -27,7 +30,7 @@ def unfinished(world):
         yield f"2 unfinished: the batch {task} is completed"
 
 
-def broken_promises(world):
+def broken_promises(world: World) -> list[str]:
     broken = leftovers(world)
     recorded = set(world.column("SELECT id FROM tasks"))
     ran = set(world.read("ran").split())
@@ -36,8 +39,14 @@ def broken_promises(world):
                for task in ran.intersection(world.column("SELECT id FROM tasks WHERE attempt = 0"))]
     world.remember_ends()
     broken += unfinished(world)
+    broken += lineage.findings(world)
+    broken += names.unasked_kills(world)
+    for task in recorded:
+        output.read_logs(world, task)
 
-    delivered = world.read("delivered") + world.run("bg-inbox")
+    delivered = world.read("delivered")
+    for owner in ("default", *OWNERS):
+        delivered += world.run("bg-inbox", "--owner", owner)
     broken += [f"4: {task} was never handed over" for task in recorded if task not in delivered]
 
     world.run("bg-resume")

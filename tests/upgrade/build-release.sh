@@ -8,29 +8,28 @@ here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 root=${here%/tests/upgrade}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/bg-dev
 
-# What the cases run of a release. Each one more costs a compilation and a static link.
-commands=(bg-supervisor bg-run bg-wait bg-inbox bg-mcp)
-
 # The checkout may belong to another user, as it does in a container.
 repository() { git -c safe.directory="$root" -C "$root" "$@"; }
 
 # Static, as it was released: only then does it have its linker stubs, such as SQLite without JSON.
 compile() {
-  local commit=$1 work=$2
+  local commit=$1 work=$2 targets
+  read -ra targets <<<"$3"
   local options=(-DBG_STATIC=ON -DCMAKE_BUILD_TYPE=Quick -DCMAKE_CXX_FLAGS_QUICK='-O0 -w -DNDEBUG'
     -DCMAKE_EXE_LINKER_FLAGS_QUICK=-s)
   mkdir "$work/source"
   repository archive "$commit" | tar -x -C "$work/source"
   [[ ! -f $here/${commit:0:7}.cmake ]] || options+=(-DCMAKE_PROJECT_INCLUDE="$here/${commit:0:7}.cmake")
   cmake -S "$work/source" -B "$work/build" -G Ninja --log-level=WARNING "${options[@]}"
-  cmake --build "$work/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${commands[@]}"
+  cmake --build "$work/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}"
 }
 
 # A subshell, so that the lock and the scratch folder go with it. A second caller waits for the
 # first, and the folder appears by a rename, so nobody sees half a build.
 provide() (
-  commit=$1
-  folder=$cache/$commit-$(cksum <<<"${commands[*]}" | cut -d ' ' -f 1)
+  release=$(grep "^$1" "$here/releases") || { echo "$1 is not in $here/releases" >&2; exit 1; }
+  read -r commit targets <<<"$release"
+  folder=$cache/$commit-$(cksum <<<"$targets" | cut -d ' ' -f 1)
   mkdir -p "$cache"
   exec 9>"$folder.lock"
   flock 9
@@ -45,12 +44,12 @@ provide() (
     rm -rf "$work"
     mkdir "$work"
     trap 'rm -rf "$work"' EXIT
-    compile "$commit" "$work" >&2
+    compile "$commit" "$work" "$targets" >&2
     mv "$work/build/bin" "$folder"
   fi
   echo "$folder"
 )
 
 commits=("$@")
-(($# > 0)) || mapfile -t commits < <(grep -v '^#' "$here/releases")
+(($# > 0)) || mapfile -t commits < <(grep -o '^[0-9a-f]\+' "$here/releases")
 for commit in "${commits[@]}"; do provide "$commit"; done

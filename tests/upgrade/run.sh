@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # ./dev test upgrade [CASE...]: runs each script of cases/ from each release to the present build,
-# and then checks that the migrations of harmful/ are caught.
+# and then checks that the migrations of harmful/ are caught. A line "# Since: RELEASE" or
+# "# Until: RELEASE" in a case names the first or the last release that it is for.
 
 need git
 need_to_build
@@ -18,15 +19,29 @@ report() {
   [[ $1 == ok ]] || echo "$3"
 }
 
+# age RELEASE: its line in the list.
+age() { grep -n "^$1" "$suite/releases" | cut -d : -f 1; }
+
+# is_for CASE RELEASE
+is_for() {
+  local since until
+  since=$(sed -n 's/^# Since: //p' "$suite/cases/$1.sh")
+  until=$(sed -n 's/^# Until: //p' "$suite/cases/$1.sh")
+  (($(age "${since:-$2}") <= $(age "$2") && $(age "$2") <= $(age "${until:-$2}")))
+}
+
 cases=("$@")
 (($# > 0)) || mapfile -t cases < <(basename -s .sh "$suite"/cases/*.sh)
-for old in "${releases[@]}"; do
-  release=$(basename "$old" | cut -c 1-7)
-  for name in "${cases[@]}"; do
+for name in "${cases[@]}"; do
+  runs=$((passed + failed))
+  for old in "${releases[@]}"; do
+    release=$(basename "$old" | cut -c 1-7)
+    is_for "$name" "$release" || continue
     verdict=ok
     output=$("$suite/run-case.sh" "$old" "$build/bin" "$name" 2>&1) || verdict=FAILED
     report $verdict "$name, from $release" "$output"
   done
+  ((passed + failed > runs)) || report FAILED "$name" "It is for no release"
 done
 
 # A harmful migration counts as caught only if the case fails with the words that the file names.

@@ -47,6 +47,13 @@ ends() {
   same "The output of $(value "$1" name)" "$output" "$3"
 }
 
+# says ID OUTPUT: waits until a task has printed just that.
+says() { await output_is "$@"; }
+output_is() { [[ $(<"$(value "$1" output_path)") == "$2" ]]; }
+
+# items_are ID 'STATUS...'
+items_are() { [[ $(sql "SELECT status FROM items WHERE task_id = '$1' ORDER BY n" | xargs) == "$2" ]]; }
+
 # freeze ID: holds an idle supervisor, so that its timer cannot fire before `thaw ID`.
 freeze() {
   local pid
@@ -97,6 +104,23 @@ upgrade() {
   migrate
 }
 
+# upgrade_keeping ID...: these tasks stand still, and must read as the release read them. A snapshot
+# may gain keys.
+upgrade_keeping() {
+  local id
+  for id; do
+    bg-status --json "$id" >"$id.snapshot"
+    bg-logs "$id" >"$id.log"
+  done
+  upgrade
+  for id; do
+    same "The keys that $(value "$id" name) has changed" "$(bg-status --json "$id" |
+      jq -r --slurpfile was "$id.snapshot" \
+        '.tasks[0] as $now | $was[0].tasks[0] | to_entries[] | select($now[.key] != .value).key')" ''
+    bg-logs "$id" | cmp - "$id.log"
+  done
+}
+
 # False from a release until the next migration is written.
 schema_changed() { (($(schema_version) > released_version)); }
 
@@ -118,7 +142,8 @@ check_store() {
   read_inboxes
   read_inboxes
   [[ -s $RECEIVED ]] || fail "No notification was received"
-  for id in $(sql 'SELECT id FROM tasks'); do
+  # The end of a conversation leaves no notification.
+  for id in $(sql "SELECT id FROM tasks WHERE reason <> 'shutdown'"); do
     same "Notifications of $(value "$id" name)" "$(grep -cx "$id" "$RECEIVED" || true)" 1
     same "The flags of $(value "$id" name)" "$(value "$id" 'notified, pending')" '1|0'
   done

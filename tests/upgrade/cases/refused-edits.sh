@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# Until: b5e6407
 # What an old supervisor would misread is refused by name, until its task has ended.
 
 old_active=$(bg-run -n old-active -q line gate first)
