@@ -6,7 +6,7 @@ foreach(link IN LISTS links)
   install(FILES ${PROJECT_BINARY_DIR}/bin/${link} TYPE BIN)
 endforeach()
 
-install(DIRECTORY cmd/pi cmd/plugins DESTINATION ${CMAKE_INSTALL_DATADIR}/bg
+install(DIRECTORY cmd/agents/pi cmd/agents/plugins DESTINATION ${CMAKE_INSTALL_DATADIR}/bg
         PATTERN node_modules EXCLUDE)
 
 set(doc_folder ${CMAKE_INSTALL_DATADIR}/doc/bg-tools)

@@ -1,17 +1,17 @@
 add_compile_definitions(BG_VERSION="${PROJECT_VERSION}")
 
-bg_layer(cli USES runtime_control HIDES bg::cli11)
+bg_layer(cli USES runtime_upkeep runtime_terminal HIDES bg::cli11)
 bg_layer(views USES cmd_cli bg::json)
 bg_layer(run USES cmd_views)
-bg_layer(hook USES cmd_views)
+bg_layer(agents/hook USES cmd_views)
 bg_layer(fusion USES cmd_views)
 bg_layer(shell USES cmd_views)
 bg_layer(attach USES cmd_views)
 bg_layer(top USES cmd_attach cmd_run HIDES bg::ncurses)
-bg_layer(mcp USES cmd_hook cmd_run)
-bg_layer(setup USES cmd_views)
+bg_layer(agents/mcp USES cmd_agents_hook cmd_run)
+bg_layer(agents/setup USES cmd_views)
 file(RELATIVE_PATH share_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/bg)
-target_compile_definitions(cmd_setup PRIVATE BG_SHARE_FROM_BIN="${share_from_bin}")
+target_compile_definitions(cmd_agents_setup PRIVATE BG_SHARE_FROM_BIN="${share_from_bin}")
 
 # bg_executable(name library...)
 function(bg_executable name)
@@ -29,14 +29,14 @@ endfunction()
 
 # What scripts run most often has a file of its own, which loads sooner than a larger one.
 bg_executable(bg-supervisor runtime_batch)
-bg_executable(bg-terminal runtime_screen)
+bg_executable(bg-terminal runtime_terminal_screen)
 bg_executable(bg-run cmd_run)
 foreach(command status logs wait)
   bg_executable(bg-${command} cmd_views)
 endforeach()
 
 # The other commands are links to one file, so that its libraries are installed once.
-bg_executable(bg-tools cmd_top cmd_mcp cmd_fusion cmd_shell cmd_setup)
+bg_executable(bg-tools cmd_top cmd_agents_mcp cmd_fusion cmd_shell cmd_agents_setup)
 foreach(command kill inbox report result queue edit restart resume clean store top fusion hook mcp setup
         send attach)
   target_sources(bg-tools PRIVATE bg-${command}.cpp)
@@ -46,12 +46,13 @@ foreach(command kill inbox report result queue edit restart resume clean store t
 endforeach()
 
 # The build tree has the plugins where a prefix has them, so that bg-setup works from it.
-file(GLOB_RECURSE plugin_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} pi/* plugins/*)
+file(GLOB_RECURSE plugin_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/agents
+     agents/pi/* agents/plugins/*)
 list(FILTER plugin_files EXCLUDE REGEX /node_modules/)
 cmake_path(SET share NORMALIZE ${PROJECT_BINARY_DIR}/bin/${share_from_bin})
 foreach(file IN LISTS plugin_files)
-  add_custom_command(OUTPUT ${share}/${file} DEPENDS ${file} VERBATIM
-                     COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${share}/${file})
+  add_custom_command(OUTPUT ${share}/${file} DEPENDS agents/${file} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/agents/${file} ${share}/${file})
 endforeach()
 list(TRANSFORM plugin_files PREPEND ${share}/)
 add_custom_target(plugins DEPENDS ${plugin_files})

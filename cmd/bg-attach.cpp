@@ -4,9 +4,9 @@
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/task_text.hpp"
-#include "runtime/tasks/exit_code.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/owner.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/owner.hpp"
+#include "runtime/wait/exit_code.hpp"
 #include "store/base/error.hpp"
 
 namespace bg::attach_command {

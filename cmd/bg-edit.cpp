@@ -7,8 +7,8 @@
 #include "cmd/run/run_options.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/owner.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include "cmd/agents/hook/host.hpp"
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
-#include "cmd/hook/host.hpp"
 #include "runtime/process/environment.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"

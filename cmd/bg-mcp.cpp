@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
+#include "cmd/agents/mcp/server.hpp"
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/values.hpp"
-#include "cmd/mcp/server.hpp"
 
 namespace bg::mcp_command {
 namespace {

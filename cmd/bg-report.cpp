@@ -5,8 +5,8 @@
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "runtime/delivery/telemetry.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/owner.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
 

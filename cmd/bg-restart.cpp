@@ -4,13 +4,13 @@
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
-#include "cmd/views/slips.hpp"
 #include "cmd/views/task_text.hpp"
+#include "cmd/views/typo_hints.hpp"
 #include "runtime/control/rerun.hpp"
-#include "runtime/control/service.hpp"
-#include "runtime/tasks/listing.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/owner.hpp"
+#include "runtime/control/restart.hpp"
+#include "runtime/lookup/listing.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 
 namespace bg::restart_command {

@@ -4,8 +4,8 @@
 #include "cmd/cli/values.hpp"
 #include "cmd/views/json.hpp"
 #include "runtime/delivery/result.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/owner.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 
 namespace bg::result_command {

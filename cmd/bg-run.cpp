@@ -3,7 +3,7 @@
 #include "cmd/run/launch_report.hpp"
 #include "cmd/run/run_options.hpp"
 #include "cmd/run/terminal_options.hpp"
-#include "runtime/tasks/exit_code.hpp"
+#include "runtime/wait/exit_code.hpp"
 
 namespace bg {
 namespace {

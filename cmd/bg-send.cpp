@@ -8,9 +8,9 @@
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
-#include "runtime/control/visit.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/owner.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/owner.hpp"
+#include "runtime/terminal/client.hpp"
 #include "store/base/strings.hpp"
 
 namespace bg::send_command {

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include "cmd/agents/setup/steps.hpp"
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
-#include "cmd/setup/steps.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "runtime/screen/server.hpp"
+#include "runtime/terminal/screen/server.hpp"
 #include "store/base/file.hpp"
 #include "store/model/task.hpp"
 

@@ -7,9 +7,9 @@
 #include <array>
 
 #include "cmd/attach/raw_terminal.hpp"
-#include "runtime/control/visit.hpp"
+#include "runtime/lookup/lookup.hpp"
 #include "runtime/process/signals.hpp"
-#include "runtime/tasks/lookup.hpp"
+#include "runtime/terminal/client.hpp"
 
 namespace bg {
 namespace {

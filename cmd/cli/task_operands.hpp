@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cmd/cli/command_line.hpp"
-#include "runtime/tasks/lookup.hpp"
+#include "runtime/lookup/lookup.hpp"
 
 // How a command line says which tasks are meant.
 

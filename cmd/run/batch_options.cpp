@@ -1,7 +1,7 @@
 #include "cmd/run/batch_options.hpp"
 
 #include "cmd/run/item_command_check.hpp"
-#include "runtime/control/item_sources.hpp"
+#include "runtime/launch/item_sources.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cmd/cli/command_line.hpp"
-#include "runtime/control/launch.hpp"
+#include "runtime/launch/launch.hpp"
 
 namespace bg {
 

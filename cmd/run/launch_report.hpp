@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cmd/cli/command_line.hpp"
-#include "runtime/control/launch.hpp"
+#include "runtime/launch/launch.hpp"
 
 namespace bg {
 

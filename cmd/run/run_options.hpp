@@ -6,7 +6,7 @@
 #include "cmd/cli/command_line.hpp"
 #include "cmd/run/batch_options.hpp"
 #include "runtime/control/edit.hpp"
-#include "runtime/control/input_copy.hpp"
+#include "runtime/launch/input_copy.hpp"
 
 namespace bg {
 

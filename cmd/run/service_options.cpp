@@ -1,7 +1,7 @@
 #include "cmd/run/service_options.hpp"
 
 #include "cmd/cli/values.hpp"
-#include "runtime/control/service.hpp"
+#include "runtime/control/restart.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "cmd/views/item_list.hpp"
 #include "cmd/views/task_text.hpp"
-#include "runtime/tasks/standstill.hpp"
+#include "runtime/lookup/waiting_reason.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"

@@ -8,7 +8,7 @@
 #include "cmd/views/item_list.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/telemetry.hpp"
-#include "runtime/tasks/standstill.hpp"
+#include "runtime/lookup/waiting_reason.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"

@@ -3,7 +3,7 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
-#include "runtime/tasks/exit_code.hpp"
+#include "runtime/wait/exit_code.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 

@@ -4,9 +4,9 @@
 
 #include <tuple>
 
-#include "runtime/control/describe_task.hpp"
 #include "runtime/ipc/lifeline.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/launch/describe_task.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/old_tasks.hpp"

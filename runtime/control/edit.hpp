@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/control/launch.hpp"
+#include "runtime/launch/launch.hpp"
 
 // Changing tasks that have not ended. Each call is one synced transaction, for all of its tasks or
 // none, and throws an Error that names the task and the cause. waitingInOrder() in

@@ -1,7 +1,7 @@
 #include "runtime/control/queue_control.hpp"
 
 #include "runtime/ipc/lifeline.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"

@@ -7,11 +7,11 @@
 #include <functional>
 #include <set>
 
-#include "runtime/control/item_sources.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/owner.hpp"
-#include "runtime/tasks/piped_input.hpp"
+#include "runtime/launch/item_sources.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
+#include "store/model/piped_input.hpp"
 #include "store/tables/successors.hpp"
 #include "store/tables/task_queries.hpp"
 

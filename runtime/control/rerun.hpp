@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/control/launch.hpp"
+#include "runtime/launch/launch.hpp"
 
 // Running tasks again. A rerun is a new task that succeeds the old one, in the old one's project.
 

@@ -2,12 +2,12 @@
 
 #include <csignal>
 
+#include "runtime/backend/backend.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/process/identity.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
-#include "runtime/tasks/backend.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/task_queries.hpp"

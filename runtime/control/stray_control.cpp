@@ -6,7 +6,7 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/process/sigkill.hpp"
-#include "runtime/tasks/strays.hpp"
+#include "runtime/recovery/strays.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"

@@ -1,7 +1,7 @@
 #include "runtime/delivery/inbox.hpp"
 
 #include "runtime/output/warning_log.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"

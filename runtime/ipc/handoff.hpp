@@ -8,7 +8,7 @@
 #include "store/model/recipe.hpp"
 #include "store/model/surroundings.hpp"
 #include "store/model/task.hpp"
-#include "store/tables/schedule.hpp"
+#include "store/tables/admission.hpp"
 
 // How a launcher hands a task to a new supervisor, over a socket that is the supervisor's stdin:
 //

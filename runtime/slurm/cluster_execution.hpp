@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runtime/execution/execution.hpp"
+#include "runtime/slurm/call_queue.hpp"
 #include "runtime/slurm/client.hpp"
-#include "runtime/slurm/errands.hpp"
 
 namespace bg {
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "runtime/backend/backend.hpp"
 #include "runtime/process/tree.hpp"
-#include "runtime/tasks/backend.hpp"
 #include "store/base/removal.hpp"
 
 namespace bg {

@@ -4,8 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "runtime/tasks/piped_input.hpp"
 #include "store/base/error.hpp"
+#include "store/model/piped_input.hpp"
 
 namespace bg {
 

@@ -1,8 +1,8 @@
 #include "runtime/supervisor/lifecycle.hpp"
 
-#include "runtime/tasks/piped_input.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
+#include "store/model/piped_input.hpp"
 
 namespace bg {
 namespace {

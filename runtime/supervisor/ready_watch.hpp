@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "runtime/output/line_matcher.hpp"
+#include "runtime/pattern/line_matcher.hpp"
 #include "runtime/supervisor/side_script.hpp"
 
 namespace bg {

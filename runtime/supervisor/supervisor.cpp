@@ -3,10 +3,10 @@
 #include "runtime/delivery/result.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/process/sigkill.hpp"
+#include "runtime/recovery/kept_outcome.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
-#include "runtime/tasks/kept_outcome.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
-#include "runtime/tasks/piped_input.hpp"
+#include "store/model/piped_input.hpp"
 
 namespace bg {
 namespace {

@@ -8,7 +8,7 @@
 #include "runtime/process/signals.hpp"
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/delay_timer.hpp"
-#include "runtime/supervisor/durability.hpp"
+#include "runtime/supervisor/durable_state.hpp"
 #include "runtime/supervisor/hold_watch.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
 #include "runtime/supervisor/polite_stop.hpp"

@@ -9,8 +9,8 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/warning_log.hpp"
-#include "runtime/tasks/kept_outcome.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/recovery/kept_outcome.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/durable.hpp"

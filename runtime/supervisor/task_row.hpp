@@ -6,8 +6,8 @@
 
 #include "store/base/error.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/tables/admission.hpp"
 #include "store/tables/results.hpp"
-#include "store/tables/schedule.hpp"
 #include "store/tables/task_writes.hpp"
 
 namespace bg {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/output/warning_log.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
 
 namespace bg {

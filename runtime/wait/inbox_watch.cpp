@@ -1,6 +1,6 @@
 #include "runtime/wait/inbox_watch.hpp"
 
-#include "runtime/tasks/lost_tasks.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {

@@ -1,6 +1,6 @@
 #include "runtime/wait/line_match.hpp"
+#include "runtime/lookup/lookup.hpp"
 #include "runtime/reading/selection.hpp"
-#include "runtime/tasks/lookup.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/output/line_matcher.hpp"
+#include "runtime/pattern/line_matcher.hpp"
 #include "runtime/reading/output_sink.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"

@@ -1,9 +1,9 @@
 #include "runtime/wait/wait.hpp"
 
 #include "runtime/ipc/lifeline.hpp"
-#include "runtime/tasks/lookup.hpp"
-#include "runtime/tasks/lost_tasks.hpp"
-#include "runtime/tasks/revival.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
+#include "runtime/recovery/revival.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
-import type { Tool } from "../../cmd/pi/mcp.ts";
+import type { Tool } from "../../cmd/agents/pi/mcp.ts";
 import { EXTENSION, notifiedIn, Pi, prepare, startPi } from "./support/pi.ts";
 import { eventually } from "./support/sandbox.ts";
 

@@ -9,5 +9,5 @@ prepare_suite "$root/tests/agents"
 
 node_modules/.bin/tsc
 node_modules/.bin/biome check --error-on-warnings --config-path=. ./*.ts support \
-  ../hosts/{*.ts,support,drivers} ../../cmd/pi ../../cmd/plugins/opencode
+  ../hosts/{*.ts,support,drivers} ../../cmd/agents/pi ../../cmd/agents/plugins/opencode
 "${node_test[@]}" "$@" ./*.test.ts

@@ -1,7 +1,7 @@
 // The extension, in a Pi whose first sendMessage throws and whose second drops the message.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import backgroundTasks from "../../../cmd/pi/index.ts";
+import backgroundTasks from "../../../cmd/agents/pi/index.ts";
 
 export default function faulty(pi: ExtensionAPI): Promise<void> {
   let sends = 0;

@@ -10,7 +10,7 @@ import { Hold, Model } from "../../hosts/support/model.ts";
 import { eventually, Sandbox, type Snapshot, SOURCE } from "./sandbox.ts";
 
 const PI_FOLDER = process.env.BG_TEST_PI_DIR ?? join(SOURCE, "tests/agents/node_modules/.bin");
-export const EXTENSION = join(SOURCE, "cmd/pi");
+export const EXTENSION = join(SOURCE, "cmd/agents/pi");
 export const PI_ARGUMENTS = "--no-extensions --no-skills --no-context-files";
 
 interface ToolOutcome {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import type { TestContext } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import type { Task } from "../../../cmd/pi/task.ts";
+import type { Task } from "../../../cmd/agents/pi/task.ts";
 
 export const SOURCE = fileURLToPath(new URL("../../..", import.meta.url));
 export const BIN = process.env.BG_TEST_BIN ?? join(SOURCE, "build/release/bin");

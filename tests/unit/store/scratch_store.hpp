@@ -1,7 +1,7 @@
 #pragma once
 
 #include "store/base/format.hpp"
-#include "store/tables/schedule.hpp"
+#include "store/tables/admission.hpp"
 #include "store/tables/task_queries.hpp"
 #include "tests/support/sandbox.hpp"
 

@@ -1,0 +1,68 @@
+#include "cmd/agents/hook/claude_wake.hpp"
+
+#include <unistd.h>
+
+#include "cmd/agents/hook/wake_check.hpp"
+#include "runtime/wait/inbox_watch.hpp"
+#include "store/tables/notifications.hpp"
+
+namespace bg {
+namespace {
+
+int64_t lastPendingOrder(Database& database, const std::string& owner) {
+  int64_t order = 0;
+  while (const auto pending = nextPending(database, owner, order, true)) order = pending->endOrder;
+  return order;
+}
+
+}  // namespace
+
+bool claudeCanBeWoken() {
+  return environmentValue("CLAUDE_CODE_SESSION_ATTENDED") != "0" &&
+         environmentValue("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli";
+}
+
+bool ringWhenDue(HookCall& call) {
+  Conversation& conversation = call.conversation;
+  const std::string& owner = conversation.owner();
+  const std::optional<Process> parent = findProcess(getppid());
+  const Fd parentExit = parent ? parent->open() : Fd();
+  Database database(conversation.home());
+  // The bell changes hands under the ledger's lock, so that no waiter is turned away by one that
+  // has already decided to leave.
+  if (const Ledger ledger(call, database); !conversation.takeBell(parent.value_or(Process{}))) {
+    return false;
+  }
+
+  // What ended while the user was away waits for their first prompt. A turn that began at once
+  // would be cut short by a user who only looks in.
+  const int64_t passedOver =
+      call.event.text("source") == "resume" ? lastPendingOrder(database, owner) : 0;
+  Claims claims(conversation.home());
+  InboxWatch watch(database, owner);
+  watch.watcher().watchInput(parentExit.get());
+  watch.watcher().watchFile(conversation.bellPath());
+  watch.watcher().watchReader();
+  try {
+    // The first step only looks whether the host has gone already.
+    for (Instant deadline = now(); !watch.step(deadline).input; deadline = kNever) {
+      if (!conversation.keepsBell()) return false;
+      Ledger ledger(call, database);
+      const bool worthWaiting = runningTaskCouldRing(database, owner);
+      const Due due = ledger.ringIsUnderWay()
+                          ? Due::Nothing
+                          : whatIsDue(database, owner, ledger, claims, passedOver);
+      if (due == Due::Claimed || (due == Due::Nothing && worthWaiting)) continue;
+      conversation.unlockBell();
+      if (due == Due::Nothing) return false;
+      writeAll(STDERR_FILENO, "A background task has ended.\n", "standard error");
+      ledger.noteRing();
+      return true;
+    }
+  } catch (const ReaderGone&) {
+    return false;
+  }
+  return false;
+}
+
+}  // namespace bg

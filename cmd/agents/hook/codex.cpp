@@ -1,0 +1,91 @@
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cmd/agents/hook/codex_thread.hpp"
+#include "cmd/agents/hook/codex_wake.hpp"
+#include "cmd/agents/hook/transcript.hpp"
+
+// The plugin and the settings of --print-config run the same steps, and a user may have both. Only
+// the plugin has PostToolUse.
+
+namespace bg {
+namespace {
+
+std::optional<Process> codexProcess() {
+  // A shell may stand in between.
+  std::optional<Process> process = findProcess(getppid());
+  if (process && !process->name.starts_with("codex")) process = findProcess(process->parent);
+  return process && process->name.starts_with("codex") ? process : std::nullopt;
+}
+
+bool isCodexReply(std::string_view line) {
+  if (line.find("\"response_item\"") == std::string_view::npos) return false;
+  const Json entry = Json::parse(line, nullptr, false);
+  if (!entry.is_object()) return false;
+  const Json type = entry.value("/payload/type"_json_pointer, Json());
+  return entry.value("/payload/role"_json_pointer, Json()) == "assistant" || type == "reasoning" ||
+         type == "function_call" || type == "custom_tool_call";
+}
+
+void beginCodexPrompt(const HookCall& call) {
+  const std::string transcript = call.event.text("transcript_path");
+  writeCodexThread(call.conversation, {call.event.text("cwd"), codexHome(), transcript,
+                                       TranscriptPart::endOf(transcript)});
+  offerAtPrompt(call);
+}
+
+void endCodexTurn(const HookCall& call) {
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
+  Ledger ledger(call, database);
+  if (!call.plugin && ledger.pluginSawPrompt()) return;
+  ledger.endTurn();
+  // Stop can only speak as the user, so a new turn is better: its hook may quote a task's output.
+  if (!ledger.sawPrompt() || !codexCanBeWoken(call)) ledger.offerToContinue(asBlock());
+}
+
+/// Nothing will show whether the model got a notification, so printing it has to count.
+void answerWithoutTranscript(const HookCall& call) {
+  const std::string event = call.event.name();
+  if (event == "SessionStart" || event == "UserPromptSubmit") addContext(call);
+  if (event == "Stop") continueTurn(call, asBlock());
+}
+
+int answerCodex(HookCall& call) {
+  const std::string event = call.event.name();
+  const bool ofSubagent = !call.event.text("agent_id").empty();
+  if (event == "SessionEnd") {
+    endConversation(call);
+    closeLedger(call);
+  } else if (ofSubagent) {
+    // Its task can outlast the turn that began it.
+    if (event == "PostToolUse" && !readCodexThread(call.conversation).transcript.empty()) {
+      keepCodexBell(call);
+    }
+  } else if (call.event.text("transcript_path").empty()) {
+    answerWithoutTranscript(call);
+  } else if (event == "UserPromptSubmit" || event == "PostToolUse" || event == "Stop") {
+    if (event == "UserPromptSubmit") beginCodexPrompt(call);
+    if (event == "PostToolUse") offerInMidTurn(call);
+    if (event == "Stop") endCodexTurn(call);
+    keepCodexBell(call);
+  }
+  return 0;
+}
+
+std::string codexSettings(const std::string& command) {
+  return settingsText(hookSettings(command));
+}
+
+}  // namespace
+
+// Codex allows about 2,500 tokens, and IDs and paths can take one for every two bytes.
+const Host kCodex{.name = "codex",
+                  .contextBytes = 5'000,
+                  .promptKey = "turn_id",
+                  .process = codexProcess,
+                  .isModelReply = isCodexReply,
+                  .answer = answerCodex,
+                  .settings = codexSettings};
+
+}  // namespace bg

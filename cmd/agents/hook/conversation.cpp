@@ -1,0 +1,178 @@
+#include "cmd/agents/hook/conversation.hpp"
+
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/base/clock.hpp"
+#include "store/base/error.hpp"
+#include "store/base/fields.hpp"
+
+namespace bg {
+namespace {
+
+/// A name may be any text of any length. It is spelled as in a URL, and what one file's name cannot
+/// hold goes into further folders, so that no two names share a path.
+std::string pathFor(const Home& home, std::string_view kind, std::string_view name) {
+  constexpr size_t kBytesPerFolder = 80;
+  std::string path = home.conversations() + '/';
+  for (size_t index = 0; index < name.size(); ++index) {
+    const auto byte = static_cast<unsigned char>(name[index]);
+    if (index > 0 && index % kBytesPerFolder == 0) path += '/';
+    path += std::isalnum(byte) != 0 || byte == '-' ? std::string(1, name[index])
+                                                   : formatted("%{:02X}", byte);
+  }
+  return formatted("{}.{}", path, kind);
+}
+
+std::string hostPath(const Home& home, int pid) {
+  return pathFor(home, "host", std::to_string(pid));
+}
+
+struct Bell {
+  std::string conversation;
+  int hostPid = 0;
+  int64_t hostStartTicks = 0;
+
+  [[nodiscard]] bool hostLives() const {
+    const std::optional<Process> host = findProcess(hostPid);
+    return host && !host->exited && host->startTicks == hostStartTicks;
+  }
+
+  static void fields(auto& self, auto& field) {
+    field("conversation", self.conversation);
+    field("host", self.hostPid);
+    field("ticks", self.hostStartTicks);
+  }
+};
+
+Bell readBell(const std::string& path) {
+  return decodeFields<Bell>(tryReadFile(path).value_or(""));
+}
+
+void sweepFolder(const std::string& folder) {
+  constexpr int64_t kMonth = int64_t{30} * 86400;
+  constexpr int64_t kTimeToFill = 60;  // A file is made first, and then written.
+  for (const std::string& name : listDirectory(folder)) {
+    const std::string path = formatted("{}/{}", folder, name);
+    struct stat facts {};
+    if (lstat(path.c_str(), &facts) != 0) continue;
+    const int64_t age = unixMillis() / 1000 - facts.st_mtime;
+    if (S_ISDIR(facts.st_mode)) {
+      sweepFolder(path);
+      if (age > kTimeToFill) rmdir(path.c_str());
+      continue;
+    }
+    const bool namesHost = name.ends_with(".bell") || name.ends_with(".host");
+    const bool stale = namesHost
+                           ? (facts.st_size > 0 || age > kTimeToFill) && !readBell(path).hostLives()
+                           : age > kMonth;
+    if (!stale) continue;
+    const Fd file = tryOpen(path, O_RDONLY | O_NONBLOCK);
+    if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
+  }
+}
+
+}  // namespace
+
+void sweepConversations(const Home& home) {
+  sweepFolder(home.conversations());
+}
+
+Fd createConversationFile(const Home& home, const std::string& path, int flags) {
+  home.create();
+  makeFolder(parentOf(path));
+  return openFile(path, flags | O_CREAT);
+}
+
+std::optional<std::string> conversationInHost(const Home& home, int hostPid) {
+  const Bell bell = readBell(hostPath(home, hostPid));
+  return bell.hostLives() ? std::optional(bell.conversation) : std::nullopt;
+}
+
+Conversation::Conversation(Home home, std::string owner, std::string id)
+    : home_(std::move(home)),
+      owner_(std::move(owner)),
+      id_(std::move(id)),
+      bellPath_(pathFor(home_, "bell", owner_)),
+      tallyPath_(pathFor(home_, "continuations", id_)),
+      stoppedPath_(pathFor(home_, "stopped", id_)) {}
+
+bool Conversation::hasBell() const {
+  return readBell(bellPath_).hostLives();
+}
+
+bool Conversation::takeBell(const Process& host) {
+  bell_ = createConversationFile(home_, bellPath_, O_RDONLY);
+  if (flock(bell_.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) return false;
+    throw SystemError("lock", bellPath_);
+  }
+  writeAll(openFile(bellPath_, O_WRONLY | O_TRUNC).get(),
+           encodeFields(Bell{id_, host.pid, host.startTicks}), bellPath_);
+  return true;
+}
+
+bool Conversation::keepsBell() const {
+  struct stat facts {};
+  return fstat(bell_.get(), &facts) == 0 && facts.st_nlink > 0;
+}
+
+std::string Conversation::ledgerPath() const {
+  return pathFor(home_, "ledger", id_);
+}
+
+std::string Conversation::threadPath() const {
+  return pathFor(home_, "thread", id_);
+}
+
+void Conversation::enterHost(const Process& host) const {
+  const std::string path = hostPath(home_, host.pid);
+  writeAll(createConversationFile(home_, path, O_WRONLY | O_TRUNC).get(),
+           encodeFields(Bell{id_, host.pid, host.startTicks}), path);
+}
+
+void Conversation::leaveHost(const Process& host) const {
+  if (conversationInHost(home_, host.pid) == id_) unlink(hostPath(home_, host.pid).c_str());
+}
+
+size_t Conversation::continuations() const {
+  return tryReadFile(tallyPath_).value_or("").size();
+}
+
+void Conversation::countContinuation() const {
+  writeAll(createConversationFile(home_, tallyPath_, O_WRONLY | O_APPEND).get(), "|", tallyPath_);
+}
+
+void Conversation::resetContinuations() const {
+  unlink(tallyPath_.c_str());
+}
+
+TaskIds Conversation::stopped() const {
+  const std::string lines = tryReadFile(stoppedPath_).value_or("");
+  const std::vector<std::string_view> ids = split(lines, '\n');
+  return {ids.begin(), ids.end()};
+}
+
+void Conversation::noteStopped(const TaskIds& ids) const {
+  // Two hooks may report one end, and a task that is slow to stop may see two ends.
+  TaskIds fresh = ids;
+  for (const std::string& id : stopped()) std::erase(fresh, id);
+  if (fresh.empty()) return;
+  writeAll(createConversationFile(home_, stoppedPath_, O_WRONLY | O_APPEND).get(),
+           joined(fresh, "\n") + '\n', stoppedPath_);
+}
+
+void Conversation::forgetStopped() const {
+  unlink(stoppedPath_.c_str());
+}
+
+void Conversation::end() const {
+  resetContinuations();
+  unlink(threadPath().c_str());
+  // An owner that is the conversation can have no other's bell, even one that is still blank.
+  if (owner_ != id_ && readBell(bellPath_).conversation != id_) return;
+  unlink(bellPath_.c_str());
+}
+
+}  // namespace bg

@@ -1,0 +1,90 @@
+#include "cmd/agents/hook/steps.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "cmd/cli/console.hpp"
+#include "runtime/control/stop.hpp"
+
+namespace bg {
+namespace {
+
+void printReply(const Json& reply) {
+  printLine(jsonText(reply));
+  flushOutput();
+}
+
+}  // namespace
+
+HandOver asContext(const HookEvent& event) {
+  return [name = event.name()](const Parcel& parcel) {
+    printReply(
+        {{"hookSpecificOutput", {{"hookEventName", name}, {"additionalContext", parcel.text}}}});
+  };
+}
+
+HandOver asBlock() {
+  return [](const Parcel& parcel) {
+    printReply({{"decision", "block"}, {"reason", parcel.textWithoutOutput}});
+  };
+}
+
+bool deliver(const HookCall& call, Parcel::Content content, const HandOver& handOver) {
+  const Conversation& conversation = call.conversation;
+  Database database(conversation.home(), Database::Access::Existing, kHookLockPatience);
+  Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);
+  const Parcel parcel =
+      packParcel(inbox, content, call.contextBytes, stoppedLine(database, conversation));
+  if (parcel.text.empty()) return false;
+  handOver(parcel);
+  if (!parcel.ids.empty()) inbox.acknowledge(parcel.ids);
+  conversation.forgetStopped();
+  return true;
+}
+
+void addContext(const HookCall& call) {
+  call.conversation.resetContinuations();
+  deliver(call, Parcel::Content::All, asContext(call.event));
+}
+
+void continueTurn(const HookCall& call, const HandOver& handOver) {
+  const Conversation& conversation = call.conversation;
+  const auto counted = [&](const Parcel& parcel) {
+    conversation.countContinuation();
+    handOver(parcel);
+  };
+  if (conversation.continuations() >= kMostContinuations ||
+      !deliver(call, Parcel::Content::Waking, counted)) {
+    conversation.resetContinuations();
+  }
+}
+
+void endConversation(const HookCall& call) {
+  const Conversation& conversation = call.conversation;
+  conversation.end();
+  // An owner that $BG_OWNER names may have tasks that are not this conversation's.
+  if (conversation.owner() != call.event.conversationId()) return;
+  Database database(conversation.home());
+  const TaskIds ids = shutdownTargets(database, conversation.owner());
+  // The host allows about a second.
+  requestStop(database, ids, {.shutdown = true, .markPatience = 300ms});
+  conversation.noteStopped(ids);
+}
+
+Json hookSettings(const std::string& command) {
+  // Enough to settle a lost Slurm task while its controller is silent.
+  constexpr int kReplySeconds = 30;
+  Json events;
+  for (const std::string event : {"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}) {
+    const Json hook{{"type", "command"},
+                    {"command", command},
+                    {"timeout", event == "SessionEnd" ? 1 : kReplySeconds}};
+    events[event].push_back({{"hooks", Json::array({hook})}});
+  }
+  return {{"hooks", events}};
+}
+
+std::string settingsText(const Json& settings) {
+  return settings.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace bg

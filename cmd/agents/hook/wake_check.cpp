@@ -1,0 +1,33 @@
+#include "cmd/agents/hook/wake_check.hpp"
+
+#include "store/tables/notifications.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+
+bool runningTaskCouldRing(Database& database, const std::string& owner) {
+  return std::ranges::any_of(runningTaskIds(database, owner), [&](const std::string& id) {
+    const std::optional<Task> task = findTask(database, id);
+    return task && task->notify && task->trigger;
+  });
+}
+
+Due whatIsDue(Database& database, const std::string& owner, const Ledger& ledger, Claims& claims,
+              int64_t position) {
+  Due due = Due::Nothing;
+  while (const auto pending = nextPending(database, owner, position, true)) {
+    position = pending->endOrder;
+    if (std::ranges::count(ledger.offered(), pending->id) > 0) continue;
+    // Its holder, such as a wait that the user then interrupts, may yet let it go.
+    if (!claims.take(pending->id)) {
+      due = Due::Claimed;
+      continue;
+    }
+    const std::optional<Task> task = findTask(database, pending->id);
+    claims.release(pending->id);
+    if (task && task->pending) return Due::Ring;
+  }
+  return due;
+}
+
+}  // namespace bg

@@ -1,0 +1,61 @@
+#include "runtime/control/restart.hpp"
+
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/wait/wait.hpp"
+#include "store/base/error.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+#include "store/model/piped_input.hpp"
+#include "store/tables/old_tasks.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+
+Restart parseRestart(std::string_view text) {
+  std::string word = lowerCase(text);
+  std::erase_if(word, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  if (word == "always") return Restart::Always;
+  if (word == "onfailure") return Restart::OnFailure;
+  if (word == "no" || word == "never") return Restart::Never;
+  throw UsageError(
+      formatted("'{}' is no restart policy. Use on-failure, always or no", visible(text)));
+}
+
+void checkRestartable(Database& database, const Task& task) {
+  if (!task.protocol) refuseForOldTask("bg-restart", task.id);
+  const auto refuse = [&](std::string_view cause) {
+    throw Error(formatted("Cannot restart {}: {}", task.id, cause));
+  };
+  if (task.dormant()) refuse("it was interrupted. Run bg-resume");
+  if (task.attempt == 0) refuse("it has not started");
+  if (task.itemsJson) refuse("it is a batch, and still running");
+  if (task.stopReason) refuse("it is being stopped");
+  if (needsItsPipe(database.home(), task.id, findRecipe(database, task.id).value_or(Recipe{})))
+    refuse(kPipeRemedy);
+}
+
+void requestRestart(Database& database, const Task& task) {
+  checkRestartable(database, task);
+  sendRequest(database.home(), task.id, {.kind = Request::Kind::Restart});
+}
+
+std::vector<Task> restartTasks(Database& database, const std::vector<Task>& tasks) {
+  for (const Task& task : tasks) checkRestartable(database, task);
+  std::vector<Task> restarted;
+  // One after another, oldest first, so that a stack is never down all at once.
+  for (const Task& before : tasks) {
+    Wait wait(database, {before.id});
+    wait.revive();
+    wait.watcher().watchStore();
+    requestRestart(database, before);
+    Task task = wait.task(before.id);
+    while (task.running() && task.attempt == before.attempt) {
+      wait.step();
+      task = wait.task(before.id);
+    }
+    restarted.push_back(std::move(task));
+  }
+  return restarted;
+}
+
+}  // namespace bg

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "runtime/ipc/handoff.hpp"
+#include "runtime/process/environment.hpp"
+#include "runtime/process/identity.hpp"
+#include "store/tables/admission.hpp"
+
+namespace bg {
+
+/// The launcher's half of the handoff. Dropped before handOver(), the supervisor aborts and cleans
+/// up after itself. That of a durable task starts in a scope of its own, where there can be one.
+class NewSupervisor {
+ public:
+  /// `input` is the descriptor that the recipe's input stands for, if it is open.
+  explicit NewSupervisor(Assignment assignment, int input = -1);
+  NewSupervisor(const NewSupervisor&) = delete;
+  NewSupervisor& operator=(const NewSupervisor&) = delete;
+  ~NewSupervisor();
+
+  [[nodiscard]] SupervisorIdentity identity() const { return identityOf(pid_); }
+
+  /// Throws if the supervisor cannot take the task, for any reason but a taken id.
+  Readiness awaitReadiness();
+
+  /// Has the command of a task that might have waited forked. Nothing if that failed for now.
+  std::optional<Readiness> offerTurn(const Lease& lease);
+
+  Handoff handOver(const Standing& standing);
+
+ private:
+  void start(const Assignment& assignment, int input, std::vector<std::string> prefix);
+  void dismiss();
+
+  Handoff handoff_;
+  int pid_ = -1;
+};
+
+/// What a supervisor inherits from this process.
+Environment supervisorEnvironment(const Recipe& recipe);
+
+/// What a supervisor needs to take over a durable task. Nothing if its surroundings are gone.
+std::optional<Assignment> assignmentToGoOn(Database& database, const Task& task);
+
+}  // namespace bg

@@ -1,0 +1,115 @@
+#include "runtime/launch/describe_task.hpp"
+
+#include <sched.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/launch/validate.hpp"
+#include "store/base/error.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+constexpr size_t kDefaultNameLength = 60;
+
+void refuseNul(std::string_view what, std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw UsageError(formatted("The {} holds a NUL byte, which no process can be given", what));
+  }
+}
+
+void checkText(std::string_view what, const std::optional<std::string>& text, size_t limitKib) {
+  if (!text) return;
+  refuseNul(what, *text);
+  if (text->size() > limitKib * 1024) {
+    throw UsageError(
+        formatted("The {} has {} bytes, and the limit is {} KiB", what, text->size(), limitKib));
+  }
+}
+
+std::string jsonArray(const std::vector<std::string>& texts) {
+  nlohmann::json array = nlohmann::json::array();
+  for (const std::string& text : texts) array.push_back(validUtf8(text));
+  return array.dump();
+}
+
+std::optional<std::string_view> scriptOf(const std::vector<std::string>& argv) {
+  if (argv.size() == 3 && argv[0].ends_with("sh") && argv[1] == "-c") return argv[2];
+  return std::nullopt;
+}
+
+/// As many as the slots allow, or else as the CPUs that this process may use.
+int64_t defaultJobs(const Recipe& recipe) {
+  if (!recipe.slots.empty()) return std::ssize(recipe.slots) / recipe.weight;
+  constexpr int64_t kOnSlurm = 8;  // This machine says nothing of the cluster.
+  if (recipe.slurm) return kOnSlurm;
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
+                                                       : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+}  // namespace
+
+Task describeTask(const Recipe& recipe, const std::string& owner) {
+  if (recipe.argv.empty() || trimmed(recipe.argv.front()).empty()) {
+    throw UsageError("Background command is empty");
+  }
+  for (const std::string& word : recipe.argv) refuseNul("command", word);
+  checkText("name", recipe.name, 1);
+  checkText("description", recipe.description, 64);
+  checkText("owner", owner, 1);
+  checkText("queue name", recipe.queue, 1);
+  checkText("key", recipe.key, 64);
+  checkText("--ready expression", recipe.readyLine, 64);
+  checkService(recipe);
+
+  Task task;
+  task.command = shellQuoted(recipe.argv);
+  if (recipe.name && !trimmed(*recipe.name).empty()) {
+    task.name = validUtf8(*recipe.name);
+  } else {
+    task.name = defaultName(scriptOf(recipe.argv).value_or(task.command));
+  }
+  if (recipe.description) task.description = validUtf8(*recipe.description);
+  task.argvJson = jsonArray(recipe.argv);
+  task.cwd = validUtf8(recipe.cwd);
+  task.owner = owner;
+  task.createTime = unixMillis();
+  if (recipe.timeout) task.timeoutSeconds = std::chrono::duration<double>(*recipe.timeout).count();
+  task.isAgent = recipe.agent;
+  task.notify = recipe.notify;
+  task.trigger = recipe.trigger;
+  task.persist = recipe.persist;
+  task.onSlurm = recipe.slurm;
+  task.queue = recipe.queue;
+  task.priority = recipe.priority;
+  task.key = recipe.key;
+  if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
+  task.afterJson = jsonArray(recipe.after);
+  task.afterEndJson = jsonArray(recipe.afterEnd);
+  task.afterReadyJson = jsonArray(recipe.afterReady);
+  if (recipe.restart != Restart::Never) {
+    task.restart = recipe.restart == Restart::Always ? "always" : "on-failure";
+  }
+  task.interactive = recipe.interactive;
+  if (!recipe.batch) task.weight = recipe.weight;
+  task.notBefore = recipe.at;
+  if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
+  return task;
+}
+
+std::string defaultName(std::string_view command) {
+  return validUtf8(abbreviated(trimmed(command), kDefaultNameLength));
+}
+
+std::string randomTaskId() {
+  uint32_t bits = 0;
+  if (getrandom(&bits, sizeof bits, 0) != sizeof bits) throw SystemError("draw", "a task ID");
+  return formatted("b{:08x}", bits);
+}
+
+}  // namespace bg

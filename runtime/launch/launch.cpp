@@ -1,0 +1,128 @@
+#include "runtime/launch/launch.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/delivery/claims.hpp"
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/ipc/spawn_supervisor.hpp"
+#include "runtime/launch/describe_task.hpp"
+#include "runtime/launch/sandbox.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/process/process.hpp"
+#include "runtime/recovery/lost_tasks.hpp"
+#include "runtime/wait/wait.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/admission.hpp"
+#include "store/tables/successors.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+/// False if the holder of a key runs on. A task that is being stopped is no answer to a launch, and
+/// must not overlap it either, so that is waited out. After a timeout it may go on to a retry.
+bool mayHaveFreedKey(Database& database, const Task& holder) {
+  if (recordLosses(database, {holder.id})) return true;
+  if (holder.phase != Phase::Stopping) return false;
+  Wait wait(database, {holder.id});
+  if (!holder.stopReason) wait.watcher().watchStore();
+  while (wait.task(holder.id).phase == Phase::Stopping) wait.step();
+  return true;
+}
+
+/// One try, under the id that `task` has. False if it should be repeated with another.
+bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string& hook, Task& task,
+               Launch& launch) {
+  const Recipe& recipe = request.recipe;
+  Surroundings surroundings{.umask = usePrivateUmask(), .hook = hook};
+  if (task.durable) surroundings.environment = supervisorEnvironment(recipe).entries();
+  NewSupervisor supervisor(
+      {task.id, home.root(), surroundings, recipe, kProtocol, request.mayWait(), task.durable},
+      request.redirectedInput);
+  // While the supervisor starts.
+  requirePidfds();
+  task.origin = request.origin ? *request.origin : Origin::here();
+  if (!launch.database)
+    launch.database = std::make_unique<Database>(home, Database::Access::Create);
+  Database& database = *launch.database;
+  prepareInsert(database);
+  task.supervisor = supervisor.identity();
+  const bool idInUse = taskExists(database, task.id);
+
+  const Readiness readiness = supervisor.awaitReadiness();
+  if (readiness.idTaken || idInUse) return false;
+  // Only the database knows, and asking it before the supervisor starts would slow every launch.
+  if (!task.durable && recipe.queue && isDurable(database, *recipe.queue)) {
+    task.durable = true;
+    return false;
+  }
+  if (recipe.input == Recipe::kStoredInput &&
+      link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
+    throw SystemError("keep the input", request.storedInput);
+  }
+  if (task.durable) keepSurroundings(home, task.id, surroundings);
+  task.outputPath = home.output(task.id);
+  if (request.awaited && !task.hasHook) launch.claims.share(task.id);
+
+  if (request.streamed) launch.hold.emplace(home, task.id);
+  if (recipe.batch) {
+    task.itemsJson = ItemCounts{.total = insertItems(database, task.id, request.items)}.json();
+  }
+
+  const auto prepare = [&](const Lease& lease) -> std::optional<Progress> {
+    const std::optional<Readiness> forked =
+        request.mayWait() ? supervisor.offerTurn(lease) : readiness;
+    if (!forked) return std::nullopt;
+    return Progress{.phase = forked->startsAtOnce ? Phase::Active : Phase::Waiting,
+                    .attempt = 1,
+                    .placement = forked->placement};
+  };
+  std::optional<Task> keyHolder;
+  std::optional<std::string> successor;
+  do {
+    Transaction transaction(database, Transaction::Durability::Synced);
+    transaction.hurry();
+    if (request.onlyAsFirstRerun) successor = successorOf(database, task.rerunOf.value_or(""));
+    keyHolder = task.key && !successor ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
+    if (!keyHolder && !successor) {
+      const Standing standing =
+          admitTask(transaction, task, recipe, request.queueChange(), prepare);
+      commitAndWake(transaction, standing.wake);
+      launch.supervisor = supervisor.handOver(standing);
+    }
+  } while (keyHolder && mayHaveFreedKey(database, *keyHolder));
+
+  if (keyHolder || successor) {
+    launch.id = keyHolder ? keyHolder->id : *successor;
+    launch.instead = keyHolder ? Launch::Instead::KeyHolder : Launch::Instead::Successor;
+    launch.hold.reset();
+    return true;
+  }
+  launch.id = task.id;
+  // A supervisor that cannot ring hangs up too, and its task runs on.
+  launch.endedAtOnce = !launch.supervisor.awaitRing() && !lookUp(database, task.id).running();
+  return true;
+}
+
+}  // namespace
+
+Launch launchTask(const Home& home, const LaunchRequest& request) {
+  Task task = describeTask(request.recipe, request.owner);
+  const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));
+  task.hasHook = !hook.empty();
+  task.held = request.held;
+  task.durable = request.recipe.durable;
+  task.protocol = kProtocol;
+  task.rerunOf = request.rerunOf;
+  task.lineItems = request.lineItems;
+  refuseFleetingSandbox();
+  home.create();
+  Launch launch{Claims(home)};
+  do {
+    task.id = randomTaskId();
+  } while (!tryLaunch(home, request, hook, task, launch));
+  return launch;
+}
+
+}  // namespace bg

@@ -1,0 +1,53 @@
+#include "runtime/lookup/lineage.hpp"
+
+#include <algorithm>
+
+#include "runtime/lookup/lookup.hpp"
+#include "store/base/error.hpp"
+#include "store/tables/successors.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+Task successorNamed(Database& database, const std::string& successor, const std::string& id) {
+  if (taskExists(database, successor)) return lookUp(database, successor);
+  throw Error(
+      formatted("Task {0} was run again as {1}, which has been cleaned away, so its outcome is "
+                "not known. To run it all again, use bg-restart {0}",
+                id, successor));
+}
+
+}  // namespace
+
+Task newestOfLine(Database& database, const std::string& id) {
+  const std::string newest = lineFrom(database, id).back();
+  return newest == id ? lookUp(database, id) : successorNamed(database, newest, id);
+}
+
+BatchLine joinedBatches(Database& database, const Task& batch) {
+  Task newest = batch;
+  while (newest.rerunAs) {
+    Task next = successorNamed(database, *newest.rerunAs, batch.id);
+    if (!next.lineItems) break;  // It was given another list.
+    newest = std::move(next);
+  }
+  BatchLine line{.ids = {newest.id}, .running = newest.running(), .joined = true};
+  Task oldest = newest;
+  while (oldest.lineItems) {
+    std::optional<Task> earlier = findTask(database, oldest.rerunOf.value_or(""));
+    if (!earlier) break;
+    oldest = std::move(*earlier);
+    line.ids.push_back(oldest.id);
+  }
+  const int64_t kept = ItemCounts::fromJson(oldest.itemsJson.value_or("")).total;
+  if (kept < oldest.lineItems) {
+    throw Error(formatted(
+        "Cannot join the items of {}: its line ran some of them in {}, which has been cleaned away",
+        batch.id, oldest.rerunOf.value_or("")));
+  }
+  std::ranges::reverse(line.ids);
+  return line;
+}
+
+}  // namespace bg

@@ -1,0 +1,66 @@
+#include "runtime/lookup/waiting_reason.hpp"
+
+#include "runtime/process/identity.hpp"
+#include "runtime/process/process.hpp"
+#include "store/base/format.hpp"
+#include "store/base/quantities.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/dependencies.hpp"
+#include "store/tables/durable.hpp"
+#include "store/tables/queues.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+
+bool isPaused(const Task& task) {
+  if (task.phase != Phase::Active || !task.placement.pid) return false;
+  const std::optional<Process> command = findProcess(*task.placement.pid);
+  return command && command->stopped && command->parent == task.supervisor.pid;
+}
+
+namespace {
+
+/// The cause, if the supervisor of the task that is to start next stands still.
+std::optional<std::string> stoppedSupervisorAhead(Database& database, const Task& task) {
+  const std::optional<std::string> id = task.queue ? nextToStart(database, *task.queue) : task.id;
+  const std::optional<Task> next = id ? findTask(database, *id) : std::nullopt;
+  if (!next) return std::nullopt;
+  const std::optional<Process> supervisor = findSupervisor(next->supervisor);
+  if (!supervisor || !supervisor->stopped) return std::nullopt;
+  return formatted("the supervisor of {} is stopped; run kill -CONT {}", next->id, supervisor->pid);
+}
+
+}  // namespace
+
+std::string waitingFor(Database& database, const Task& task) {
+  constexpr size_t kMostNamed = 2;
+  if (task.dormant()) return "interrupted; run bg-resume";
+  if (task.attempt > 0) {
+    if (task.onSlurm && !task.placement.slurmNode) return "pending in Slurm";
+    return formatted("{} after attempt {}", task.restart ? "restart" : "retry", task.attempt);
+  }
+  if (auto cause = task.blockers == 0 ? stoppedSupervisorAhead(database, task) : std::nullopt) {
+    return std::move(*cause);
+  }
+  std::vector<std::string> causes;
+  if (task.held) causes.emplace_back("held");
+  if (TaskIds needed = openDependencies(database, task.id, kMostNamed + 1); !needed.empty()) {
+    if (needed.size() > kMostNamed) needed.back() = "…";
+    causes.push_back("after " + joined(needed, " "));
+  }
+  if (const int64_t left = task.notBefore.value_or(0) - unixMillis(); left > 0) {
+    causes.push_back(formatted("delay, {} left", durationText(Millis(left))));
+  }
+  if (task.queue) {
+    causes.push_back(formatted("queue {}{}{}", visible(*task.queue),
+                               task.weight > 1 ? formatted(" for {} slots", task.weight) : "",
+                               isPaused(database, *task.queue) ? " (paused)" : ""));
+  }
+  if (task.queue && hasDormantMember(database, *task.queue)) {
+    causes.emplace_back("behind interrupted tasks; run bg-resume");
+  }
+  return causes.empty() ? "about to start" : joined(causes, ", ");
+}
+
+}  // namespace bg

@@ -1,0 +1,167 @@
+#include "store/tables/admission.hpp"
+
+#include "store/base/fields.hpp"
+#include "store/base/text.hpp"
+#include "store/tables/dependencies.hpp"
+#include "store/tables/old_tasks.hpp"
+#include "store/tables/task_queries.hpp"
+
+namespace bg {
+namespace {
+
+void add(TaskIds& ids, std::optional<std::string> id) {
+  if (id) ids.push_back(std::move(*id));
+}
+
+/// Stamped under the writer lock, so that start times keep the order of a queue.
+Progress stamped(Progress start) {
+  if (start.phase == Phase::Active && !start.startTime) start.startTime = unixMillis();
+  return start;
+}
+
+Lease leaseFor(Database& database, const Task& task) {
+  if (!task.queue) return {};
+  if (task.attempt == 0) return freeSlots(database, *task.queue, task.weight);
+  return {task.slot, slotVariableOf(database, *task.queue)};
+}
+
+void addWatchesAndWakes(Standing& standing, Database& database, std::string_view id, int64_t seq,
+                        const std::optional<std::string>& queue, bool blocked) {
+  if (queue) {
+    add(standing.watch, memberToWatch(database, *queue, seq));
+    add(standing.wake, nextToStart(database, *queue));
+  }
+  if (!blocked) return;
+  for (std::string& needed : dependenciesToWatch(database, id))
+    add(standing.watch, std::move(needed));
+}
+
+}  // namespace
+
+void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& recipe,
+                     const QueueChange& change) {
+  if (!task.queue) return;
+  Database& database = transaction.database();
+  if (recipe.batch) refuseInOldQueue(database, "--each", *task.queue);
+  if (task.durable || recipe.durable) refuseInOldQueue(database, "--durable", *task.queue);
+  if (task.held) refuseInOldQueue(database, "--hold", *task.queue);
+  if (!recipe.afterEnd.empty()) refuseInOldQueue(database, "--after-end", *task.queue);
+  if (!recipe.afterReady.empty()) refuseInOldQueue(database, "--after-ready", *task.queue);
+  if (task.weight > 1) refuseInOldQueue(database, "--weight", *task.queue);
+  configureQueue(transaction, *task.queue, change);
+  if (task.weight > 1) checkWeight(database, *task.queue, task.weight);
+}
+
+void weighBatch(Database& database, Task& task, const Recipe& recipe) {
+  if (!recipe.batch || !task.queue) return;
+  const std::optional<Queue> queue = findQueue(database, *task.queue);
+  if (!queue || !queue->lendsSlotsToItems()) return;
+  if (!recipe.slots.empty()) {
+    throw UsageError(
+        formatted("--slots cannot go with --each and --queue {}: the items run on that "
+                  "queue's slots. Limit them with --jobs",
+                  visible(queue->name)));
+  }
+  task.weight = recipe.weight;
+  task.slotsWanted = recipe.weight;
+  task.jobs = recipe.jobs.value_or(std::max<int64_t>(1, queue->jobs / recipe.weight));
+}
+
+int blockersOf(const Task& task, int unmet) {
+  return unmet + (task.notBefore ? 1 : 0) + (task.held ? 1 : 0);
+}
+
+Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
+                   const QueueChange& change, const PrepareAttempt& prepare) {
+  Database& database = transaction.database();
+  Standing standing;
+  const int unmet = addDependencies(transaction, task.id, recipe);
+  task.blockers = blockersOf(task, unmet);
+  weighBatch(database, task, recipe);
+  prepareQueueFor(transaction, task, recipe, change);
+  if (task.queue) add(standing.wake, witnessForNewcomer(database, *task.queue, task.priority));
+
+  task.phase = Phase::Waiting;
+  if (task.blockers == 0 &&
+      (!task.queue || admitsAtOnce(database, *task.queue, task.priority, task.weight))) {
+    const Lease lease = leaseFor(database, task);
+    if (const std::optional<Progress> start = prepare(lease)) {
+      const Progress progress = stamped(*start);
+      standing.starts = true;
+      standing.startTime = task.startTime = progress.startTime;
+      task.phase = progress.phase;
+      task.attempt = progress.attempt;
+      task.placement = progress.placement;
+      task.slot = lease.slot;
+    } else {
+      standing.wake.push_back(task.id);
+    }
+  }
+  insertTask(transaction, task, recipe);
+
+  if (unmet > 0) standing.dependencyFailure = dependencyFailure(database, task.id);
+  addWatchesAndWakes(standing, database, task.id, task.seq, task.queue, unmet > 0);
+  return standing;
+}
+
+std::optional<Revision> revisionAfter(Database& database, std::string_view id, int64_t known) {
+  Query row = database.query(
+      "SELECT revision, not_before, recipe FROM tasks WHERE id = ? AND revision <> ?", id, known);
+  if (!row.next()) return std::nullopt;
+  Revision revision;
+  row.into(revision.number, revision.notBefore);
+  revision.recipe = decodeFields<Recipe>(row.take<std::string>());
+  return revision;
+}
+
+Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revision,
+                    const PrepareAttempt& prepare) {
+  Database& database = transaction.database();
+  Task task;
+  bool stopping = false;
+  {
+    Query row = database.query(
+        "SELECT seq, queue, attempt, blockers, not_before, revision, weight, slot,"
+        " stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
+        id);
+    // A row that went with its database keeps a task from starting, and stops none that runs.
+    if (!row.next()) return {.rowEnded = prepare || taskExists(database, id)};
+    row.into(task.seq, task.queue, task.attempt, task.blockers, task.notBefore, task.revision,
+             task.weight, task.slot, stopping);
+  }
+  if (task.attempt == 0 && task.revision != revision) {
+    return {.revised = revisionAfter(database, id, revision)};
+  }
+  if (prepare && task.notBefore) {
+    database.execute("UPDATE tasks SET blockers = ?, not_before = NULL WHERE seq = ?",
+                     --task.blockers, task.seq);
+  }
+  if (const int met = task.blockers > 0 ? dropEndedDependencies(transaction, id) : 0; met > 0) {
+    task.blockers -= met;
+    database.execute("UPDATE tasks SET blockers = ? WHERE seq = ?", task.blockers, task.seq);
+  }
+
+  Standing standing{.inDurableQueue = task.queue && isDurable(database, *task.queue)};
+  // A task marked as stopping has the request waiting on its lifeline, and ends by that.
+  if (!stopping && task.blockers > 0) standing.dependencyFailure = dependencyFailure(database, id);
+  if (prepare && !stopping && task.blockers == 0 &&
+      (task.attempt > 0 || !task.queue || nextToStart(database, *task.queue) == id)) {
+    const Lease lease = leaseFor(database, task);
+    if (const std::optional<Progress> start = prepare(lease)) {
+      const Progress progress = stamped(*start);
+      standing.starts = true;
+      standing.startTime = progress.startTime;
+      recordProgress(transaction, id, progress, lease.slot);
+    }
+  }
+  addWatchesAndWakes(standing, database, id, task.seq, task.queue, task.blockers > 0);
+  if (stopping && task.attempt > 0) {
+    const TaskIds dependents = stoppingDependents(database, id);
+    standing.dependentsStopping = !dependents.empty();
+    standing.watch.insert(standing.watch.end(), dependents.begin(), dependents.end());
+  }
+  std::erase(standing.wake, id);
+  return standing;
+}
+
+}  // namespace bg
