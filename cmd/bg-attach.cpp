@@ -41,7 +41,7 @@ int attach(CommandLine& line) {
     warn(formatted("Detached; {} keeps running", id));
     return 0;
   }
-  const Task task = lookUp(database, id);
+  const Task task = settleAndLoad(database, id);
   if (!task.outcome) throw Error(id + " was interrupted, and waits. Run bg-resume");
   print(tryReadFile(database.home().screen(id)).value_or(""));
   warn(outcomeLine(task));

@@ -51,7 +51,7 @@ class Sweep {
     bool allFinished = true;
     for (const std::string& id :
          resolveIds(database, texts, currentOwner(filter.owner), Intent::Change)) {
-      const Task task = lookUp(database, id);
+      const Task task = settleAndLoad(database, id);
       if (task.running()) {
         warn(formatted("Task {0} is running. Stop it first, with: bg-kill {0}", id));
         allFinished = false;

@@ -36,11 +36,11 @@ std::optional<std::vector<std::string>> program;
 void showEdited(Database& database, const TaskIds& ids, bool json) {
   if (json) {
     TaskListPrinter list;
-    for (const std::string& id : ids) list.add(lookUp(database, id));
+    for (const std::string& id : ids) list.add(settleAndLoad(database, id));
     return list.finish();
   }
   for (const std::string& id : isatty(STDERR_FILENO) != 0 ? ids : TaskIds{}) {
-    const Task task = lookUp(database, id);
+    const Task task = settleAndLoad(database, id);
     const std::string detail = detailText(database, task);
     remark(formatted("{} {}: {}\n", id, visible(task.name),
                      detail.empty() ? stateText(task) : detail));

@@ -82,7 +82,7 @@ int fuseInNewTask(const Fusion& fusion, Recipe recipe, bool json) {
   }
   const Launch launch = launchTask(
       home, {.recipe = recipe, .owner = currentOwner(recipe.owner), .storedInput = prompt.path()});
-  const Task task = lookUp(*launch.database, launch.id);
+  const Task task = settleAndLoad(*launch.database, launch.id);
   printLine(json ? taskJsonText(task) : task.id);
   if (launch.endedAtOnce) throw Error(task.outcome.value_or(Outcome{}).error.value_or(""));
   return 0;

@@ -55,7 +55,8 @@ struct Settings {
 class Reader {
  public:
   Reader(Database& database, const std::string& owner, const Settings& settings)
-      : settings_(settings), inbox_(database, owner, settings.mode(), settings.place) {}
+      : settings_(settings),
+        inbox_(Inbox::settleAndOpen(database, owner, settings.mode(), settings.place)) {}
 
   /// Prints what is on offer. Says whether the command has done its work.
   bool read() {
@@ -108,7 +109,7 @@ TaskIds finishedIds(Database& database, const std::vector<std::string>& texts,
   if (texts.empty()) throw UsageError("Task ID is required");
   TaskIds ids = resolveIds(database, texts, owner, Intent::Change);
   for (const std::string& id : ids) {
-    if (lookUp(database, id).running()) {
+    if (settleAndLoad(database, id).running()) {
       throw Error(formatted("Task {} is running, so it has no notification yet", id));
     }
   }

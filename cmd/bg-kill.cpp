@@ -38,7 +38,7 @@ bg-kill -s STOP b1a2; bg-kill -s CONT b1a2)"};
 /// Leaves in `ids` those that run. Says whether all did.
 bool keepRunning(Database& database, TaskIds& ids) {
   return std::erase_if(ids, [&](const std::string& id) {
-           const Task task = lookUp(database, id);
+           const Task task = settleAndLoad(database, id);
            if (!task.running()) warn(notRunningText(task));
            return !task.running();
          }) == 0;
@@ -157,7 +157,7 @@ int kill(CommandLine& line) {
 
   std::vector<Task> tasks;
   if (signal) {
-    for (const std::string& id : ids) tasks.push_back(lookUp(database, id));
+    for (const std::string& id : ids) tasks.push_back(settleAndLoad(database, id));
     std::erase_if(tasks, [](const Task& task) { return !task.running(); });
     succeeded = signalEach(database, tasks, *signal, named) && succeeded;
   } else {

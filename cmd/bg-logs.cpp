@@ -125,7 +125,7 @@ class LogPrinter {
     warnOfUnsavedOutput(task);
     for (const std::string& id : selection_.joined ? selection_.joined->ids : TaskIds{}) {
       if (id == task.id) continue;
-      const Task earlier = measured(lookUp(database_, id));
+      const Task earlier = measured(settleAndLoad(database_, id));
       warnOfUnsavedOutput(earlier);
       whole = whole && earlier.output.unsaved == 0;
     }
@@ -161,7 +161,7 @@ int printScreen(Database& database, const TaskIds& ids, const CommandLine& line)
     throw UsageError(
         "--screen prints the whole screen of one task, once. It goes only with --json");
   }
-  const Task task = lookUp(database, ids.front());
+  const Task task = settleAndLoad(database, ids.front());
   const std::string text = screenText(database, task);
   print(line.given("json") ? screenJsonText(task, text) + '\n' : text);
   return 0;
@@ -220,11 +220,11 @@ int logs(CommandLine& line) {
   if (line.given("screen")) return printScreen(database, ids, line);
   std::vector<Task> tasks =
       place ? tasksIn(database, {.owner = owner, .place = place}, following) : std::vector<Task>{};
-  for (const std::string& id : ids) tasks.push_back(lookUp(database, id));
+  for (const std::string& id : ids) tasks.push_back(settleAndLoad(database, id));
   if (joining) {
     if (tasks.size() > 1) throw UsageError("--joined takes one batch");
-    tasks = {lookUp(database,
-                    selection.joined.emplace(joinedBatches(database, tasks.front())).ids.back())};
+    tasks = {settleAndLoad(
+        database, selection.joined.emplace(joinedBatches(database, tasks.front())).ids.back())};
   }
   for (const Task& task : tasks) {
     if (task.dormant()) warn(task.id + " was interrupted, and waits. Run bg-resume");
@@ -237,7 +237,7 @@ int logs(CommandLine& line) {
   int code = 0;
   for (const Task& task : tasks) {
     try {
-      if (!printer.print(lookUp(database, task.id), json)) code = 1;
+      if (!printer.print(settleAndLoad(database, task.id), json)) code = 1;
     } catch (const Error& error) {
       warn(error.what());  // As cat does, go on to the others.
       code = 1;

@@ -50,7 +50,7 @@ bool launchAll(std::vector<Task> tasks, Reruns& reruns, bool held, bool json) {
       request.held = held;
       const Launch launch = reruns.launch(request);
       if (launch.instead == Launch::Instead::Successor) continue;
-      const Task& task = tasks.emplace_back(lookUp(*launch.database, launch.id));
+      const Task& task = tasks.emplace_back(settleAndLoad(*launch.database, launch.id));
       if (!json) printLine(task.id);
       flushOutput();
       if (launch.instead)
@@ -104,7 +104,7 @@ int restart(CommandLine& line) {
   std::vector<Task> active;
   for (const std::string& id :
        resolveIds(database, texts, currentOwner(filter.owner), Intent::Change)) {
-    const Task task = lookUp(database, id);
+    const Task task = settleAndLoad(database, id);
     if (task.running() && held) throw UsageError(formatted("--hold: {} has not ended", id));
     if (task.running()) {
       active.push_back(task);

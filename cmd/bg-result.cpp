@@ -37,8 +37,8 @@ int result(CommandLine& line) {
   if (line.given("inline-limit") && !json) throw UsageError("--inline-limit needs --json");
 
   Database database(Home::locate());
-  const Task task =
-      lookUp(database, resolveId(database, texts.empty() ? "" : texts[0], currentOwner(owner)));
+  const Task task = settleAndLoad(
+      database, resolveId(database, texts.empty() ? "" : texts[0], currentOwner(owner)));
   if (task.running()) {
     warn(formatted("Task {0} is still running. Wait for it with: bg-wait {0}", task.id));
     return kTryLater;

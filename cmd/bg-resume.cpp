@@ -55,9 +55,9 @@ int reviveAll(Database& database, const std::optional<std::string>& place, bool 
   TaskListPrinter list;
   for (const std::string& id : runningTaskIds(database, {}, {}, place)) {
     try {
-      if (!lookUp(database, id).dormant() || !reviveTask(database, id)) continue;
+      if (!settleAndLoad(database, id).dormant() || !reviveTask(database, id)) continue;
       any = true;
-      json ? list.add(lookUp(database, id)) : printLine(id);
+      json ? list.add(settleAndLoad(database, id)) : printLine(id);
     } catch (const Error& error) {
       warn(formatted("Cannot revive {}: {}", id, error.what()));
       code = 1;
@@ -87,8 +87,8 @@ int runAgain(Database& database, const Task& task, std::optional<int64_t> jobs,
     if (upstream == task.id) continue;
     const Launch launch = reruns.launch(reruns.request(upstream));
     if (launch.instead) continue;
-    warn(formatted("First \"{}\" runs again, as {}", visible(lookUp(database, launch.id).name),
-                   launch.id));
+    warn(formatted("First \"{}\" runs again, as {}",
+                   visible(settleAndLoad(database, launch.id).name), launch.id));
   }
   LaunchRequest request = reruns.request(task.id);
   if (jobs) request.recipe.jobs = jobs;

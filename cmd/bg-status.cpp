@@ -72,7 +72,7 @@ void forEachSelected(Database& database, const Selection& selection,
     std::vector<Task> tasks;
     for (const std::string& id :
          resolveIds(database, selection.ids, currentOwner(selection.filter.owner))) {
-      tasks.push_back(lookUp(database, id));
+      tasks.push_back(settleAndLoad(database, id));
     }
     for (const Task& task : tasks) visit(task);
   } else if (selection.filtered() && !selection.recent) {
@@ -148,7 +148,7 @@ void listItems(const std::string& batch, const std::vector<std::string>& statuse
   }
   Database database(Home::locate());
   const Task task =
-      lookUp(database, resolveId(database, batch, currentOwner(selection.filter.owner)));
+      settleAndLoad(database, resolveId(database, batch, currentOwner(selection.filter.owner)));
   if (!task.itemsJson)
     throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
   printItems(database, selection.joined ? joinedBatches(database, task) : BatchLine::of(task),

@@ -19,16 +19,16 @@ constexpr char kDetachKey = ']' & 0x1F;
 class Attachment {
  public:
   Attachment(Database& database, const std::string& id)
-      : database_(database), id_(id), visit_(database, id, "attach to") {}
+      : database_(database), id_(id), client_(database, id, "attach to") {}
 
   Departure run() {
     announceWait();
     while (true) {
       std::array<pollfd, 4> sources{{{signals_.descriptor(), POLLIN, 0},
                                      {STDIN_FILENO, POLLIN, 0},
-                                     {visit_.link.descriptor(), POLLIN, 0},
-                                     {visit_.lifeline.get(), 0, 0}}};
-      if (visit_.lifeline) poll(sources.data(), sources.size(), -1);
+                                     {client_.link.descriptor(), POLLIN, 0},
+                                     {client_.lifeline.get(), 0, 0}}};
+      if (client_.lifeline) poll(sources.data(), sources.size(), -1);
       while (const std::optional<int> number = signals_.take()) {
         if (*number != SIGWINCH) return {Departure::Cause::Signal, *number};
         sizeDue_ = true;
@@ -36,8 +36,8 @@ class Attachment {
       if (sources[1].revents != 0) {
         if (const std::optional<Departure> departure = readKeys()) return *departure;
       }
-      if (const std::optional<Packet> packet = visit_.link.take()) obey(*packet);
-      if (!visit_.lifeline || sources[3].revents != 0 || (visit_.link.ended() && !reconnect())) {
+      if (const std::optional<Packet> packet = client_.link.take()) obey(*packet);
+      if (!client_.lifeline || sources[3].revents != 0 || (client_.link.ended() && !reconnect())) {
         return {Departure::Cause::TaskEnded};
       }
       sendWhatIsDue();
@@ -78,7 +78,7 @@ class Attachment {
 
   bool sendTyped() {
     const Packet packet{Packet::Kind::Input, typed_.substr(0, Packet::kMostBytes)};
-    if (typed_.empty() || !visit_.link.trySend(packet)) return false;
+    if (typed_.empty() || !client_.link.trySend(packet)) return false;
     typed_.erase(0, packet.bytes.size());
     return true;
   }
@@ -89,7 +89,7 @@ class Attachment {
       winsize size{};
       ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
       sizeDue_ =
-          !visit_.link.trySend({Packet::Kind::View, formatted("{} {}", size.ws_row, size.ws_col)});
+          !client_.link.trySend({Packet::Kind::View, formatted("{} {}", size.ws_row, size.ws_col)});
     }
     if (!awaitsAnswer_) awaitsAnswer_ = sendTyped();
   }
@@ -97,9 +97,9 @@ class Attachment {
   /// For the next attempt. False if there will be none.
   bool reconnect() {
     try {
-      visit_.link = Link::connect(database_.home(), id_);
+      client_.link = Link::connect(database_.home(), id_);
     } catch (const SystemError&) {
-      pollfd supervisor{visit_.lifeline.get(), 0, 0};
+      pollfd supervisor{client_.lifeline.get(), 0, 0};
       // One that dies lets go of its socket and of its lifeline in no fixed order.
       if (poll(&supervisor, 1, 1000) == 0) throw;
       return false;
@@ -112,7 +112,7 @@ class Attachment {
 
   Database& database_;
   std::string id_;
-  Visit visit_;
+  TerminalClient client_;
   SignalQueue signals_{signalSet({SIGWINCH, SIGINT, SIGTERM, SIGHUP})};
   RawTerminal terminal_;
   std::string typed_;
@@ -124,7 +124,7 @@ class Attachment {
 }  // namespace
 
 Departure attachTo(Database& database, const std::string& id) {
-  if (const Task task = lookUp(database, id); task.running()) {
+  if (const Task task = settleAndLoad(database, id); task.running()) {
     requireScreen(database, task, "attach to");
   }
   if (isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) {

@@ -100,7 +100,7 @@ std::optional<int64_t> momentIn(std::string_view text, int64_t now, Toward towar
   return time;
 }
 
-std::optional<std::string> futureSlip(std::string_view text, int64_t time) {
+std::optional<std::string> futureComplaint(std::string_view text, int64_t time) {
   if (time <= unixMillis()) return std::nullopt;
   return trimmed(text).starts_with('@') ? "is in the future. After @ come seconds, not milliseconds"
                                         : "is in the future";
@@ -182,13 +182,14 @@ int64_t parsePastTime(std::string_view text, int64_t now) {
 
 int64_t parseSince(std::string_view text) {
   const int64_t time = parsePastTime(text);
-  if (const auto slip = futureSlip(text, time)) warn(formatted("'{}' {}", visible(text), *slip));
+  if (const auto complaint = futureComplaint(text, time))
+    warn(formatted("'{}' {}", visible(text), *complaint));
   return time;
 }
 
 int64_t parseCutOff(std::string_view text) {
   const int64_t time = parsePastTime(text);
-  if (const auto slip = futureSlip(text, time)) refuse(text, *slip);
+  if (const auto complaint = futureComplaint(text, time)) refuse(text, *complaint);
   const std::string plain = normalised(text);
   if (plain.find(':') != std::string::npos &&
       plain.find_first_not_of("0123456789:") == std::string::npos) {

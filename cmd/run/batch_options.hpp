@@ -14,7 +14,7 @@ class BatchOptions {
   BatchOptions(CommandLine& line, LaunchRequest& request, bool takesList);
 
   /// After the other options: opens the list, and takes --jobs for the items if it is a batch.
-  /// `script` is that of -c. A command that `isNew` is checked for slips.
+  /// `script` is that of -c. A command that `isNew` is checked for mistakes.
   void apply(const std::optional<std::string>& script, bool isNew);
 
   [[nodiscard]] bool readsOurInput() const { return list_ == "-"; }

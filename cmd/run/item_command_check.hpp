@@ -5,7 +5,7 @@
 
 #include "store/model/recipe.hpp"
 
-// Slips in a batch's command that would run, and do something other than what was meant. Each is
+// Mistakes in a batch's command that would run, and do something other than what was meant. Each is
 // refused by a UsageError that gives the right form.
 
 namespace bg {

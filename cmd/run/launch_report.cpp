@@ -83,7 +83,7 @@ int announce(Launch& launch, const LaunchRequest& request, bool json) {
   const bool onTerminal = isatty(STDERR_FILENO) != 0;
   std::optional<Task> task;
   if (json || onTerminal || launch.endedAtOnce || request.recipe.batch)
-    task = lookUp(*launch.database, launch.id);
+    task = settleAndLoad(*launch.database, launch.id);
   try {
     printLine(json ? taskJsonText(*task) : launch.id);
     flushOutput();

@@ -212,7 +212,7 @@ const LaunchRequest& RunOptions::parse() {
 TaskEdit RunOptions::edit(Database& database, const std::string& id,
                           const std::vector<std::string>& program) {
   // The revision is read before the recipe, so that an edit in between is noticed.
-  const Task task = lookUp(database, id);
+  const Task task = settleAndLoad(database, id);
   const Recipe stored = findRecipe(database, id).value_or(Recipe{});
   applyOver({.recipe = stored, .held = task.held});
   const bool namesOwner = line_.given("owner");

@@ -37,7 +37,7 @@ void followDependencies(Database& database, const Task& earlier, Recipe& recipe)
 }  // namespace
 
 LaunchRequest rerunRequest(Database& database, const std::string& id) {
-  const Task earlier = lookUp(database, id);
+  const Task earlier = settleAndLoad(database, id);
   LaunchRequest request{.recipe = findRecipe(database, id).value_or(Recipe{}),
                         .origin = earlier.origin,
                         .rerunOf = id,
@@ -90,7 +90,7 @@ Reruns::Reruns(Database& database, const TaskIds& oldestFirst, Kind kind)
       // Any end will do for --after-end, so a failure there is not in the way.
       const bool redoesFailures = kind == Kind::Resumed && needs != &request.recipe.afterEnd;
       for (const std::string& needed : *needs) {
-        const Status status = lookUp(database, needed).status();
+        const Status status = settleAndLoad(database, needed).status();
         const bool failed = status == Status::Failed || status == Status::Killed;
         if (chosen.contains(needed) || (redoesFailures && failed)) add(needed);
       }
@@ -110,7 +110,7 @@ LaunchRequest Reruns::request(const std::string& id) {
     }
   }
   if (kind_ != Kind::Resumed) return request;
-  const Task earlier = lookUp(database_, id);
+  const Task earlier = settleAndLoad(database_, id);
   request.owner = earlier.owner;
   request.recipe.jobs = earlier.jobs;
   request.recipe.delay = 0ms;

@@ -22,14 +22,18 @@ void recordFailedDelivery(Database& database, const TaskIds& ids, const std::str
   transaction.commit();
 }
 
+Inbox Inbox::settleAndOpen(Database& database, std::string owner, Mode mode,
+                           std::optional<std::string> place) {
+  recordLosses(database, runningTaskIds(database, owner));
+  return {database, std::move(owner), mode, std::move(place)};
+}
+
 Inbox::Inbox(Database& database, std::string owner, Mode mode, std::optional<std::string> place)
     : database_(database),
       owner_(std::move(owner)),
       mode_(mode),
       place_(std::move(place)),
-      claims_(database.home()) {
-  recordLosses(database, runningTaskIds(database, owner_));
-}
+      claims_(database.home()) {}
 
 std::optional<Task> Inbox::next() {
   // Readers of the first release know only single claims, so the first are kept as such.

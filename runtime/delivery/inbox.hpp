@@ -25,9 +25,11 @@ class Inbox {
     Peek    ///< All that are pending are offered, and nothing is claimed.
   };
 
-  /// Records the owner's lost tasks, so that their notifications are among those offered.
+  /// Kills what is left of the owner's lost tasks and records them, so that their notifications are
+  /// among those offered.
   /// With a `place`, as in TaskFilter, only its tasks' are; that is not for Mode::Hold.
-  Inbox(Database& database, std::string owner, Mode mode, std::optional<std::string> place = {});
+  static Inbox settleAndOpen(Database& database, std::string owner, Mode mode,
+                             std::optional<std::string> place = {});
 
   [[nodiscard]] Database& database() const { return database_; }
 
@@ -45,6 +47,8 @@ class Inbox {
   void acknowledge(const TaskIds& ids);
 
  private:
+  Inbox(Database& database, std::string owner, Mode mode, std::optional<std::string> place);
+
   std::optional<Task> find(int64_t& position, bool onlyWaking);
 
   Database& database_;

@@ -15,16 +15,16 @@
 //   launcher                              supervisor
 //   Assignment  ------------------------>  takes the lifeline, makes the output file,
 //   opens the database meanwhile           forks the command and holds it at its gate
-//               <------------------------  Readiness
+//               <------------------------  SetupReport
 //   commits and syncs the row
-//   Standing    ------------------------>  opens the gate, or begins to wait
+//   Admission    ------------------------>  opens the gate, or begins to wait
 //               <------------------------  one byte, once the command has started
 //
 // A task that may have to wait is not forked at first. If it turns out to have its turn, the
-// launcher asks for the fork from inside its transaction, and gets a second Readiness.
+// launcher asks for the fork from inside its transaction, and gets a second SetupReport.
 //
 // So the row is on disk before the command runs, and the lifeline is held before the row is seen.
-// End of file in place of the standing aborts the launch. End of file in place of the byte means
+// End of file in place of the admission aborts the launch. End of file in place of the byte means
 // that the task has ended, and its row says how. While the launcher keeps the socket open, a
 // further byte tells it whenever the output has grown.
 //
@@ -50,7 +50,7 @@ struct History {
 struct Assignment {
   enum class Role {
     Launch,
-    Revive,  ///< The row exists, and is the supervisor's own once the standing has come.
+    Revive,  ///< The row exists, and is the supervisor's own once the admission has come.
     Hook     ///< The task is lost. Its completion script is to run once the socket closes.
   };
 
@@ -84,7 +84,7 @@ struct Assignment {
   }
 };
 
-struct Readiness {
+struct SetupReport {
   std::optional<std::string> error;
   bool idTaken = false;
   Placement placement;
@@ -99,17 +99,17 @@ struct Readiness {
   }
 };
 
-/// The launcher's answer to a Readiness.
+/// The launcher's answer to a SetupReport.
 struct LaunchOrder {
-  bool forks = false;  ///< It asks for an attempt with `lease`, and the standing is still to come.
+  bool forks = false;  ///< It asks for an attempt with `lease`, and the admission is still to come.
   Lease lease;
-  Standing standing;
+  Admission admission;
 
   static void fields(auto& self, auto& field) {
     field("fork", self.forks);
     field("slot", self.lease.slot);
     field("slot-env", self.lease.variable);
-    Standing::fields(self.standing, field);
+    Admission::fields(self.admission, field);
   }
 };
 

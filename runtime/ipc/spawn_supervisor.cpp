@@ -103,22 +103,22 @@ void NewSupervisor::dismiss() {
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
 }
 
-Readiness NewSupervisor::awaitReadiness() {
-  std::optional<Readiness> readiness = handoff_.receive<Readiness>();
+SetupReport NewSupervisor::awaitSetup() {
+  std::optional<SetupReport> setup = handoff_.receive<SetupReport>();
   checkHandoff(handoff_);
-  if (!readiness) throw Error("Cannot start the task: its supervisor died while starting");
-  if (readiness->error && !readiness->idTaken) throw Error(*readiness->error);
-  return std::move(*readiness);
+  if (!setup) throw Error("Cannot start the task: its supervisor died while starting");
+  if (setup->error && !setup->idTaken) throw Error(*setup->error);
+  return std::move(*setup);
 }
 
-std::optional<Readiness> NewSupervisor::offerTurn(const Lease& lease) {
+std::optional<SetupReport> NewSupervisor::offerTurn(const Lease& lease) {
   handoff_.send(LaunchOrder{.forks = true, .lease = lease});
-  Readiness readiness = awaitReadiness();
-  return readiness.placement.pid ? std::optional(std::move(readiness)) : std::nullopt;
+  SetupReport setup = awaitSetup();
+  return setup.placement.pid ? std::optional(std::move(setup)) : std::nullopt;
 }
 
-Handoff NewSupervisor::handOver(const Standing& standing) {
-  handoff_.send(standing);
+Handoff NewSupervisor::handOver(const Admission& admission) {
+  handoff_.send(admission);
   checkHandoff(handoff_);
   return std::move(handoff_);
 }

@@ -20,12 +20,12 @@ class NewSupervisor {
   [[nodiscard]] SupervisorIdentity identity() const { return identityOf(pid_); }
 
   /// Throws if the supervisor cannot take the task, for any reason but a taken id.
-  Readiness awaitReadiness();
+  SetupReport awaitSetup();
 
   /// Has the command of a task that might have waited forked. Nothing if that failed for now.
-  std::optional<Readiness> offerTurn(const Lease& lease);
+  std::optional<SetupReport> offerTurn(const Lease& lease);
 
-  Handoff handOver(const Standing& standing);
+  Handoff handOver(const Admission& admission);
 
  private:
   void start(const Assignment& assignment, int input, std::vector<std::string> prefix);

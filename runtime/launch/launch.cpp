@@ -50,8 +50,8 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   task.supervisor = supervisor.identity();
   const bool idInUse = taskExists(database, task.id);
 
-  const Readiness readiness = supervisor.awaitReadiness();
-  if (readiness.idTaken || idInUse) return false;
+  const SetupReport setup = supervisor.awaitSetup();
+  if (setup.idTaken || idInUse) return false;
   // Only the database knows, and asking it before the supervisor starts would slow every launch.
   if (!task.durable && recipe.queue && isDurable(database, *recipe.queue)) {
     task.durable = true;
@@ -71,8 +71,8 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   }
 
   const auto prepare = [&](const Lease& lease) -> std::optional<Progress> {
-    const std::optional<Readiness> forked =
-        request.mayWait() ? supervisor.offerTurn(lease) : readiness;
+    const std::optional<SetupReport> forked =
+        request.mayWait() ? supervisor.offerTurn(lease) : setup;
     if (!forked) return std::nullopt;
     return Progress{.phase = forked->startsAtOnce ? Phase::Active : Phase::Waiting,
                     .attempt = 1,
@@ -86,10 +86,10 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
     if (request.onlyAsFirstRerun) successor = successorOf(database, task.rerunOf.value_or(""));
     keyHolder = task.key && !successor ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
     if (!keyHolder && !successor) {
-      const Standing standing =
+      const Admission admission =
           admitTask(transaction, task, recipe, request.queueChange(), prepare);
-      commitAndWake(transaction, standing.wake);
-      launch.supervisor = supervisor.handOver(standing);
+      commitAndWake(transaction, admission.wake);
+      launch.supervisor = supervisor.handOver(admission);
     }
   } while (keyHolder && mayHaveFreedKey(database, *keyHolder));
 
@@ -101,7 +101,8 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
   }
   launch.id = task.id;
   // A supervisor that cannot ring hangs up too, and its task runs on.
-  launch.endedAtOnce = !launch.supervisor.awaitRing() && !lookUp(database, task.id).running();
+  launch.endedAtOnce =
+      !launch.supervisor.awaitRing() && !settleAndLoad(database, task.id).running();
   return true;
 }
 

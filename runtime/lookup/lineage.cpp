@@ -11,7 +11,7 @@ namespace bg {
 namespace {
 
 Task successorNamed(Database& database, const std::string& successor, const std::string& id) {
-  if (taskExists(database, successor)) return lookUp(database, successor);
+  if (taskExists(database, successor)) return settleAndLoad(database, successor);
   throw Error(
       formatted("Task {0} was run again as {1}, which has been cleaned away, so its outcome is "
                 "not known. To run it all again, use bg-restart {0}",
@@ -22,7 +22,7 @@ Task successorNamed(Database& database, const std::string& successor, const std:
 
 Task newestOfLine(Database& database, const std::string& id) {
   const std::string newest = lineFrom(database, id).back();
-  return newest == id ? lookUp(database, id) : successorNamed(database, newest, id);
+  return newest == id ? settleAndLoad(database, id) : successorNamed(database, newest, id);
 }
 
 BatchLine joinedBatches(Database& database, const Task& batch) {

@@ -43,7 +43,7 @@ MeantTask chooseNamed(Database& database, std::string_view name, NamedTasks name
                       Intent intent) {
   MeantTask meant{named.ids.front()};
   if (named.ring >= Ring::Others) {
-    const std::string whose = whoseAndWhere(lookUp(database, meant.id));
+    const std::string whose = whoseAndWhere(settleAndLoad(database, meant.id));
     std::erase(prefixed, meant.id);
     if (!prefixed.empty()) {
       throw Error(
@@ -96,7 +96,7 @@ MeantTask findMeantTask(Database& database, std::string_view text, const Request
   throw Error(unknownIdText(visible(given)) + didYouMean(given, namesInUse(database)));
 }
 
-Task lookUp(Database& database, const std::string& id) {
+Task settleAndLoad(Database& database, const std::string& id) {
   std::optional<Task> task = findTask(database, id);
   if (task && task->running() && !isSupervised(database.home(), id)) {
     Losses losses = settleLosses(database, {id});

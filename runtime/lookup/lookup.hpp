@@ -35,6 +35,6 @@ MeantTask findMeantTask(Database& database, std::string_view text, const Request
 
 /// The task as it really is, with its output measured if it runs. If it is lost, this kills what is
 /// left of it and records that. Throws if there is no such task.
-Task lookUp(Database& database, const std::string& id);
+Task settleAndLoad(Database& database, const std::string& id);
 
 }  // namespace bg

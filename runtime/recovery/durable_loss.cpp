@@ -62,7 +62,7 @@ void DurableLosses::prepareHook(Assignment assignment, Task& lost) {
   try {
     // Ready means that it has claimed the notification, which no inbox can then take first.
     NewSupervisor supervisor(assignment);
-    supervisor.awaitReadiness();
+    supervisor.awaitSetup();
     hooks_.push_back(supervisor.handOver({}));
     lost.deliveryError.reset();
   } catch (const Error& error) {

@@ -22,7 +22,7 @@ bool reviveTask(Database& database, const std::string& id) {
   home.create();
   unlink(home.lifeline(id).c_str());
   NewSupervisor supervisor(*assignment);
-  if (supervisor.awaitReadiness().idTaken) return false;
+  if (supervisor.awaitSetup().idTaken) return false;
   Transaction transaction(database, Transaction::Durability::Unsynced);
   const std::optional<TaskIds> wake = adoptTask(transaction, *task, supervisor.identity());
   if (!wake) return false;

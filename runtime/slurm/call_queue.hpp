@@ -11,23 +11,23 @@ namespace bg {
 
 /// Calls on Slurm, which can take seconds, made without blocking the caller. Each runs in a fork of
 /// this process, one at a time and in order. The caller reaps its children and reports them here.
-class Errands {
+class CallQueue {
  public:
-  struct Errand {
+  struct Call {
     /// Runs in the fork, with memory as it is when its turn comes, and without our descriptors.
     std::function<std::string()> work;
-    /// Runs here, with what `work` returned. It may add errands.
+    /// Runs here, with what `work` returned. It may add calls.
     std::function<void(const std::string&)> then = [](const std::string&) {};
     /// What `then` gets if `work` throws, or its process cannot be made or is killed.
     std::string otherwise;
   };
 
-  Errands() = default;
-  Errands(const Errands&) = delete;
-  Errands& operator=(const Errands&) = delete;
-  ~Errands() { cancel(); }
+  CallQueue() = default;
+  CallQueue(const CallQueue&) = delete;
+  CallQueue& operator=(const CallQueue&) = delete;
+  ~CallQueue() { cancel(); }
 
-  void add(Errand errand);
+  void add(Call call);
   void childExited(int pid, int waitStatus);
   [[nodiscard]] bool busy() const { return !queue_.empty(); }
 
@@ -39,7 +39,7 @@ class Errands {
   bool start();
   void finish(const std::optional<std::string>& answer);
 
-  std::list<Errand> queue_;
+  std::list<Call> queue_;
   int pid_ = 0;  ///< Of the first in the queue, while it runs.
   Fd answer_;
 };

@@ -24,7 +24,7 @@ ClusterExecution::ClusterExecution(std::string title, const ChildPlan& command, 
 void ClusterExecution::childExited(int waitStatus) {
   const std::optional<Outcome> failure = client_.exited();
   readMessages();
-  if (!removing_) errands_.cancel();
+  if (!removing_) calls_.cancel();
   if (failure) {
     survivor_ = "";
     state_.ended = failure;
@@ -51,17 +51,17 @@ void ClusterExecution::end(Outcome outcome, bool mayBeLeft) {
 void ClusterExecution::terminate() {
   stopping_ = true;
   if (client_.reaped() || removing_) return;
-  errands_.cancel();
+  calls_.cancel();
   readMessages();
   // The client withdraws its request, wherever that has got to. gone() makes sure.
   if (!messages_.started) return client_.signal(SIGTERM);
   // Not by cancelling: that leaves the KILL to Slurm, after its own wait and not after the grace.
   // If it fails and the work stays, the removal names the cause.
-  errands_.add({.work =
-                    [this] {
-                      return sendSignals({SIGTERM, SIGCONT});
-                    },
-                .then = [this, asked = now()](const std::string&) { termTook_ = now() - asked; }});
+  calls_.add({.work =
+                  [this] {
+                    return sendSignals({SIGTERM, SIGCONT});
+                  },
+              .then = [this, asked = now()](const std::string&) { termTook_ = now() - asked; }});
 }
 
 void ClusterExecution::kill() {
@@ -76,7 +76,7 @@ void ClusterExecution::kill() {
   const auto removeUnlessSent = [this](const std::string& answer) {
     if (answer.empty()) remove();
   };
-  errands_.add({.work = sendKill, .then = removeUnlessSent});
+  calls_.add({.work = sendKill, .then = removeUnlessSent});
 }
 
 std::string ClusterExecution::sendSignals(std::initializer_list<int> numbers) const {
@@ -91,18 +91,18 @@ bool ClusterExecution::gone() {
 }
 
 std::optional<std::string> ClusterExecution::abandon() {
-  if (!errands_.busy()) remove();
+  if (!calls_.busy()) remove();
   return survivor_;
 }
 
 void ClusterExecution::remove() {
   if (survivor_ || std::exchange(removing_, true)) return;
-  // An errand that judges the end is killed below with the rest, and the client's account stands.
-  if (!state_.judging) errands_.cancel();
+  // A call that judges the end is killed below with the rest, and the client's account stands.
+  if (!state_.judging) calls_.cancel();
   // First the client, and the children that it has if a site wraps it in a script: any of them
   // could submit the work after we have looked, or keep the output open.
   killAndWait(ownDescendants(), now() + kSlurmGlancePatience);
-  errands_.add(
+  calls_.add(
       {.work = [this] { return removeFromCluster(); },
        .then = [this](const std::string& survivor) { takeSurvivor(survivor); },
        .otherwise = formatted("{} (no process to ask Slurm with) {}", title_, kSurvivorsEnding)});

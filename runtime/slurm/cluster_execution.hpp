@@ -12,7 +12,7 @@ namespace bg {
 class ClusterExecution : public Execution {
  public:
   void childExited(int waitStatus) final;
-  void otherChildExited(int pid, int waitStatus) final { errands_.childExited(pid, waitStatus); }
+  void otherChildExited(int pid, int waitStatus) final { calls_.childExited(pid, waitStatus); }
   void terminate() override;
   void kill() final;
   bool gone() final;
@@ -30,10 +30,10 @@ class ClusterExecution : public Execution {
   /// Brings the state up to date with what the client has said.
   virtual void readMessages() = 0;
 
-  /// The client has ended by itself. Leads to end(), now or after an errand.
+  /// The client has ended by itself. Leads to end(), now or after a call.
   virtual void judgeEnd(int waitStatus) = 0;
 
-  /// These two run in errands. The first throws Error; the second describes what may be left.
+  /// These two run in calls. The first throws Error; the second describes what may be left.
   virtual void signalOnCluster(int number, Instant deadline) const = 0;
   [[nodiscard]] virtual std::string removeFromCluster() const = 0;
 
@@ -42,7 +42,7 @@ class ClusterExecution : public Execution {
 
   SlurmClient client_;
   SrunMessages& messages_ = client_.messages();
-  Errands errands_;
+  CallQueue calls_;
 
  private:
   [[nodiscard]] std::string sendSignals(std::initializer_list<int> numbers) const;

@@ -52,7 +52,7 @@ void SlurmExecution::readNews() {
   uint64_t ticks = 0;
   if (read(timer_.get(), &ticks, sizeof ticks) <= 0) return;
   if (awaited_ == Awaited::End) client_.signal(SIGKILL);
-  if (awaited_ == Awaited::Submission && !errands_.busy()) checkSubmission();
+  if (awaited_ == Awaited::Submission && !calls_.busy()) checkSubmission();
 }
 
 void SlurmExecution::readMessages() {
@@ -81,7 +81,7 @@ void SlurmExecution::checkSubmission() {
     }
     return std::string();
   };
-  errands_.add({findJob, [this](const std::string& id) { takeSubmission(toInteger(id)); }});
+  calls_.add({findJob, [this](const std::string& id) { takeSubmission(toInteger(id)); }});
 }
 
 void SlurmExecution::takeSubmission(std::optional<int64_t> jobId) {
@@ -95,7 +95,7 @@ void SlurmExecution::takeSubmission(std::optional<int64_t> jobId) {
 
 void SlurmExecution::judgeEnd(int waitStatus) {
   if (!messages_.jobId) return takeFinalState(waitStatus, {});
-  errands_.add(
+  calls_.add(
       {[id = *messages_.jobId] { return settledSlurmState(id, now() + kSlurmGlancePatience); },
        [=, this](const std::string& state) { takeFinalState(waitStatus, {.state = state}); }});
 }

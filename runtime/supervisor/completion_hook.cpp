@@ -106,7 +106,7 @@ void deliverForLostTask(const Assignment& assignment, Handoff& settler) {
   const Home home(assignment.home);
   TaskRow row(home, assignment.id);
   CompletionHook hook(assignment, row, Status::Failed);
-  settler.send(Readiness{});
+  settler.send(SetupReport{});
   // If the settler dies before its commit, nothing is pending and the hook does not run.
   while (settler.awaitRing()) {
   }

@@ -18,7 +18,7 @@ constexpr Millis kTimeForOthersToHear = 2s;
 
 }  // namespace
 
-bool Durability::begin() {
+bool DurableState::begin() {
   if (durable_) return true;
   Surroundings surroundings = assignment_.surroundings;
   surroundings.environment = Environment().entries();
@@ -34,7 +34,7 @@ bool Durability::begin() {
   return durable_;
 }
 
-bool Durability::leavesToGoOn(const Outcome& outcome, int attempts) {
+bool DurableState::leavesToGoOn(const Outcome& outcome, int attempts) {
   if (!durable_) return false;
   if (interrupted_ && outcome.reason == Reason::Lost) {
     if (assignment_.recipe.goesOnAfter(attempts)) return true;
@@ -43,7 +43,7 @@ bool Durability::leavesToGoOn(const Outcome& outcome, int attempts) {
   return false;
 }
 
-void Durability::end() const {
+void DurableState::end() const {
   if (!durable_) return;
   forgetSurroundings(home_, assignment_.id);
   unlink(home_.outcome(assignment_.id).c_str());

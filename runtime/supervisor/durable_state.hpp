@@ -6,9 +6,9 @@
 namespace bg {
 
 /// What the supervisor of a durable task does differently.
-class Durability {
+class DurableState {
  public:
-  Durability(const Assignment& assignment, const Home& home, TaskRow& row)
+  DurableState(const Assignment& assignment, const Home& home, TaskRow& row)
       : assignment_(assignment), home_(home), row_(row), durable_(assignment.durable) {}
 
   /// Makes the task durable from now on, as an edit or its queue has asked. False if that is worth

@@ -31,7 +31,7 @@ bool supervise(Handoff launcher) {
   const std::optional<Assignment> assignment = launcher.receive<Assignment>();
   if (!assignment) return false;
   if (assignment->protocol > kProtocol) {
-    launcher.send(Readiness{
+    launcher.send(SetupReport{
         .error = "Cannot start the task: the installed bg-supervisor is older than this program. "
                  "Restart it, or install all of one release"});
     return true;
@@ -42,14 +42,14 @@ bool supervise(Handoff launcher) {
   sigprocmask(SIG_SETMASK, &queued, nullptr);
   // An emulator that lacks it says EINVAL, and a task is still of use there.
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 && errno != EINVAL) {
-    launcher.send(Readiness{.error = SystemError("adopt", "the task's processes").what()});
+    launcher.send(SetupReport{.error = SystemError("adopt", "the task's processes").what()});
     return true;
   }
   usePrivateUmask();
 
   const bool launches = assignment->role == Assignment::Role::Launch;
   if (launches && diskIsFull(home)) {
-    launcher.send(Readiness{
+    launcher.send(SetupReport{
         .error = formatted("Cannot start the task in {}: the disk is full. Free some space, for "
                            "example with bg-clean",
                            home.root())});
@@ -63,21 +63,21 @@ bool supervise(Handoff launcher) {
   }
 
   std::optional<Supervisor> supervisor;
-  std::optional<Standing> standing;
+  std::optional<Admission> admission;
   try {
-    standing = supervisor.emplace(*assignment, launcher).awaitStanding();
+    admission = supervisor.emplace(*assignment, launcher).awaitStanding();
   } catch (const SystemError& error) {
     const bool idTaken = error.number() == EEXIST;
     if (!idTaken && launches) home.removeTaskFiles(assignment->id);
-    launcher.send(Readiness{.error = error.what(), .idTaken = idTaken});
+    launcher.send(SetupReport{.error = error.what(), .idTaken = idTaken});
     return true;
   }
-  if (!standing) {
+  if (!admission) {
     if (launches) removeFilesUnlessRecorded(home, assignment->id);
     return true;
   }
   try {
-    supervisor->run(*standing);
+    supervisor->run(*admission);
   } catch (const std::exception& error) {
     // The task now reads as lost, which is the truth.
     logWarning(home, assignment->id, std::string("The supervisor failed: ") + error.what());

@@ -20,20 +20,20 @@ bool mayPass(const Error& error) {
 
 }  // namespace
 
-std::optional<Standing> Starter::awaitStanding(Handoff& launcher) {
+std::optional<Admission> Starter::awaitStanding(Handoff& launcher) {
   const int visitors = listener();
   if (!assignment_.mayWait)
     prepared_ = std::make_unique<Attempt>(assignment_, Lease{}, input_, visitors);
   while (true) {
-    launcher.send(readiness());
+    launcher.send(setupReport());
     const std::optional<LaunchOrder> order = launcher.receive<LaunchOrder>();
     if (!order) return std::nullopt;
-    if (!order->forks) return order->standing;
+    if (!order->forks) return order->admission;
     prepare(order->lease);
   }
 }
 
-Readiness Starter::readiness() const {
+SetupReport Starter::setupReport() const {
   if (!prepared_) return {};
   return {.placement = prepared_->placement(),
           .startsAtOnce = prepared_->execution().state().started};

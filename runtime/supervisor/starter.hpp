@@ -23,7 +23,7 @@ class Starter {
 
   /// The supervisor's half of the handoff. Nothing if the launch was aborted. Throws SystemError if
   /// a task that cannot wait cannot be forked.
-  std::optional<Standing> awaitStanding(Handoff& launcher);
+  std::optional<Admission> awaitStanding(Handoff& launcher);
 
   void adopt(const Revision& revision);
 
@@ -41,7 +41,7 @@ class Starter {
   [[nodiscard]] const std::optional<Outcome>& failure() const { return failure_; }
 
  private:
-  [[nodiscard]] Readiness readiness() const;
+  [[nodiscard]] SetupReport setupReport() const;
   /// The socket of an interactive task, made on the first call; otherwise -1. Throws SystemError.
   int listener();
 

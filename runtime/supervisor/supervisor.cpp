@@ -50,14 +50,14 @@ Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
   recorded_ = progress();
 }
 
-std::optional<Standing> Supervisor::awaitStanding() {
+std::optional<Admission> Supervisor::awaitStanding() {
   return starter_.awaitStanding(launcher_);
 }
 
-void Supervisor::run(const Standing& standing) {
+void Supervisor::run(const Admission& admission) {
   lifeline_->markRecorded();
-  follow(standing);
-  if (life_.awaitsAttempt() && !standing.starts) confirmLaunch();
+  follow(admission);
+  if (life_.awaitsAttempt() && !admission.starts) confirmLaunch();
   while (true) {
     switch (life_.next(now())) {
       case Lifecycle::Action::Wait:
@@ -98,19 +98,19 @@ bool Supervisor::revives() const {
   return assignment_.role == Assignment::Role::Revive;
 }
 
-void Supervisor::follow(const Standing& standing) {
+void Supervisor::follow(const Admission& admission) {
   std::unique_ptr<Attempt> prepared = starter_.take();
-  if (standing.revised) return adopt(*standing.revised);
+  if (admission.revised) return adopt(*admission.revised);
   if (const std::optional<Outcome>& failure = starter_.failure()) life_.stop(*failure, now());
-  if (standing.rowEnded) life_.stop({Reason::Lost, "Its row is no longer running"}, now());
-  if (!standing.dependentsStopping) stopNow();
-  if (standing.dependencyFailure) {
-    life_.stop({Reason::Dependency, standing.dependencyFailure}, now());
+  if (admission.rowEnded) life_.stop({Reason::Lost, "Its row is no longer running"}, now());
+  if (!admission.dependentsStopping) stopNow();
+  if (admission.dependencyFailure) {
+    life_.stop({Reason::Dependency, admission.dependencyFailure}, now());
   }
-  if (standing.starts) {
+  if (admission.starts) {
     stop_.reset();
     attempt_ = std::move(prepared);
-    startTime_ = standing.startTime;
+    startTime_ = admission.startTime;
     life_.attemptBegan();
     storeWatch_.ignoreStore();
     if (!assignment_.recipe.batch) output_.beginAttempt(life_.attempt());
@@ -122,9 +122,9 @@ void Supervisor::follow(const Standing& standing) {
     takeNews();
     recorded_ = progress();
   }
-  witness_.watchOnly(standing.watch);
+  witness_.watchOnly(admission.watch);
   reviewDue_ = (!witness_.released().empty() && !witness_.settling()) || starter_.retryAt();
-  if ((standing.inDurableQueue || assignment_.recipe.durable) && !durability_.begin()) {
+  if ((admission.inDurableQueue || assignment_.recipe.durable) && !durableState_.begin()) {
     reviewDue_ = true;
   }
 }
@@ -138,9 +138,9 @@ void Supervisor::adopt(const Revision& revision) {
 void Supervisor::review() {
   if (!life_.awaitsAttempt()) {
     TaskIds lost = witness_.released();
-    const std::optional<Standing> standing = row_.reviewBriefly(lost, starter_.revision());
-    if (standing && !lost.empty()) witness_.settleAside(lost);
-    if (standing) follow(*standing);
+    const std::optional<Admission> admission = row_.reviewBriefly(lost, starter_.revision());
+    if (admission && !lost.empty()) witness_.settleAside(lost);
+    if (admission) follow(*admission);
     return;
   }
   // Forked inside the review, so that one commit takes the turn and records the pid.
@@ -160,9 +160,9 @@ void Supervisor::review() {
                     life_.restartsAsked()};
   };
   starter_.forgetRetry();
-  const std::optional<Standing> standing = row_.review(witness_.released(), starter_.revision(),
-                                                       life_.wantsAttempt() ? prepare : nullptr);
-  if (standing) return follow(*standing);
+  const std::optional<Admission> admission = row_.review(witness_.released(), starter_.revision(),
+                                                         life_.wantsAttempt() ? prepare : nullptr);
+  if (admission) return follow(*admission);
   starter_.take();
 }
 
@@ -232,7 +232,7 @@ void Supervisor::finish() {
     logWarning(home_, assignment_.id, formatted("Not restarted: {}", kPipeRemedy));
   }
   starter_.input().close(outcome);
-  if (durability_.leavesToGoOn(outcome, life_.attempt() - life_.restartsAsked())) return;
+  if (durableState_.leavesToGoOn(outcome, life_.attempt() - life_.restartsAsked())) return;
   Task ended{.id = assignment_.id,
              .startTime = startTime_,
              .endTime = unixMillis(),
@@ -252,9 +252,9 @@ void Supervisor::finish() {
   CompletionHook hook(assignment_, row_, outcome.status());
   // The commit may be long in coming. If this process dies first, whoever finds the task records
   // this end and starts the hook, where they would have run a finished command again.
-  if (durability_.durable()) keepOutcome(home_, ended, result);
+  if (durableState_.durable()) keepOutcome(home_, ended, result);
   const bool recorded = row_.finish(ended, result, [this] {
-    durability_.end();
+    durableState_.end();
     lifeline_.reset();
     launcher_.close();
   });

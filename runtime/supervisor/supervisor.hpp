@@ -30,15 +30,15 @@ class Supervisor {
   Supervisor(const Assignment& assignment, Handoff& launcher);
 
   /// Nothing if the launch was aborted.
-  std::optional<Standing> awaitStanding();
+  std::optional<Admission> awaitStanding();
 
   /// Returns once the end is recorded and delivered, or the task is left to go on.
-  void run(const Standing& standing);
+  void run(const Admission& admission);
 
  private:
   [[nodiscard]] bool revives() const;
   /// Acts on where the task stands. An attempt that was prepared is begun or dropped.
-  void follow(const Standing& standing);
+  void follow(const Admission& admission);
   /// The review stays due.
   void adopt(const Revision& revision);
   void review();
@@ -76,7 +76,7 @@ class Supervisor {
   HoldWatch holds_{home_, assignment_.id};
   std::optional<Lifeline> lifeline_;
   TaskRow row_;
-  Durability durability_{assignment_, home_, row_};
+  DurableState durableState_{assignment_, home_, row_};
   Witness witness_;
   DelayTimer delay_;
   StoreWatch storeWatch_;

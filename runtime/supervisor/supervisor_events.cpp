@@ -93,7 +93,7 @@ void Supervisor::takeSignals() {
   while (const std::optional<int> number = signals_.take()) {
     if (*number == SIGCHLD) {
       reapChildren();
-    } else if ((*number == SIGTERM || *number == SIGHUP) && durability_.interrupt()) {
+    } else if ((*number == SIGTERM || *number == SIGHUP) && durableState_.interrupt()) {
       life_.stop(
           {Reason::Lost, "Lost: its supervisor got " + signalName(*number) + ", as at a shutdown"},
           now());
@@ -130,7 +130,7 @@ void Supervisor::takeNews() {
     // Only with 0 or 1 does a runner say that no item is left running.
     if (assignment_.recipe.batch && end->reason != Reason::StartFailed && !state.endedByCluster &&
         end->exitCode.value_or(2) > 1) {
-      durability_.interrupt();
+      durableState_.interrupt();
       life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
     }
   }

@@ -78,34 +78,34 @@ bool TaskRow::insist(const std::function<void(Database&)>& work) {
   return true;
 }
 
-std::optional<Standing> TaskRow::review(const TaskIds& released, int64_t revision,
-                                        const PrepareAttempt& prepare) {
-  Standing standing;
+std::optional<Admission> TaskRow::review(const TaskIds& released, int64_t revision,
+                                         const PrepareAttempt& prepare) {
+  Admission admission;
   const bool reviewed = attempt(kToolPatience, [&](Database& database) {
     recordLosses(database, released);
     // A start is synced: after a power cut, a row must not deny that its command ran.
     Transaction transaction(
         database, prepare ? Transaction::Durability::Synced : Transaction::Durability::Unsynced);
-    standing = reviewTask(transaction, id_, revision, prepare);
-    commitAndWake(transaction, standing.wake);
+    admission = reviewTask(transaction, id_, revision, prepare);
+    commitAndWake(transaction, admission.wake);
   });
   malloc_trim(0);  // A supervisor may now idle for days.
-  return reviewed ? std::optional(standing) : std::nullopt;
+  return reviewed ? std::optional(admission) : std::nullopt;
 }
 
-std::optional<Standing> TaskRow::reviewBriefly(TaskIds& released, int64_t revision) {
-  Standing standing;
+std::optional<Admission> TaskRow::reviewBriefly(TaskIds& released, int64_t revision) {
+  Admission admission;
   const bool reviewed = attempt(kBriefPatience, [&](Database& database) {
     std::erase_if(released, [&](const std::string& id) {
       const std::optional<Task> task = findTask(database, id);
       return !task || !task->running() || task->dormant() || isSupervised(home_, id);
     });
     Transaction transaction(database, Transaction::Durability::Unsynced, kBriefPatience);
-    standing = reviewTask(transaction, id_, revision, nullptr);
-    commitAndWake(transaction, standing.wake);
+    admission = reviewTask(transaction, id_, revision, nullptr);
+    commitAndWake(transaction, admission.wake);
   });
   malloc_trim(0);
-  return reviewed ? std::optional(standing) : std::nullopt;
+  return reviewed ? std::optional(admission) : std::nullopt;
 }
 
 void TaskRow::writeProgress(Database& database, const Progress& progress) const {

@@ -20,12 +20,12 @@ class TaskRow {
 
   /// For a task that waits, and so can queue for the store as long as any tool. Records the loss of
   /// any of `released`, and then reviews the task. Nothing if that failed.
-  std::optional<Standing> review(const TaskIds& released, int64_t revision,
-                                 const PrepareAttempt& prepare);
+  std::optional<Admission> review(const TaskIds& released, int64_t revision,
+                                  const PrepareAttempt& prepare);
 
   /// For a task that is at work. It waits only briefly, and leaves the tasks of `released` that are
   /// lost in there for the caller to settle.
-  std::optional<Standing> reviewBriefly(TaskIds& released, int64_t revision);
+  std::optional<Admission> reviewBriefly(TaskIds& released, int64_t revision);
 
   bool recordProgress(const Progress& progress);
   void writeProgress(Database& database, const Progress& progress) const;

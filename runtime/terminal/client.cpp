@@ -8,6 +8,7 @@
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/terminal/keystroke.hpp"
 #include "store/base/quantities.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -18,7 +19,7 @@ bool ranWithPty(Database& database, const std::string& id) {
 
 Link linkTo(Database& database, const std::string& id, std::string_view action) {
   const auto check = [&] {
-    const Task task = lookUp(database, id);
+    const Task task = settleAndLoad(database, id);
     const auto refuse = [&](std::string_view cause) {
       throw Error(formatted("Cannot {} {}: {}", action, id, cause));
     };
@@ -37,10 +38,10 @@ Link linkTo(Database& database, const std::string& id, std::string_view action) 
 
 std::optional<std::string> liveScreenText(Database& database, const std::string& id) {
   const Instant deadline = now() + kSendPatience;
-  Visit visit(database, id, "show the screen of");
-  if (!visit.await(deadline) || !visit.link.trySend({Packet::Kind::Look})) return std::nullopt;
+  TerminalClient client(database, id, "show the screen of");
+  if (!client.await(deadline) || !client.link.trySend({Packet::Kind::Look})) return std::nullopt;
   std::string text;
-  while (const std::optional<Packet> packet = visit.await(deadline)) {
+  while (const std::optional<Packet> packet = client.await(deadline)) {
     if (packet->kind != Packet::Kind::Text) return text;
     text += packet->bytes;
   }
@@ -55,12 +56,12 @@ void requireScreen(Database& database, const Task& task, std::string_view action
                         action, task.id, task.interactive ? "bg-send and " : ""));
 }
 
-Visit::Visit(Database& database, const std::string& id, std::string_view action)
+TerminalClient::TerminalClient(Database& database, const std::string& id, std::string_view action)
     : link(linkTo(database, id, action)) {
   lifeline = openLifeline(database.home(), id);
 }
 
-std::optional<Packet> Visit::await(Instant deadline) {
+std::optional<Packet> TerminalClient::await(Instant deadline) {
   // The socket outlasts the task while its hook runs, so the lifeline tells of the end.
   std::array<pollfd, 2> sources{{{link.descriptor(), POLLIN, 0}, {lifeline.get(), 0, 0}}};
   while (true) {
@@ -75,7 +76,7 @@ Sender::Sender(Database& database, const std::string& id, std::optional<Millis> 
     : database_(database),
       id_(id),
       patience_(patience),
-      visit_(database, id, "send to"),
+      client_(database, id, "send to"),
       hasTerminal_(ranWithPty(database, id)) {}
 
 void Sender::checkKeys(const std::vector<std::string>& keys) const {
@@ -125,20 +126,20 @@ void Sender::sendAs(Packet::Kind kind, std::string_view bytes) {
 void Sender::deliver(const Packet& packet) {
   awaitGreeting();
   // With one packet under way at a time, there is room.
-  if (!visit_.link.trySend(packet)) throw SystemError("send to", id_);
+  if (!client_.link.trySend(packet)) throw SystemError("send to", id_);
   awaitAnswer("another sender's line is unfinished, or it has read nothing for");
 }
 
 Packet Sender::awaitAnswer(std::string_view ifSilent) {
-  const std::optional<Packet> answer = visit_.await(patience_ ? now() + *patience_ : kNever);
+  const std::optional<Packet> answer = client_.await(patience_ ? now() + *patience_ : kNever);
   if (answer && answer->kind != Packet::Kind::Refused) return *answer;
   const auto message = [&](std::string_view cause) {
     return formatted("Cannot send to {}: {}{}", id_, cause,
                      taken_ > 0 ? formatted(". At least {} bytes were sent", taken_) : "");
   };
   if (answer) throw Error(message(answer->bytes));
-  if (visit_.link.ended() || !visit_.lifeline) {
-    throw Error(message(lookUp(database_, id_).running()
+  if (client_.link.ended() || !client_.lifeline) {
+    throw Error(message(settleAndLoad(database_, id_).running()
                             ? "its attempt has ended, or its bg-terminal died"
                             : "it has ended"));
   }
@@ -151,7 +152,7 @@ std::string screenText(Database& database, const Task& task) {
   try {
     if (task.running() && task.phase != Phase::Waiting) text = liveScreenText(database, task.id);
   } catch (const Error&) {
-    if (lookUp(database, task.id).running()) throw;
+    if (settleAndLoad(database, task.id).running()) throw;
   }
   if (!text) text = tryReadFile(database.home().screen(task.id));
   if (text || task.attempt == 0) return text.value_or("");

@@ -20,9 +20,9 @@ inline constexpr Millis kSendPatience = 10s;
 void requireScreen(Database& database, const Task& task, std::string_view action);
 
 /// A connection to an interactive task, which is greeted when an attempt runs.
-struct Visit {
+struct TerminalClient {
   /// Throws Error if the task is not interactive or has no supervisor.
-  Visit(Database& database, const std::string& id, std::string_view action);
+  TerminalClient(Database& database, const std::string& id, std::string_view action);
 
   /// The next packet. Nothing at the deadline, or if the attempt or the task has ended.
   std::optional<Packet> await(Instant deadline);
@@ -68,7 +68,7 @@ class Sender {
   Database& database_;
   std::string id_;
   std::optional<Millis> patience_;
-  Visit visit_;
+  TerminalClient client_;
   bool hasTerminal_;
   bool greeted_ = false;
   bool pastes_ = false;

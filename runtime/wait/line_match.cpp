@@ -15,7 +15,7 @@ constexpr Millis kLeastSearchTime = 500ms;
 int64_t startOfSearch(Database& database, const std::string& id) {
   // Before the row is read, so that its end has nothing of an attempt that the row does not know.
   const OutputFile output = OutputFile::require(database.home(), id);
-  const Task task = lookUp(database, id);
+  const Task task = settleAndLoad(database, id);
   if (!task.restart || task.attempt == 0) return 0;
   // A Slurm job may print before its row says that it has stopped waiting.
   const bool pauses = task.phase == Phase::Waiting && !task.onSlurm;

@@ -98,7 +98,7 @@ void Wait::lookAfterDormant(TaskIds& released) {
 
 Task Wait::task(const std::string& id) {
   const auto known = ended_.find(id);
-  return known != ended_.end() ? known->second : lookUp(database_, id);
+  return known != ended_.end() ? known->second : settleAndLoad(database_, id);
 }
 
 void Wait::collect(const TaskIds& ids) {

@@ -9,7 +9,7 @@ namespace bg {
 namespace {
 
 /// How many bytes must be added, dropped, replaced or swapped with their neighbour.
-size_t slipsBetween(std::string_view left, std::string_view right) {
+size_t editDistance(std::string_view left, std::string_view right) {
   std::vector<size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), size_t{0});
   std::vector<size_t> above = row;
@@ -42,10 +42,10 @@ std::string didYouMean(std::string_view typed, const std::vector<std::string>& c
   for (const std::string& candidate : candidates) {
     if (candidate == typed || candidate.size() > kLongestCompared) continue;
     const std::string other = caseFolded(candidate);
-    const size_t slips = std::min(slipsBetween(word, other),
+    const size_t edits = std::min(editDistance(word, other),
                                   letters >= 3 && other.starts_with(word) ? allowed : fewest);
-    if (slips >= fewest) continue;
-    fewest = slips;
+    if (edits >= fewest) continue;
+    fewest = edits;
     nearest = &candidate;
   }
   return nearest == nullptr ? "" : formatted(". Did you mean {}?", visible(*nearest));

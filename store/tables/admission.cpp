@@ -1,5 +1,6 @@
 #include "store/tables/admission.hpp"
 
+#include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
@@ -25,15 +26,15 @@ Lease leaseFor(Database& database, const Task& task) {
   return {task.slot, slotVariableOf(database, *task.queue)};
 }
 
-void addWatchesAndWakes(Standing& standing, Database& database, std::string_view id, int64_t seq,
+void addWatchesAndWakes(Admission& admission, Database& database, std::string_view id, int64_t seq,
                         const std::optional<std::string>& queue, bool blocked) {
   if (queue) {
-    add(standing.watch, memberToWatch(database, *queue, seq));
-    add(standing.wake, nextToStart(database, *queue));
+    add(admission.watch, memberToWatch(database, *queue, seq));
+    add(admission.wake, nextToStart(database, *queue));
   }
   if (!blocked) return;
   for (std::string& needed : dependenciesToWatch(database, id))
-    add(standing.watch, std::move(needed));
+    add(admission.watch, std::move(needed));
 }
 
 }  // namespace
@@ -71,15 +72,15 @@ int blockersOf(const Task& task, int unmet) {
   return unmet + (task.notBefore ? 1 : 0) + (task.held ? 1 : 0);
 }
 
-Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
-                   const QueueChange& change, const PrepareAttempt& prepare) {
+Admission admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
+                    const QueueChange& change, const PrepareAttempt& prepare) {
   Database& database = transaction.database();
-  Standing standing;
+  Admission admission;
   const int unmet = addDependencies(transaction, task.id, recipe);
   task.blockers = blockersOf(task, unmet);
   weighBatch(database, task, recipe);
   prepareQueueFor(transaction, task, recipe, change);
-  if (task.queue) add(standing.wake, witnessForNewcomer(database, *task.queue, task.priority));
+  if (task.queue) add(admission.wake, witnessForNewcomer(database, *task.queue, task.priority));
 
   task.phase = Phase::Waiting;
   if (task.blockers == 0 &&
@@ -87,21 +88,21 @@ Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
     const Lease lease = leaseFor(database, task);
     if (const std::optional<Progress> start = prepare(lease)) {
       const Progress progress = stamped(*start);
-      standing.starts = true;
-      standing.startTime = task.startTime = progress.startTime;
+      admission.starts = true;
+      admission.startTime = task.startTime = progress.startTime;
       task.phase = progress.phase;
       task.attempt = progress.attempt;
       task.placement = progress.placement;
       task.slot = lease.slot;
     } else {
-      standing.wake.push_back(task.id);
+      admission.wake.push_back(task.id);
     }
   }
   insertTask(transaction, task, recipe);
 
-  if (unmet > 0) standing.dependencyFailure = dependencyFailure(database, task.id);
-  addWatchesAndWakes(standing, database, task.id, task.seq, task.queue, unmet > 0);
-  return standing;
+  if (unmet > 0) admission.dependencyFailure = dependencyFailure(database, task.id);
+  addWatchesAndWakes(admission, database, task.id, task.seq, task.queue, unmet > 0);
+  return admission;
 }
 
 std::optional<Revision> revisionAfter(Database& database, std::string_view id, int64_t known) {
@@ -114,8 +115,8 @@ std::optional<Revision> revisionAfter(Database& database, std::string_view id, i
   return revision;
 }
 
-Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revision,
-                    const PrepareAttempt& prepare) {
+Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revision,
+                     const PrepareAttempt& prepare) {
   Database& database = transaction.database();
   Task task;
   bool stopping = false;
@@ -141,27 +142,27 @@ Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revis
     database.execute("UPDATE tasks SET blockers = ? WHERE seq = ?", task.blockers, task.seq);
   }
 
-  Standing standing{.inDurableQueue = task.queue && isDurable(database, *task.queue)};
+  Admission admission{.inDurableQueue = task.queue && isDurable(database, *task.queue)};
   // A task marked as stopping has the request waiting on its lifeline, and ends by that.
-  if (!stopping && task.blockers > 0) standing.dependencyFailure = dependencyFailure(database, id);
+  if (!stopping && task.blockers > 0) admission.dependencyFailure = dependencyFailure(database, id);
   if (prepare && !stopping && task.blockers == 0 &&
       (task.attempt > 0 || !task.queue || nextToStart(database, *task.queue) == id)) {
     const Lease lease = leaseFor(database, task);
     if (const std::optional<Progress> start = prepare(lease)) {
       const Progress progress = stamped(*start);
-      standing.starts = true;
-      standing.startTime = progress.startTime;
+      admission.starts = true;
+      admission.startTime = progress.startTime;
       recordProgress(transaction, id, progress, lease.slot);
     }
   }
-  addWatchesAndWakes(standing, database, id, task.seq, task.queue, task.blockers > 0);
+  addWatchesAndWakes(admission, database, id, task.seq, task.queue, task.blockers > 0);
   if (stopping && task.attempt > 0) {
     const TaskIds dependents = stoppingDependents(database, id);
-    standing.dependentsStopping = !dependents.empty();
-    standing.watch.insert(standing.watch.end(), dependents.begin(), dependents.end());
+    admission.dependentsStopping = !dependents.empty();
+    admission.watch.insert(admission.watch.end(), dependents.begin(), dependents.end());
   }
-  std::erase(standing.wake, id);
-  return standing;
+  std::erase(admission.wake, id);
+  return admission;
 }
 
 }  // namespace bg

@@ -22,7 +22,7 @@ struct Revision {
 };
 
 /// Where a task stands, as of one transaction.
-struct Standing {
+struct Admission {
   bool starts = false;                           ///< The row now says that an attempt has begun.
   std::optional<int64_t> startTime;              ///< As the row now has it, if so.
   std::optional<std::string> dependencyFailure;  ///< Why it can never start, as its `error`.
@@ -48,13 +48,13 @@ using PrepareAttempt = std::function<std::optional<Progress>(const Lease&)>;
 
 /// Inserts a new task, as started if it may start at once and else as waiting. `change` is for its
 /// queue.
-Standing admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
-                   const QueueChange& change, const PrepareAttempt& prepare);
+Admission admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
+                    const QueueChange& change, const PrepareAttempt& prepare);
 
 /// Looks again at a running task, whose supervisor knows it as of `revision`. `prepare` is given
 /// when it is due for an attempt, its delay over.
-Standing reviewTask(Transaction& transaction, std::string_view id, int64_t revision,
-                    const PrepareAttempt& prepare);
+Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revision,
+                     const PrepareAttempt& prepare);
 
 /// The task as it is now, unless that is the revision `known`.
 std::optional<Revision> revisionAfter(Database& database, std::string_view id, int64_t known);

@@ -49,12 +49,12 @@ bool ringWhenDue(HookCall& call) {
       if (!conversation.keepsBell()) return false;
       Ledger ledger(call, database);
       const bool worthWaiting = runningTaskCouldRing(database, owner);
-      const Due due = ledger.ringIsUnderWay()
-                          ? Due::Nothing
-                          : whatIsDue(database, owner, ledger, claims, passedOver);
-      if (due == Due::Claimed || (due == Due::Nothing && worthWaiting)) continue;
+      const WakeNeed need = ledger.ringIsUnderWay()
+                                ? WakeNeed::Nothing
+                                : checkForWake(database, owner, ledger, claims, passedOver);
+      if (need == WakeNeed::Claimed || (need == WakeNeed::Nothing && worthWaiting)) continue;
       conversation.unlockBell();
-      if (due == Due::Nothing) return false;
+      if (need == WakeNeed::Nothing) return false;
       writeAll(STDERR_FILENO, "A background task has ended.\n", "standard error");
       ledger.noteRing();
       return true;

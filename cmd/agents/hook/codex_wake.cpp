@@ -79,13 +79,13 @@ void ringCodexWhenDue(HookCall& call, const Process& host) {
     std::optional<Ledger> ledger(std::in_place, call, database);
     const CodexTurn::State state = turn.look();
     const bool worthWaiting = runningTaskCouldRing(database, owner);
-    const Due due = ledger->ringIsUnderWay() || state == CodexTurn::State::Interrupted
-                        ? Due::Nothing
-                        : whatIsDue(database, owner, *ledger, claims);
+    const WakeNeed need = ledger->ringIsUnderWay() || state == CodexTurn::State::Interrupted
+                              ? WakeNeed::Nothing
+                              : checkForWake(database, owner, *ledger, claims);
     // Under the ledger's lock, so that no hook counts on a process that has decided to leave.
-    if (due == Due::Nothing && !worthWaiting) return conversation.unlockBell();
+    if (need == WakeNeed::Nothing && !worthWaiting) return conversation.unlockBell();
     // During a turn a hook may yet deliver it, and a queued message cannot be taken back.
-    if (due != Due::Ring || state != CodexTurn::State::Ended) continue;
+    if (need != WakeNeed::Ring || state != CodexTurn::State::Ended) continue;
     ledger->noteRing();
     ledger.reset();
     ringCodex(call, host);
@@ -109,7 +109,7 @@ bool takeBellToWait(HookCall& call, const Process& host) {
   if (!conversation.takeBell(host)) return false;
   Claims claims(conversation.home());
   if (runningTaskCouldRing(database, conversation.owner()) ||
-      whatIsDue(database, conversation.owner(), ledger, claims) != Due::Nothing) {
+      checkForWake(database, conversation.owner(), ledger, claims) != WakeNeed::Nothing) {
     return true;
   }
   conversation.unlockBell();

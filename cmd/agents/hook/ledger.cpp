@@ -65,15 +65,16 @@ void Ledger::close() {
   unlink(path_.c_str());
 }
 
-bool Ledger::offer(Parcel::Content content, const HandOver& handOver) {
+bool Ledger::offer(NotificationBundle::Content content, const HandOver& handOver) {
   const Conversation& conversation = call_.conversation;
-  Inbox inbox(database_, conversation.owner(), Inbox::Mode::Claim);
+  Inbox inbox = Inbox::settleAndOpen(database_, conversation.owner(), Inbox::Mode::Claim);
   const std::string stopped = state_.offeredStopped ? "" : stoppedLine(database_, conversation);
-  const Parcel parcel = packParcel(inbox, content, call_.contextBytes, stopped, state_.offered);
-  if (parcel.text.empty()) return false;
+  const NotificationBundle bundle =
+      bundleNotifications(inbox, content, call_.contextBytes, stopped, state_.offered);
+  if (bundle.text.empty()) return false;
   if (!hasOffers()) state_.transcriptStart = TranscriptPart::endOf(transcript_);
-  (handOver ? handOver : asContext(call_.event))(parcel);
-  state_.offered.insert(state_.offered.end(), parcel.ids.begin(), parcel.ids.end());
+  (handOver ? handOver : asContext(call_.event))(bundle);
+  state_.offered.insert(state_.offered.end(), bundle.ids.begin(), bundle.ids.end());
   if (!stopped.empty()) state_.offeredStopped = true;
   save();
   return true;
@@ -83,7 +84,7 @@ void Ledger::offerToContinue(const HandOver& handOver) {
   const Conversation& conversation = call_.conversation;
   // A ring that is under way will start a turn, and should not find it empty.
   if (!ringIsUnderWay() && conversation.continuations() < kMostContinuations &&
-      offer(Parcel::Content::Waking, handOver)) {
+      offer(NotificationBundle::Content::Waking, handOver)) {
     conversation.countContinuation();
   } else {
     conversation.resetContinuations();
@@ -130,12 +131,12 @@ void offerAtPrompt(const HookCall& call) {
   Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
   Ledger ledger(call, database);
   ledger.beginPrompt();
-  ledger.offer(Parcel::Content::All);
+  ledger.offer(NotificationBundle::Content::All);
 }
 
 void offerInMidTurn(const HookCall& call) {
   Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
-  Ledger(call, database).offer(Parcel::Content::Waking);
+  Ledger(call, database).offer(NotificationBundle::Content::Waking);
 }
 
 void closeLedger(const HookCall& call) {

@@ -28,7 +28,7 @@ class Ledger {
   void close();
 
   /// Prints what is pending and not on offer, by default as context. False if there is none.
-  bool offer(Parcel::Content content, const HandOver& handOver = {});
+  bool offer(NotificationBundle::Content content, const HandOver& handOver = {});
 
   /// At the end of a turn: offers what wakes, unless the host would ignore it.
   void offerToContinue(const HandOver& handOver);

@@ -19,22 +19,24 @@ std::string xmlWithin(Task task, size_t limit) {
 
 }  // namespace
 
-Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit, const std::string& preface,
-                  const TaskIds& except) {
-  Parcel parcel{.ids = {}, .text = preface, .textWithoutOutput = preface};
+NotificationBundle bundleNotifications(Inbox& inbox, NotificationBundle::Content content,
+                                       size_t limit, const std::string& preface,
+                                       const TaskIds& except) {
+  NotificationBundle bundle{.ids = {}, .text = preface, .textWithoutOutput = preface};
   while (const std::optional<Task> task = inbox.next()) {
-    if (content == Parcel::Content::Waking && !task->trigger) continue;
+    if (content == NotificationBundle::Content::Waking && !task->trigger) continue;
     if (std::ranges::count(except, task->id) > 0) continue;
-    const std::string addition = (parcel.text.empty() ? "" : "\n") + xmlWithin(*task, limit);
+    const std::string addition = (bundle.text.empty() ? "" : "\n") + xmlWithin(*task, limit);
     std::string tail = failureTail(inbox.database(), *task);
     if (!tail.empty()) tail.insert(0, 1, '\n');
     if (preface.size() + addition.size() + tail.size() > limit) tail.clear();
-    if (parcel.text.size() + addition.size() + tail.size() > limit) break;
-    parcel.text += addition + tail;
-    parcel.textWithoutOutput += addition;
-    parcel.ids.push_back(task->id);
+    if (bundle.text.size() + addition.size() + tail.size() > limit) break;
+    bundle.text += addition + tail;
+    bundle.textWithoutOutput += addition;
+    bundle.ids.push_back(task->id);
   }
-  return content == Parcel::Content::Waking && parcel.ids.empty() ? Parcel{} : parcel;
+  return content == NotificationBundle::Content::Waking && bundle.ids.empty() ? NotificationBundle{}
+                                                                              : bundle;
 }
 
 std::string stoppedLine(Database& database, const Conversation& conversation) {

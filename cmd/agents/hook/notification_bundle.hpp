@@ -8,7 +8,7 @@
 namespace bg {
 
 /// Notifications that are claimed, and fit one reply to a host.
-struct Parcel {
+struct NotificationBundle {
   enum class Content { All, Waking };
 
   TaskIds ids;
@@ -20,9 +20,10 @@ struct Parcel {
 
 /// Takes the oldest, up to `limit` bytes. One that is too long even alone has its name and its
 /// error shortened, since it could never be delivered otherwise.
-/// The `preface` comes first. It wakes nobody, so alone it makes a parcel only of Content::All.
-Parcel packParcel(Inbox& inbox, Parcel::Content content, size_t limit,
-                  const std::string& preface = {}, const TaskIds& except = {});
+/// The `preface` comes first. It wakes nobody, so alone it makes a bundle only of Content::All.
+NotificationBundle bundleNotifications(Inbox& inbox, NotificationBundle::Content content,
+                                       size_t limit, const std::string& preface = {},
+                                       const TaskIds& except = {});
 
 inline constexpr std::string_view kStoppedPreamble =
     "These background tasks were stopped when this conversation was left";

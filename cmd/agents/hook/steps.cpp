@@ -16,44 +16,44 @@ void printReply(const Json& reply) {
 }  // namespace
 
 HandOver asContext(const HookEvent& event) {
-  return [name = event.name()](const Parcel& parcel) {
+  return [name = event.name()](const NotificationBundle& bundle) {
     printReply(
-        {{"hookSpecificOutput", {{"hookEventName", name}, {"additionalContext", parcel.text}}}});
+        {{"hookSpecificOutput", {{"hookEventName", name}, {"additionalContext", bundle.text}}}});
   };
 }
 
 HandOver asBlock() {
-  return [](const Parcel& parcel) {
-    printReply({{"decision", "block"}, {"reason", parcel.textWithoutOutput}});
+  return [](const NotificationBundle& bundle) {
+    printReply({{"decision", "block"}, {"reason", bundle.textWithoutOutput}});
   };
 }
 
-bool deliver(const HookCall& call, Parcel::Content content, const HandOver& handOver) {
+bool deliver(const HookCall& call, NotificationBundle::Content content, const HandOver& handOver) {
   const Conversation& conversation = call.conversation;
   Database database(conversation.home(), Database::Access::Existing, kHookLockPatience);
-  Inbox inbox(database, conversation.owner(), Inbox::Mode::Claim);
-  const Parcel parcel =
-      packParcel(inbox, content, call.contextBytes, stoppedLine(database, conversation));
-  if (parcel.text.empty()) return false;
-  handOver(parcel);
-  if (!parcel.ids.empty()) inbox.acknowledge(parcel.ids);
+  Inbox inbox = Inbox::settleAndOpen(database, conversation.owner(), Inbox::Mode::Claim);
+  const NotificationBundle bundle =
+      bundleNotifications(inbox, content, call.contextBytes, stoppedLine(database, conversation));
+  if (bundle.text.empty()) return false;
+  handOver(bundle);
+  if (!bundle.ids.empty()) inbox.acknowledge(bundle.ids);
   conversation.forgetStopped();
   return true;
 }
 
 void addContext(const HookCall& call) {
   call.conversation.resetContinuations();
-  deliver(call, Parcel::Content::All, asContext(call.event));
+  deliver(call, NotificationBundle::Content::All, asContext(call.event));
 }
 
 void continueTurn(const HookCall& call, const HandOver& handOver) {
   const Conversation& conversation = call.conversation;
-  const auto counted = [&](const Parcel& parcel) {
+  const auto counted = [&](const NotificationBundle& bundle) {
     conversation.countContinuation();
-    handOver(parcel);
+    handOver(bundle);
   };
   if (conversation.continuations() >= kMostContinuations ||
-      !deliver(call, Parcel::Content::Waking, counted)) {
+      !deliver(call, NotificationBundle::Content::Waking, counted)) {
     conversation.resetContinuations();
   }
 }

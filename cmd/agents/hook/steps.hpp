@@ -16,18 +16,18 @@ inline constexpr Millis kHookLockPatience = 2s;
 /// Hosts ignore a Stop hook that continues the turn more often in a row.
 inline constexpr size_t kMostContinuations = 8;
 
-/// Gives a parcel to the host, or throws.
-using HandOver = std::function<void(const Parcel& parcel)>;
+/// Gives a bundle to the host, or throws.
+using HandOver = std::function<void(const NotificationBundle& bundle)>;
 
-/// Prints the reply that adds the parcel to the model's context.
+/// Prints the reply that adds the bundle to the model's context.
 HandOver asContext(const HookEvent& event);
 
-/// Prints the reply to Stop that refuses to stop, with the parcel as its reason. Hosts make a
+/// Prints the reply to Stop that refuses to stop, with the bundle as its reason. Hosts make a
 /// prompt of that, so it quotes no output.
 HandOver asBlock();
 
-/// Claims a parcel, hands it over and acknowledges it. False if there was none.
-bool deliver(const HookCall& call, Parcel::Content content, const HandOver& handOver);
+/// Claims a bundle, hands it over and acknowledges it. False if there was none.
+bool deliver(const HookCall& call, NotificationBundle::Content content, const HandOver& handOver);
 
 /// At a prompt: delivers all that is pending, as context.
 void addContext(const HookCall& call);
@@ -35,7 +35,7 @@ void addContext(const HookCall& call);
 /// At the end of a turn: delivers what wakes, unless the host would ignore it.
 void continueTurn(const HookCall& call, const HandOver& handOver);
 
-/// Asks the conversation's tasks to stop, and notes them for the first parcel after a resume.
+/// Asks the conversation's tasks to stop, and notes them for the first bundle after a resume.
 void endConversation(const HookCall& call);
 
 /// Settings that run `command` at SessionStart, UserPromptSubmit, Stop and SessionEnd.

@@ -12,22 +12,22 @@ bool runningTaskCouldRing(Database& database, const std::string& owner) {
   });
 }
 
-Due whatIsDue(Database& database, const std::string& owner, const Ledger& ledger, Claims& claims,
-              int64_t position) {
-  Due due = Due::Nothing;
+WakeNeed checkForWake(Database& database, const std::string& owner, const Ledger& ledger,
+                      Claims& claims, int64_t position) {
+  WakeNeed need = WakeNeed::Nothing;
   while (const auto pending = nextPending(database, owner, position, true)) {
     position = pending->endOrder;
     if (std::ranges::count(ledger.offered(), pending->id) > 0) continue;
     // Its holder, such as a wait that the user then interrupts, may yet let it go.
     if (!claims.take(pending->id)) {
-      due = Due::Claimed;
+      need = WakeNeed::Claimed;
       continue;
     }
     const std::optional<Task> task = findTask(database, pending->id);
     claims.release(pending->id);
-    if (task && task->pending) return Due::Ring;
+    if (task && task->pending) return WakeNeed::Ring;
   }
-  return due;
+  return need;
 }
 
 }  // namespace bg

@@ -123,7 +123,7 @@ void run(const ToolCall& call) {
                                     .items = items});
   launch.supervisor.close();
   Database& database = *launch.database;
-  if (launch.endedAtOnce) throw Error(statusLine(database, lookUp(database, launch.id)));
+  if (launch.endedAtOnce) throw Error(statusLine(database, settleAndLoad(database, launch.id)));
   if (patience) {
     Wait wait(database, {launch.id}, call.context.owner, std::move(launch.claims));
     call.block(database, wait, launch.id, patience, recipe.tellsReadiness());
@@ -132,7 +132,7 @@ void run(const ToolCall& call) {
       return wait.collect({task.id});
     }
   }
-  const Task task = lookUp(database, launch.id);
+  const Task task = settleAndLoad(database, launch.id);
   if (patience && recipe.tellsReadiness())
     remark += task.ready() ? "\nIt is ready." : "\nIt is not ready yet.";
   call.replyAbout(task,

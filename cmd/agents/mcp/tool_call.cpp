@@ -17,7 +17,7 @@ Task ToolCall::namedTask(Database& database, Intent intent) const {
   const MeantTask meant = findMeantTask(database, arguments.text("taskId").value_or(""),
                                         {context.owner, context.directory}, intent);
   remarkOnName = meant.remark;
-  return lookUp(database, meant.id);
+  return settleAndLoad(database, meant.id);
 }
 
 std::string ToolCall::remarked(const std::string& text) const {

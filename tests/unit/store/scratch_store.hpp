@@ -11,7 +11,7 @@ namespace bg::test {
 class ScratchStore : public Sandbox {
  public:
   /// Admits a task under the next id, which is then `lastId`.
-  Standing admit(const Recipe& recipe = {}, const std::string& owner = "me") {
+  Admission admit(const Recipe& recipe = {}, const std::string& owner = "me") {
     lastId = formatted("b{:08x}", ++admitted_);
     Task task{.id = lastId,
               .owner = owner,
@@ -19,9 +19,9 @@ class ScratchStore : public Sandbox {
               .priority = recipe.priority,
               .supervisor = {.pid = 1}};
     Transaction transaction(database, Transaction::Durability::Unsynced);
-    Standing standing = admitTask(transaction, task, recipe, {}, started);
+    Admission admission = admitTask(transaction, task, recipe, {}, started);
     transaction.commit();
-    return standing;
+    return admission;
   }
 
   std::string add(const Recipe& recipe = {}, const std::string& owner = "me") {
@@ -29,11 +29,11 @@ class ScratchStore : public Sandbox {
     return lastId;
   }
 
-  Standing review(const std::string& id) {
+  Admission review(const std::string& id) {
     Transaction transaction(database, Transaction::Durability::Unsynced);
-    Standing standing = reviewTask(transaction, id, 0, started);
+    Admission admission = reviewTask(transaction, id, 0, started);
     transaction.commit();
-    return standing;
+    return admission;
   }
 
   Finished end(const std::string& id, int exitCode = 0, int64_t time = 1) {
