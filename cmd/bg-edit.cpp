@@ -4,11 +4,10 @@
 
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/task_operands.hpp"
-#include "cmd/run/run_options.hpp"
+#include "cmd/run/request_builder.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/lookup/lookup.hpp"
-#include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 
@@ -51,10 +50,12 @@ int edit(CommandLine& line) {
   bool release = false;
   bool first = false;
   bool json = false;
-  line.flag("--release", "Let a held task take its turn.", release);
-  line.flag("--first", "Go before the others in the queue, by a higher priority.", first);
-  RunOptions options(line, RunOptions::Use::Edit);
+  line.flag("--release", "Let a held task take its turn.", release).common = true;
+  line.flag("--first", "Go before the others in the queue. It gets a higher priority.", first)
+      .common = true;
   line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
+  GivenOptions given;
+  given.declare(line, true);
   const std::vector<std::string> texts = line.parse();
   line.refuseTogether({"hold", "release"});
   line.refuseTogether({"first", "priority"});
@@ -65,13 +66,13 @@ int edit(CommandLine& line) {
   }
 
   Database database(Home::locate());
-  const TaskIds ids =
-      resolveIds(database, texts, currentOwner(options.givenOwner()), Intent::Change);
+  const TaskIds ids = resolveIds(database, texts, given.owner(), Intent::Change);
+  RequestBuilder builder(given);
   std::vector<TaskEdit> edits;
   do {
     edits.clear();
     for (const std::string& id : ids) {
-      TaskEdit& edit = edits.emplace_back(options.edit(database, id, program.value_or(TaskIds{})));
+      TaskEdit& edit = edits.emplace_back(builder.edit(database, id, program.value_or(TaskIds{})));
       if (release || line.given("hold")) edit.held = !release;
       edit.first = first;
     }

@@ -111,7 +111,7 @@ int kill(CommandLine& line) {
   line.option("--owner OWNER", "Whose tasks.", givenOwner, parseName);
   line.option("--grace DUR", "Time between TERM and KILL. Default: the task's own, usually 3s.",
               order.grace, parseDuration);
-  line.option("-s, --signal SIG", "Only send this signal to the task's processes.", signal,
+  line.option("-s, --signal SIGNAL", "Only send this signal to the task's processes.", signal,
               parseSignal);
   line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
   refuseSignalAsOption(line.firstArgument());

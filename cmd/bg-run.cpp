@@ -1,9 +1,10 @@
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
+#include "cmd/run/cautions.hpp"
 #include "cmd/run/launch_report.hpp"
-#include "cmd/run/run_options.hpp"
-#include "cmd/run/terminal_options.hpp"
+#include "cmd/run/request_builder.hpp"
 #include "runtime/wait/exit_code.hpp"
+#include "store/base/error.hpp"
 
 namespace bg {
 namespace {
@@ -16,7 +17,8 @@ constexpr Manual kManual{
         "[ARG...]\n[options] --rerun ID",
     .description =
         "The task runs exactly these arguments, in your environment and directory, and outlives "
-        "your terminal. Its stdout and stderr go to one file. The ID is printed once the task is "
+        "your terminal. A file or pipe that you redirect to bg-run is its input. Its stdout and "
+        "stderr go to one file. The ID is printed once the task is "
         "recorded on disk.\n"
         "Durations read as 90, 1.5s, 250ms, 1h30m or 2d; sizes as 4096, 64k or 1GiB.",
     .examples = R"(# Start a build, and wait for it later.
@@ -34,14 +36,21 @@ ls *.log | bg-run --each - -j 4 gzip {})",
     .usageCode = kOwnFailure};
 
 int run(CommandLine& line) {
-  RunOptions options(line);
   LaunchReport report(line);
-  LaunchRequest request = options.parse();
+  GivenOptions given;
+  given.declare(line, false);
+  const std::vector<std::string> program = line.parse();
+  if (program.empty() && line.optionCount() == 0) {
+    remark(line.shortHelp());
+    throw UsageError("Background command is empty");
+  }
+  RequestBuilder builder(given);
+  LaunchRequest request = builder.launch(program);
   report.prepare(request);
   hintAtInput(request.recipe);
 
   Launch launch = launchTask(Home::locate(), request);
-  options.dropInputCopy();
+  builder.dropInputCopy();
   exitAtOnce(report.give(launch, request));
 }
 

@@ -5,7 +5,12 @@
 
 #include <array>
 
+#include "cmd/cli/console.hpp"
+#include "cmd/cli/help.hpp"
+#include "runtime/process/environment.hpp"
+#include "store/base/error.hpp"
 #include "store/base/file.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {
@@ -52,11 +57,26 @@ const LinkedCommand* invokedCommand() {
   }
 }
 
-int explainLinks() {
-  std::string text = "bg-tools is run through its links:";
-  for (const LinkedCommand& command : kLinkedCommands) text.append(" ").append(command.name);
-  writeFully(STDERR_FILENO, text + '\n');
-  return 2;
+/// Under its own name it is the overview, and a way to every command.
+int runByArgument(int argc, char** argv) try {
+  setProgramName("bg-tools");
+  const std::string word = argc > 1 ? argv[1] : "--help";
+  if (word == "--help" || word == "-h" || word == "help" || word == "--version") {
+    print(word == "--version" ? "bg-tools " BG_VERSION "\n" : overviewText());
+    flushOutput();
+    return 0;
+  }
+  if (!isCommand("bg-" + word)) {
+    warn(formatted("Unknown command '{}'. See bg-tools --help", visible(word)));
+    return 2;
+  }
+  std::string path = siblingExecutable("bg-" + word);
+  argv[1] = path.data();
+  execv(path.c_str(), argv + 1);
+  throw SystemError("run", path);
+} catch (const std::exception& error) {
+  warn(error.what());
+  return 1;
 }
 
 }  // namespace
@@ -64,5 +84,5 @@ int explainLinks() {
 
 int main(int argc, char** argv) {
   const bg::LinkedCommand* command = bg::invokedCommand();
-  return command != nullptr ? command->main(argc, argv) : bg::explainLinks();
+  return command != nullptr ? command->main(argc, argv) : bg::runByArgument(argc, argv);
 }

@@ -37,17 +37,21 @@ void warnOfDroppedFilters(const std::vector<OptionUse>& uses) {
 CommandLine::CommandLine(const Manual& manual, std::vector<std::string> arguments)
     : manual_(manual), arguments_(std::move(arguments)) {}
 
-void CommandLine::add(std::string_view names, std::string_view help,
-                      std::function<void(const std::string&)> take) {
+Option& CommandLine::add(std::string_view names, std::string_view help,
+                         std::function<void(const std::string&)> take) {
   const size_t start = names.find("--") + 2;
   const size_t space = std::min(names.find(' ', start), names.size());
-  options_.push_back({start > 2 ? names[1] : '\0', names.substr(start, space - start),
-                      trimmed(names.substr(space)), help, std::move(take)});
+  return options_.emplace_back(Option{start > 2 ? names[1] : '\0',
+                                      names.substr(start, space - start),
+                                      trimmed(names.substr(space)), help, std::move(take), group_});
 }
 
 std::vector<std::string> CommandLine::parse() {
-  add("-h, --help", "Show this help.",
-      [this](const std::string&) { printAndExit(helpText(manual_, options_)); });
+  if (!options_.empty() && group_ != options_.front().group) beginGroup("Help");
+  add("-h, --help", "Show this help.", [this](const std::string&) {
+    const bool inFull = std::ranges::count(arguments_, "--help") > 0;
+    printAndExit(inFull ? helpText(manual_, options_) : shortHelp());
+  });
   add("--version", "Show the version.",
       [this](const std::string&) { printAndExit(formatted("{} {}\n", manual_.name, BG_VERSION)); });
   // For the build, which makes the man pages and the completions with it.
@@ -56,7 +60,13 @@ std::vector<std::string> CommandLine::parse() {
                                         : completionScript(arguments_[1], manual_, options_));
   }
   std::vector<std::string> operands = parseArguments(manual_, options_, arguments_, uses_);
-  applyOptions();
+  for (const auto& [option, value] : uses_) {
+    try {
+      option->take(value);
+    } catch (const UsageError& error) {
+      throw UsageError(formatted("--{}: {}", option->name, error.what()));
+    }
+  }
   if (manual_.operand != "PROGRAM") warnOfDroppedFilters(uses_);
   if (manual_.operand.empty() && !operands.empty()) {
     throw UsageError(formatted("Unexpected argument '{}'. See {} --help", visible(operands.front()),
@@ -65,14 +75,9 @@ std::vector<std::string> CommandLine::parse() {
   return operands;
 }
 
-void CommandLine::applyOptions() const {
-  for (const auto& [option, value] : uses_) {
-    try {
-      option->take(value);
-    } catch (const UsageError& error) {
-      throw UsageError(formatted("--{}: {}", option->name, error.what()));
-    }
-  }
+std::string CommandLine::shortHelp() const {
+  return std::ranges::any_of(options_, &Option::common) ? briefHelpText(manual_, options_)
+                                                        : helpText(manual_, options_);
 }
 
 bool CommandLine::givenInOneRun(const std::vector<std::string>& operands) const {
@@ -80,9 +85,9 @@ bool CommandLine::givenInOneRun(const std::vector<std::string>& operands) const 
                                          operands.end()) != arguments_.end();
 }
 
-int64_t CommandLine::timesGiven(std::string_view name) const {
-  return std::count_if(uses_.begin(), uses_.end(),
-                       [name](const OptionUse& use) { return use.option->name == name; });
+bool CommandLine::given(std::string_view name) const {
+  return std::ranges::any_of(uses_,
+                             [name](const OptionUse& use) { return use.option->name == name; });
 }
 
 void CommandLine::refuseTogether(std::initializer_list<std::string_view> names) const {

@@ -29,6 +29,9 @@ struct Option {
       value;  ///< Empty for a flag. Completion knows ID, QUEUE, FILE, DIR and a few more.
   std::string_view help;
   std::function<void(const std::string&)> take;
+  std::string_view group;  ///< Its heading in the help.
+  bool common = false;     ///< If any option is, -h shows only those.
+  bool repeats = false;
 };
 
 struct OptionUse {
@@ -41,12 +44,15 @@ class CommandLine {
  public:
   CommandLine(const Manual& manual, std::vector<std::string> arguments);
 
-  /// Calls `take` for each use, in the order of the command line.
-  void add(std::string_view names, std::string_view help,
-           std::function<void(const std::string&)> take);
+  /// Puts the options that follow under this heading.
+  void beginGroup(std::string_view heading) { group_ = heading; }
 
-  void flag(std::string_view names, std::string_view help, bool& target, bool value = true) {
-    add(names, help, [&target, value](const std::string&) { target = value; });
+  /// Calls `take` for each use, in the order of the command line.
+  Option& add(std::string_view names, std::string_view help,
+              std::function<void(const std::string&)> take);
+
+  Option& flag(std::string_view names, std::string_view help, bool& target, bool value = true) {
+    return add(names, help, [&target, value](const std::string&) { target = value; });
   }
 
   template <typename Target>
@@ -63,8 +69,8 @@ class CommandLine {
   /// UsageError. For --help and the like it prints and exits.
   std::vector<std::string> parse();
 
-  /// Hands them out again, to apply them over other defaults.
-  void applyOptions() const;
+  /// What -h prints.
+  [[nodiscard]] std::string shortHelp() const;
 
   /// Unparsed; empty if there is none.
   [[nodiscard]] std::string_view firstArgument() const {
@@ -74,8 +80,7 @@ class CommandLine {
   /// Whether these operands were given side by side, with no option or "--" between them.
   [[nodiscard]] bool givenInOneRun(const std::vector<std::string>& operands) const;
 
-  [[nodiscard]] int64_t timesGiven(std::string_view name) const;
-  [[nodiscard]] bool given(std::string_view name) const { return timesGiven(name) > 0; }
+  [[nodiscard]] bool given(std::string_view name) const;
   [[nodiscard]] size_t optionCount() const { return uses_.size(); }
 
   /// Throws UsageError if more than one of these options was given.
@@ -84,6 +89,7 @@ class CommandLine {
  private:
   const Manual& manual_;
   std::vector<std::string> arguments_;
+  std::string_view group_ = "Options";
   std::vector<Option> options_;
   std::vector<OptionUse> uses_;
 };

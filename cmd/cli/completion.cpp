@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cmd/cli/help.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -19,7 +20,7 @@ struct Completer {
 };
 
 constexpr std::string_view kBashFiles = "compopt -o default";
-constexpr std::array<Completer, 13> kCompleters{{
+constexpr auto kCompleters = std::to_array<Completer>({
     {"ID", "",
      "_bg_offer < <(echo last; bg-status --ids 2>/dev/null; bg-status --names 2>/dev/null)",
      "_bg_tasks",
@@ -35,12 +36,13 @@ constexpr std::array<Completer, 13> kCompleters{{
      "{compadd backup restore check; _files}",
      "-a 'backup restore check (__fish_complete_path (commandline -ct))'"},
     {"STATUS", "running waiting completed failed killed"},
-    {"SIG", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
+    {"SIGNAL", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
+    {"POLICY", "on-failure always no"},
     {"SHELL", "bash zsh fish"},
     {"HOST", "claude codex"},
     {"TARGET", "claude codex gemini opencode pi"},
     {"", ""},
-}};
+});
 
 const Completer& completerOf(std::string_view value) {
   return *std::find_if(kCompleters.begin(), kCompleters.end() - 1,
@@ -64,7 +66,7 @@ std::vector<std::string> spellingsWithValue(const std::vector<Option>& options) 
 
 /// The first sentence of an option's help, without characters that a shell's syntax would take.
 std::string shortHelp(const Option& option) {
-  std::string help(option.help.substr(0, (std::string(option.help) + ' ').find(". ")));
+  std::string help(firstSentence(option));
   std::erase_if(help, [](char letter) { return std::strchr("'[]\\", letter) != nullptr; });
   return help;
 }

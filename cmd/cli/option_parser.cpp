@@ -11,27 +11,18 @@
 namespace bg {
 namespace {
 
-// CLI11 reads "--name=" as lacking its value, and gives meaning to brackets around one. A NUL after
-// such a word, which no argument can hold, makes it plain text.
-constexpr char kSeal = '\0';
-
-std::string sealed(const std::string& word) {
-  return word.find('=') != std::string::npos || word.ends_with(']') ? word + kSeal : word;
-}
-
-std::string unsealed(std::string word) {
-  if (word.ends_with(kSeal)) word.pop_back();
-  return word;
-}
-
 bool looksLikeOption(const std::string& word) {
   return word.size() > 1 && word.starts_with('-');
 }
 
-/// Errs towards yes: the word may be a value, or have a value joined to it.
-bool mayName(std::string_view word, const Option& option) {
-  if (word.starts_with("--")) return word.substr(2).starts_with(option.name);
-  return word.starts_with('-') && word.find(option.letter) != std::string_view::npos;
+/// CLI11 reads "--name=" as lacking its value, and would take the next word for it. So that is
+/// given as two words, as in `--name ""`.
+std::vector<std::string> wordsOf(const std::string& argument, const std::vector<Option>& options) {
+  const auto isGivenNothing = [&](const Option& option) {
+    return !option.value.empty() && argument == formatted("--{}=", option.name);
+  };
+  if (!argument.ends_with('=') || std::ranges::none_of(options, isGivenNothing)) return {argument};
+  return {argument.substr(0, argument.size() - 1), ""};
 }
 
 CLI::Option* declare(CLI::App& parser, const Option& option) {
@@ -41,23 +32,12 @@ CLI::Option* declare(CLI::App& parser, const Option& option) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-std::string explain(const CLI::ParseError& error, const std::vector<Option>& options) {
-  const std::string_view message = error.what();
-  for (const Option& option : options) {
-    if (!option.value.empty() && message.starts_with(formatted("--{}:", option.name))) {
-      return formatted("--{} needs a value ({})", option.name, option.value);
-    }
-  }
-  return visible(message);
-}
-
 /// `extras` is what CLI11 did not take: the operands, the "--" before them, and unknown options.
 std::vector<std::string> operandsAmong(const std::vector<std::string>& extras, const Manual& manual,
                                        const std::vector<Option>& options) {
   std::vector<std::string> operands;
   bool optionsEnded = false;
-  for (const std::string& extra : extras) {
-    std::string word = unsealed(extra);
+  for (std::string word : extras) {
     if (optionsEnded || !looksLikeOption(word)) {
       operands.push_back(std::move(word));
       optionsEnded |= manual.operand == "PROGRAM";
@@ -92,29 +72,38 @@ std::vector<std::string> parseArguments(const Manual& manual, const std::vector<
   parser.set_help_flag();
   parser.allow_extras()->prefix_command(endsAtProgram);
   std::map<const CLI::Option*, const Option*> declared;
-  // CLI11 compares each new option with all before it. For all of bg-run's, that is a tenth of a
-  // launch.
-  for (const Option& option : options) {
-    const auto names = [&](const std::string& word) { return mayName(word, option); };
-    if (std::ranges::any_of(arguments, names)) declared[declare(parser, option)] = &option;
+  for (const Option& option : options) declared[declare(parser, option)] = &option;
+  std::vector<std::string> words;
+  std::vector<size_t> argumentOfWord;
+  const auto dashes = std::ranges::find(arguments, "--") - arguments.begin();
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    for (std::string& word : std::cmp_less(index, dashes) ? wordsOf(arguments[index], options)
+                                                          : std::vector{arguments[index]}) {
+      words.push_back(std::move(word));
+      argumentOfWord.push_back(index);
+    }
   }
-  std::vector<std::string> reversed(arguments.size());
-  std::transform(arguments.rbegin(), arguments.rend(), reversed.begin(), sealed);
   try {
-    parser.parse(reversed);
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(explain(error, options));
+    parser.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::ArgumentMismatch&) {
+    throw UsageError(
+        formatted("{} needs a value. See {} --help", visible(words.back()), manual.name));
   }
 
   std::vector<std::string> operands = operandsAmong(parser.remaining(), manual, options);
+  if (endsAtProgram && !operands.empty()) {
+    // The program's own arguments, as they were given.
+    const auto first = std::ptrdiff_t(argumentOfWord[words.size() - operands.size()]);
+    operands.assign(arguments.begin() + first, arguments.end());
+  }
   std::map<const CLI::Option*, size_t> taken;
   for (const CLI::Option* parsed : parser.parse_order()) {
     const Option* option = declared.at(parsed);
     const std::string& value = parsed->results().at(taken[parsed]++);
-    if (option->value.empty() && value.ends_with(kSeal)) {
+    if (option->value.empty() && value != "true") {
       throw UsageError(formatted("--{} takes no value", option->name));
     }
-    uses.push_back({option, unsealed(value)});
+    uses.push_back({option, value});
   }
   return operands;
 }

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include "cmd/cli/console.hpp"
+#include "cmd/run/redirected_input.hpp"
 #include "runtime/process/limits.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
@@ -49,6 +51,21 @@ void warnOfSurprises(const Recipe& recipe) {
         formatted("ulimit -f lets only {} of output be saved. To limit just the command, use "
                   "ulimit -S -f",
                   sizeText(*limit)));
+  }
+}
+
+void hintAtInput(const Recipe& recipe) {
+  if (recipe.input == Recipe::kStoredInput || isatty(STDERR_FILENO) == 0) return;
+  if (recipe.input == Recipe::kPipedInput) {
+    if (recipe.retries > 0 || recipe.restart != Restart::Never || recipe.durable) {
+      warn("A pipe can be read only once. To give every attempt the same input, add --stdin -");
+    }
+  } else if (recipe.interactive && findRedirectedInput()) {
+    warn("The task does not get what is piped to bg-run. For that, pipe it to bg-send ID -");
+  } else if (struct stat facts{}; !recipe.batch && recipe.input &&
+                                  stat(recipe.input->c_str(), &facts) == 0 &&
+                                  S_ISFIFO(facts.st_mode)) {
+    warn("A FIFO ends with its first writer. To send more than once, use -i and bg-send");
   }
 }
 

@@ -160,8 +160,9 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
 }  // namespace
 
 LaunchReport::LaunchReport(CommandLine& line) {
-  line.flag("-w, --wait", "Stream the output and exit with the task's code. Ctrl-C detaches.",
-            wait_);
+  line.flag("-w, --wait", "Stream the output, and exit with the task's code. Ctrl-C detaches.",
+            wait_)
+      .common = true;
   line.flag("--json", "Print the task as JSON. With --wait, at its end and in place of its output.",
             json_);
 }

@@ -6,10 +6,11 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/launch/describe_task.hpp"
+#include "runtime/launch/validate.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
+#include "store/model/task_options.hpp"
 #include "store/tables/dependencies.hpp"
-#include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -23,7 +24,6 @@ Task editableTask(Database& database, const std::string& id) {
   std::optional<Task> task = findTask(database, id);
   if (!task) throw Error(unknownIdText(id));
   if (!task->running()) throw Error(notRunningText(*task));
-  if (!task->protocol) refuseForOldTask("bg-edit", id);
   if (task->attempt > 0) return std::move(*task);
   // In both cases its supervisor may already be recording the end.
   if (task->phase == Phase::Stopping) refuseEdit(*task, "it is being stopped");
@@ -31,17 +31,38 @@ Task editableTask(Database& database, const std::string& id) {
   return std::move(*task);
 }
 
-void editStarted(Transaction& transaction, Task task, Recipe recipe, const TaskEdit& edit) {
+/// A supervisor may be weeks older than this program, and skips the keys that it does not know.
+void checkHeeded(const Task& task, const TaskOption& option) {
+  if (task.protocol >= option.protocol) return;
+  refuseEdit(task, formatted("it was started by an earlier release of bg, which would ignore {}. "
+                             "Stop it, and use bg-run --rerun",
+                             option.name().empty() ? "that" : formatted("--{}", option.name())));
+}
+
+[[noreturn]] void refuseStarted(const Task& task) {
+  std::vector<std::string> names;
+  for (const TaskOption& option : taskOptions()) {
+    if (option.editable == TaskOption::Editable::WhileActive)
+      names.push_back(formatted("--{}", option.name()));
+  }
+  refuseEdit(task, formatted("it has started, so only these of its own can change: {}",
+                             joined(names, ", ")));
+}
+
+void checkChanges(const Task& task, const Recipe& stored, const Recipe& recipe) {
+  for (const TaskOption& option : taskOptions()) {
+    if (!option.differs(stored, recipe)) continue;
+    if (task.attempt > 0 && option.editable != TaskOption::Editable::WhileActive)
+      refuseStarted(task);
+    checkHeeded(task, option);
+  }
+}
+
+void editStarted(Transaction& transaction, Task task, const Recipe& recipe,
+                 const QueueChange& change, const TaskEdit& edit) {
   if (edit.held == true || edit.first) refuseEdit(task, "it has started");
   if (!edit.request) return;
-  const LaunchRequest& request = *edit.request;
-  recipe.name = request.recipe.name;
-  recipe.description = request.recipe.description;
-  recipe.jobs = request.recipe.jobs;
-  if (encodeFields(recipe) != encodeFields(request.recipe) || edit.restartsDelay ||
-      !request.storedInput.empty() || request.queueChange().any()) {
-    refuseEdit(task, "it has started, so only its name, its description and a batch's --jobs can");
-  }
+  if (edit.restartsDelay || !edit.request->storedInput.empty() || change.any()) refuseStarted(task);
   const Task described = describeTask(recipe, task.owner);
   task.name = described.name;
   task.description = described.description;
@@ -81,15 +102,13 @@ void keepInput(const Home& home, const Task& task, const Recipe& stored, const s
 }
 
 void editWaiting(Transaction& transaction, const Task& before, const Recipe& stored,
-                 const TaskEdit& edit, TaskIds& wake) {
+                 const Recipe& recipe, const QueueChange& change, const TaskEdit& edit,
+                 TaskIds& wake) {
   Database& database = transaction.database();
-  const Recipe& recipe = edit.request ? edit.request->recipe : stored;
+  if (edit.held || edit.first) checkHeeded(before, *findTaskOption("hold"));
   Task task = edit.request ? redescribed(before, recipe, edit) : before;
   task.held = edit.held.value_or(before.held);
 
-  for (const auto& queue : {before.queue, task.queue}) {
-    if (queue) refuseInOldQueue(database, "bg-edit", *queue);
-  }
   if (const auto holder = task.key ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
       holder && holder->id != task.id) {
     refuseEdit(task, formatted("task {} has that key and is running", holder->id));
@@ -102,8 +121,7 @@ void editWaiting(Transaction& transaction, const Task& before, const Recipe& sto
   weighBatch(database, task, recipe);
   // Written first, so that a queue that shrinks is checked against the new weight.
   rewriteTask(transaction, task, recipe);
-  prepareQueueFor(transaction, task, recipe,
-                  edit.request ? edit.request->queueChange() : QueueChange{});
+  prepareQueueFor(transaction, task, recipe, change);
   if (edit.request && !edit.request->storedInput.empty()) {
     keepInput(database.home(), task, stored, edit.request->storedInput);
   }
@@ -132,10 +150,14 @@ bool editTasks(Database& database, const std::vector<TaskEdit>& edits) {
     const Task task = editableTask(database, edit.id);
     if (edit.request && edit.revision != task.revision) return false;
     const Recipe stored = findRecipe(database, task.id).value_or(Recipe{});
+    Recipe recipe = edit.request ? edit.request->recipe : stored;
+    if (edit.request) validate(recipe);
+    const QueueChange change = takeQueueChange(recipe);
+    checkChanges(task, stored, recipe);
     if (task.attempt > 0) {
-      editStarted(transaction, task, stored, edit);
+      editStarted(transaction, task, recipe, change, edit);
     } else {
-      editWaiting(transaction, task, stored, edit, wake);
+      editWaiting(transaction, task, stored, recipe, change, edit, wake);
     }
   }
   std::ranges::sort(wake);

@@ -22,8 +22,8 @@ struct TaskEdit {
   bool first = false;  ///< Raises its priority above that of every other waiting task of its queue.
 };
 
-/// A task that has not started then does so wholly as edited. Of one that has, only the name, the
-/// description and a batch's jobs may differ. Of several that go first, the earlier stays ahead.
+/// A task that has not started then does so wholly as edited. Of one that has, only options that
+/// are Editable::WhileActive may differ. Of several that go first, the earlier stays ahead.
 /// False, with nothing changed, if another edit has come between.
 [[nodiscard]] bool editTasks(Database& database, const std::vector<TaskEdit>& edits);
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <set>
 
@@ -18,20 +17,16 @@
 namespace bg {
 namespace {
 
-std::array<TaskIds*, 3> needsIn(Recipe& recipe) {
-  return {&recipe.after, &recipe.afterReady, &recipe.afterEnd};
-}
-
 void followDependencies(Database& database, const Task& earlier, Recipe& recipe) {
-  for (TaskIds* needs : needsIn(recipe)) {
-    for (std::string& needed : *needs) {
-      // A task may wait for its own predecessor, and its rerun must not wait for the task itself.
-      const TaskIds line = lineFrom(database, needed);
-      if (std::ranges::count(line, earlier.id) == 0) needed = line.back();
-    }
-    if (earlier.attempt == 0 && needs != &recipe.afterEnd) continue;
-    std::erase_if(*needs, [&](const std::string& needed) { return !taskExists(database, needed); });
+  for (Need& need : recipe.needs) {
+    // A task may wait for its own predecessor, and its rerun must not wait for the task itself.
+    const TaskIds line = lineFrom(database, need.task);
+    if (std::ranges::count(line, earlier.id) == 0) need.task = line.back();
   }
+  std::erase_if(recipe.needs, [&](const Need& need) {
+    const bool wasMet = earlier.attempt > 0 || need.until == Until::Ended;
+    return wasMet && !taskExists(database, need.task);
+  });
 }
 
 }  // namespace
@@ -58,14 +53,12 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
 void checkRerun(Database& database, const LaunchRequest& request) {
   const std::string id = request.rerunOf.value_or("");
   const Recipe& recipe = request.recipe;
-  for (const TaskIds* needs : {&recipe.after, &recipe.afterReady}) {
-    for (const std::string& needed : *needs) {
-      if (taskExists(database, needed)) continue;
-      throw Error(formatted(
-          "Cannot rerun {0}: it never started, and its dependency {1} has been cleaned away. Give "
-          "bg-run --rerun {0} new ones with --after ID, or use --no-after",
-          id, needed));
-    }
+  for (const Need& need : recipe.needs) {
+    if (taskExists(database, need.task)) continue;
+    throw Error(formatted(
+        "Cannot rerun {0}: it never started, and its dependency {1} has been cleaned away. Give "
+        "bg-run --rerun {0} new ones with --after ID, or use --no-after",
+        id, need.task));
   }
   const bool piped = recipe.input == Recipe::kPipedInput && request.redirectedInput < 0;
   if (piped ||
@@ -84,16 +77,14 @@ Reruns::Reruns(Database& database, const TaskIds& oldestFirst, Kind kind)
   // Depth first, since an edit can make a task wait for a newer one.
   const std::function<void(const std::string&)> add = [&](const std::string& id) {
     if (!seen.insert(id).second) return;
-    LaunchRequest request = rerunRequest(database, id);
+    const LaunchRequest request = rerunRequest(database, id);
     checkRerun(database, request);
-    for (const TaskIds* needs : needsIn(request.recipe)) {
+    for (const auto& [needed, until] : request.recipe.needs) {
       // Any end will do for --after-end, so a failure there is not in the way.
-      const bool redoesFailures = kind == Kind::Resumed && needs != &request.recipe.afterEnd;
-      for (const std::string& needed : *needs) {
-        const Status status = settleAndLoad(database, needed).status();
-        const bool failed = status == Status::Failed || status == Status::Killed;
-        if (chosen.contains(needed) || (redoesFailures && failed)) add(needed);
-      }
+      const bool redoesFailures = kind == Kind::Resumed && until != Until::Ended;
+      const Status status = settleAndLoad(database, needed).status();
+      const bool failed = status == Status::Failed || status == Status::Killed;
+      if (chosen.contains(needed) || (redoesFailures && failed)) add(needed);
     }
     order_.push_back(id);
   };
@@ -103,11 +94,9 @@ Reruns::Reruns(Database& database, const TaskIds& oldestFirst, Kind kind)
 LaunchRequest Reruns::request(const std::string& id) {
   LaunchRequest request = rerunRequest(database_, id);
   request.onlyAsFirstRerun = kind_ != Kind::Named;
-  for (TaskIds* needs : needsIn(request.recipe)) {
-    for (std::string& needed : *needs) {
-      if (const auto holder = keyHolders_.find(needed); holder != keyHolders_.end())
-        needed = holder->second;
-    }
+  for (Need& need : request.recipe.needs) {
+    if (const auto holder = keyHolders_.find(need.task); holder != keyHolders_.end())
+      need.task = holder->second;
   }
   if (kind_ != Kind::Resumed) return request;
   const Task earlier = settleAndLoad(database_, id);

@@ -11,16 +11,6 @@
 
 namespace bg {
 
-Restart parseRestart(std::string_view text) {
-  std::string word = lowerCase(text);
-  std::erase_if(word, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
-  if (word == "always") return Restart::Always;
-  if (word == "onfailure") return Restart::OnFailure;
-  if (word == "no" || word == "never") return Restart::Never;
-  throw UsageError(
-      formatted("'{}' is no restart policy. Use on-failure, always or no", visible(text)));
-}
-
 void checkRestartable(Database& database, const Task& task) {
   if (!task.protocol) refuseForOldTask("bg-restart", task.id);
   const auto refuse = [&](std::string_view cause) {

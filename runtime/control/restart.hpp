@@ -6,12 +6,9 @@
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
 
-// Tasks that restart, tell their readiness, or stop in a way of their own.
+// Ending a running task's attempt, for the next to begin at once.
 
 namespace bg {
-
-/// "on-failure", "always" or "no", however it is spelled. Throws UsageError.
-Restart parseRestart(std::string_view text);
 
 /// Throws unless a running task has an attempt that can be restarted.
 void checkRestartable(Database& database, const Task& task);

@@ -6,7 +6,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/launch/validate.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -15,21 +14,6 @@ namespace bg {
 namespace {
 
 constexpr size_t kDefaultNameLength = 60;
-
-void refuseNul(std::string_view what, std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw UsageError(formatted("The {} holds a NUL byte, which no process can be given", what));
-  }
-}
-
-void checkText(std::string_view what, const std::optional<std::string>& text, size_t limitKib) {
-  if (!text) return;
-  refuseNul(what, *text);
-  if (text->size() > limitKib * 1024) {
-    throw UsageError(
-        formatted("The {} has {} bytes, and the limit is {} KiB", what, text->size(), limitKib));
-  }
-}
 
 std::string jsonArray(const std::vector<std::string>& texts) {
   nlohmann::json array = nlohmann::json::array();
@@ -55,17 +39,10 @@ int64_t defaultJobs(const Recipe& recipe) {
 }  // namespace
 
 Task describeTask(const Recipe& recipe, const std::string& owner) {
-  if (recipe.argv.empty() || trimmed(recipe.argv.front()).empty()) {
-    throw UsageError("Background command is empty");
+  constexpr size_t kLongestOwner = 1024;
+  if (owner.size() > kLongestOwner || owner.find('\0') != std::string::npos) {
+    throw UsageError("The owner's name holds a NUL byte, or is past the limit of 1 KiB");
   }
-  for (const std::string& word : recipe.argv) refuseNul("command", word);
-  checkText("name", recipe.name, 1);
-  checkText("description", recipe.description, 64);
-  checkText("owner", owner, 1);
-  checkText("queue name", recipe.queue, 1);
-  checkText("key", recipe.key, 64);
-  checkText("--ready expression", recipe.readyLine, 64);
-  checkService(recipe);
 
   Task task;
   task.command = shellQuoted(recipe.argv);
@@ -89,9 +66,9 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.priority = recipe.priority;
   task.key = recipe.key;
   if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
-  task.afterJson = jsonArray(recipe.after);
-  task.afterEndJson = jsonArray(recipe.afterEnd);
-  task.afterReadyJson = jsonArray(recipe.afterReady);
+  task.afterJson = jsonArray(recipe.needed(Until::Completed));
+  task.afterEndJson = jsonArray(recipe.needed(Until::Ended));
+  task.afterReadyJson = jsonArray(recipe.needed(Until::Ready));
   if (recipe.restart != Restart::Never) {
     task.restart = recipe.restart == Restart::Always ? "always" : "on-failure";
   }
@@ -100,6 +77,14 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.notBefore = recipe.at;
   if (recipe.delay > 0ms) task.notBefore = task.createTime + recipe.delay.count();
   return task;
+}
+
+QueueChange takeQueueChange(Recipe& recipe) {
+  if (recipe.batch) return {};
+  QueueChange change{.jobs = std::exchange(recipe.jobs, std::nullopt),
+                     .slotVariable = std::exchange(recipe.slotVariable, std::nullopt)};
+  if (!recipe.slots.empty()) change.slots = std::exchange(recipe.slots, {});
+  return change;
 }
 
 std::string defaultName(std::string_view command) {

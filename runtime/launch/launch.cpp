@@ -8,6 +8,7 @@
 #include "runtime/ipc/spawn_supervisor.hpp"
 #include "runtime/launch/describe_task.hpp"
 #include "runtime/launch/sandbox.hpp"
+#include "runtime/launch/validate.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
@@ -32,8 +33,8 @@ bool mayHaveFreedKey(Database& database, const Task& holder) {
 }
 
 /// One try, under the id that `task` has. False if it should be repeated with another.
-bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string& hook, Task& task,
-               Launch& launch) {
+bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange& change,
+               const std::string& hook, Task& task, Launch& launch) {
   const Recipe& recipe = request.recipe;
   Surroundings surroundings{.umask = usePrivateUmask(), .hook = hook};
   if (task.durable) surroundings.environment = supervisorEnvironment(recipe).entries();
@@ -86,8 +87,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
     if (request.onlyAsFirstRerun) successor = successorOf(database, task.rerunOf.value_or(""));
     keyHolder = task.key && !successor ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
     if (!keyHolder && !successor) {
-      const Admission admission =
-          admitTask(transaction, task, recipe, request.queueChange(), prepare);
+      const Admission admission = admitTask(transaction, task, recipe, change, prepare);
       commitAndWake(transaction, admission.wake);
       launch.supervisor = supervisor.handOver(admission);
     }
@@ -108,7 +108,9 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const std::string
 
 }  // namespace
 
-Launch launchTask(const Home& home, const LaunchRequest& request) {
+Launch launchTask(const Home& home, LaunchRequest request) {
+  validate(request.recipe);
+  const QueueChange change = takeQueueChange(request.recipe);
   Task task = describeTask(request.recipe, request.owner);
   const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));
   task.hasHook = !hook.empty();
@@ -122,7 +124,7 @@ Launch launchTask(const Home& home, const LaunchRequest& request) {
   Launch launch{Claims(home)};
   do {
     task.id = randomTaskId();
-  } while (!tryLaunch(home, request, hook, task, launch));
+  } while (!tryLaunch(home, request, change, hook, task, launch));
   return launch;
 }
 

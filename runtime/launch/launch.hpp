@@ -17,10 +17,7 @@ namespace bg {
 struct LaunchRequest {
   Recipe recipe;
   std::string owner;
-  std::optional<Origin> origin;                   ///< By default, this process's.
-  std::optional<int64_t> jobs;                    ///< A new limit for the recipe's queue.
-  std::optional<std::vector<std::string>> slots;  ///< New slots for it.
-  std::optional<std::string> slotVariable;
+  std::optional<Origin> origin;  ///< By default, this process's.
   bool held = false;
   std::optional<std::string> rerunOf;  ///< The task that it succeeds.
   bool onlyAsFirstRerun = false;       ///< Nothing starts if that one has a successor already.
@@ -31,14 +28,9 @@ struct LaunchRequest {
   std::string storedInput;   ///< For the input "-": the file in the store that holds it.
   ItemSource items;          ///< For a batch. It is read once.
 
-  [[nodiscard]] QueueChange queueChange() const {
-    return {.jobs = jobs, .slots = slots, .slotVariable = slotVariable};
-  }
-
   /// Whether anything could keep the task from starting at once.
   [[nodiscard]] bool mayWait() const {
-    return held || recipe.queue || !recipe.after.empty() || !recipe.afterEnd.empty() ||
-           !recipe.afterReady.empty() || recipe.delay > 0ms || recipe.at;
+    return held || recipe.queue || !recipe.needs.empty() || recipe.delay > 0ms || recipe.at;
   }
 };
 
@@ -57,6 +49,6 @@ struct Launch {
 /// Records and starts a task. On return its row is on disk, and its command has started, has failed
 /// to, or is waiting its turn. If this throws, the command has not run and never will.
 /// The supervisor is a child of this process, which must be ignoring SIGPIPE.
-Launch launchTask(const Home& home, const LaunchRequest& request);
+Launch launchTask(const Home& home, LaunchRequest request);
 
 }  // namespace bg

@@ -3,27 +3,40 @@
 #include <csignal>
 
 #include "runtime/pattern/line_matcher.hpp"
+#include "runtime/slurm/arguments.hpp"
 #include "store/base/error.hpp"
+#include "store/model/task_options.hpp"
 
 namespace bg {
+namespace {
 
-void checkService(const Recipe& recipe) {
-  const auto refuse = [&](bool given, std::string_view option, bool worksOnSlurm) {
-    if (given && (recipe.batch || (recipe.slurm && !worksOnSlurm))) {
-      throw UsageError(
-          formatted("{} does not work with {}", option, recipe.batch ? "--each" : "--slurm"));
-    }
-  };
-  refuse(recipe.restart != Restart::Never, "--restart", true);
-  refuse(recipe.readyLine.has_value(), "--ready", true);
-  refuse(recipe.readyScript.has_value(), "--ready-cmd", false);
-  refuse(recipe.stopSignal.has_value(), "--stop-signal", false);
-  refuse(recipe.stopScript.has_value(), "--stop-cmd", false);
-  if (recipe.restart != Restart::Never && recipe.retries > 0) {
-    throw UsageError("Give --restart or --retries, not both");
+void checkText(const TaskOption& option, const std::string& text) {
+  const std::string_view what = option.name().empty() ? "command" : option.name();
+  // It would also end the field in the stored recipe, and begin another.
+  if (text.find('\0') != std::string::npos) {
+    throw UsageError(formatted("The {} holds a NUL byte, which no process can be given", what));
   }
-  if (recipe.readyTimeout && !recipe.tellsReadiness()) {
-    throw UsageError("--ready-timeout needs --ready or --ready-cmd");
+  if (std::ssize(text) > option.most) {
+    throw UsageError(formatted("The {} has {} bytes, and the limit is {} KiB", what, text.size(),
+                               option.most / 1024));
+  }
+}
+
+void checkText(const TaskOption& option, const std::optional<std::string>& text) {
+  if (text) checkText(option, *text);
+}
+
+void checkText(const TaskOption& option, const std::vector<std::string>& texts) {
+  for (const std::string& text : texts) checkText(option, text);
+}
+
+void checkText(const TaskOption&, const auto&) {}
+
+/// What no row can say, since it depends on a value or on three options.
+void checkValues(const Recipe& recipe) {
+  if (recipe.interactive && recipe.pty && recipe.split) {
+    throw UsageError(
+        "--interactive cannot go with both --pty and --split: a screen shows both streams");
   }
   if (const int number = recipe.stopSignal.value_or(SIGTERM);
       number == SIGSTOP || number == SIGCONT) {
@@ -34,6 +47,42 @@ void checkService(const Recipe& recipe) {
         "--ready: that expression could hold up the task's output, as one with a back-reference "
         "can. Simplify it, or use --ready-cmd");
   }
+  if (const int64_t needed = recipe.jobs.value_or(1) * recipe.weight;
+      recipe.batch && !recipe.slots.empty() && needed > std::ssize(recipe.slots)) {
+    throw UsageError(formatted("--jobs and --weight need {} slots at a time, and --slots names {}",
+                               needed, recipe.slots.size()));
+  }
+  if (recipe.slurm) checkSlurmRecipe(recipe);
+}
+
+}  // namespace
+
+void checkCompany(const TaskOption& option, const std::function<bool(const TaskOption&)>& isSet) {
+  for (const std::string_view name : split(option.excludes, ' ')) {
+    if (!isSet(*findTaskOption(name))) continue;
+    throw UsageError(formatted("--{} cannot go with --{}{}{}", option.name(), name,
+                               option.because.empty() ? "" : ": ", option.because));
+  }
+  std::vector<std::string> missing;
+  for (const std::string_view name : split(option.needs, ' ')) {
+    if (isSet(*findTaskOption(name))) return;
+    missing.push_back(formatted("--{}", name));
+  }
+  if (missing.empty()) return;
+  throw UsageError(formatted("--{} needs {}", option.name(), joined(missing, " or ")));
+}
+
+void validate(const Recipe& recipe) {
+  if (recipe.argv.empty() || trimmed(recipe.argv.front()).empty()) {
+    throw UsageError("Background command is empty");
+  }
+  const auto isSet = [&](const TaskOption& option) { return option.isSetIn(recipe); };
+  for (const TaskOption& option : taskOptions()) {
+    if (!isSet(option)) continue;
+    option.visit([&](auto member) { checkText(option, recipe.*member); }, [](Until) {});
+    checkCompany(option, isSet);
+  }
+  checkValues(recipe);
 }
 
 }  // namespace bg

@@ -161,10 +161,6 @@ void addSlurmArgument(std::vector<std::string>& options, const std::string& word
 }
 
 void checkSlurmRecipe(const Recipe& recipe) {
-  if (!recipe.slurm) {
-    if (!recipe.slurmArguments.empty()) throw UsageError("--slurm-arg needs a job. Add --slurm");
-    return;
-  }
   if (recipe.batch) std::ranges::for_each(recipe.slurmArguments, refuseReservedInBatch);
   for (const std::string& entry : recipe.env) {
     if (entry.starts_with("SLURM_CONF=")) {

@@ -4,12 +4,21 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "store/base/clock.hpp"
+#include "store/base/fields.hpp"
 
 namespace bg {
 
 enum class Restart { Never, OnFailure, Always };
+
+/// How far a task must have come for another to start. The strictest is first.
+enum class Until { Completed, Ready, Ended };
+
+struct Need {
+  std::string task;
+  Until until = Until::Completed;
+
+  bool operator==(const Need&) const = default;
+};
 
 /// What a launch asked for, byte for byte: all that a supervisor or a rerun needs. It is stored, so
 /// it holds nothing that came from the environment, and its keys never change.
@@ -41,9 +50,7 @@ struct Recipe {
   std::optional<std::string> onFailure;  ///< In place of that, for a task that has failed.
   std::optional<std::string> queue;
   int64_t priority = 0;
-  std::vector<std::string> after;
-  std::vector<std::string> afterEnd;    ///< These need only end, however.
-  std::vector<std::string> afterReady;  ///< These need only be ready.
+  std::vector<Need> needs;
   Millis delay = 0ms;
   std::optional<int64_t> at;  ///< By the wall clock, in place of a delay.
   int retries = 0;
@@ -68,7 +75,7 @@ struct Recipe {
   bool itemIsParameter = false;  ///< `argv` is a shell and its script, whose $1 is the item.
   std::optional<std::string> placeholder;  ///< If set, nothing else in `argv` stands for the item.
   bool failFast = false;
-  std::optional<int64_t> jobs;     ///< Of a batch, if it was given.
+  std::optional<int64_t> jobs;     ///< Of a batch's items, if it was given.
   std::vector<std::string> slots;  ///< Of a batch's items; numbers if there are none.
   std::optional<std::string> slotVariable;
   int64_t weight = 1;  ///< How many slots the task takes, or each item of a batch.
@@ -93,58 +100,12 @@ struct Recipe {
 
   [[nodiscard]] bool tellsReadiness() const { return readyLine || readyScript; }
 
-  static void fields(auto& self, auto& field) {
-    field("arg", self.argv);
-    field("cwd", self.cwd);
-    field("env", self.env);
-    field("name", self.name);
-    field("description", self.description);
-    field("owner", self.owner);
-    field("agent", self.agent);
-    field("timeout", self.timeout);
-    field("grace", self.grace);
-    field("limit", self.limitOutput);
-    field("max", self.maxOutput);
-    field("rotate", self.rotate);
-    field("rotate-asked", self.rotateAsked);
-    field("persist", self.persist);
-    field("durable", self.durable);
-    field("notify", self.notify);
-    field("trigger", self.trigger);
-    field("hook", self.onComplete);
-    field("queue", self.queue);
-    field("priority", self.priority);
-    field("after", self.after);
-    field("after-end", self.afterEnd);
-    field("delay", self.delay);
-    field("retries", self.retries);
-    field("pause", self.retryDelay);
-    field("key", self.key);
-    field("stdin", self.input);
-    field("pty", self.pty);
-    field("slurm", self.slurm);
-    field("slurm-arg", self.slurmArguments);
-    field("split", self.split);
-    field("timestamps", self.timestamps);
-    field("interactive", self.interactive);
-    field("on-failure", self.onFailure);
-    field("at", self.at);
-    field("after-ready", self.afterReady);
-    field("restart", self.restart);
-    field("ready", self.readyLine);
-    field("ready-cmd", self.readyScript);
-    field("ready-timeout", self.readyTimeout);
-    field("stop-signal", self.stopSignal);
-    field("stop-cmd", self.stopScript);
-    field("batch", self.batch);
-    field("parameter", self.itemIsParameter);
-    field("placeholder", self.placeholder);
-    field("fail-fast", self.failFast);
-    field("jobs", self.jobs);
-    field("slot", self.slots);
-    field("slot-env", self.slotVariable);
-    field("weight", self.weight);
-  }
+  /// The tasks that it needs in one way.
+  [[nodiscard]] std::vector<std::string> needed(Until until) const;
+
+  // By the keys of task_options.cpp.
+  static void fields(const Recipe& self, FieldWriter& field);
+  static void fields(Recipe& self, const FieldReader& field);
 };
 
 }  // namespace bg

@@ -10,6 +10,8 @@
 
 namespace bg {
 
+inline constexpr int kMaxRunningTasks = 10'000;
+
 enum class Status { Running, Completed, Failed, Killed };
 enum class Phase { Waiting, Active, Draining, Stopping };
 enum class Reason {

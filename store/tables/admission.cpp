@@ -46,8 +46,6 @@ void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& r
   if (recipe.batch) refuseInOldQueue(database, "--each", *task.queue);
   if (task.durable || recipe.durable) refuseInOldQueue(database, "--durable", *task.queue);
   if (task.held) refuseInOldQueue(database, "--hold", *task.queue);
-  if (!recipe.afterEnd.empty()) refuseInOldQueue(database, "--after-end", *task.queue);
-  if (!recipe.afterReady.empty()) refuseInOldQueue(database, "--after-ready", *task.queue);
   if (task.weight > 1) refuseInOldQueue(database, "--weight", *task.queue);
   configureQueue(transaction, *task.queue, change);
   if (task.weight > 1) checkWeight(database, *task.queue, task.weight);

@@ -9,15 +9,15 @@
 namespace bg {
 namespace {
 
-enum class Until { Completed, Ready, Ended };
 using Needs = std::map<std::string, Until>;
 
 Needs needsOf(const Recipe& recipe) {
   Needs needs;
-  // The stricter first, since the first need for a task is the one that is kept.
-  for (const std::string& id : recipe.after) needs.emplace(id, Until::Completed);
-  for (const std::string& id : recipe.afterReady) needs.emplace(id, Until::Ready);
-  for (const std::string& id : recipe.afterEnd) needs.emplace(id, Until::Ended);
+  // Of several needs for one task, the strictest counts.
+  for (const auto& [task, until] : recipe.needs) {
+    Until& kept = needs.try_emplace(task, until).first->second;
+    kept = std::min(kept, until);
+  }
   return needs;
 }
 

@@ -12,8 +12,6 @@
 
 namespace bg {
 
-inline constexpr int kMaxRunningTasks = 10'000;
-
 /// Compiles the statements of a launch, or of an ending, ahead of the transaction.
 void prepareInsert(Database& database);
 void prepareFinish(Database& database);

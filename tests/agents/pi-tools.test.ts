@@ -108,7 +108,6 @@ test("bg_run takes a batch, whose one notification has its failed items", async 
   assert.match(await run({ each: [] }), /each is empty/);
   assert.match(await run({ each: ["a", "b\0c"] }), /Item 2 holds a NUL/);
   assert.match(await run({ each, command: "echo {}" }), /Write "\$1"/);
-  assert.match(await run({ jobs: 2 }), /needs each/);
   assert.equal(sandbox.tasks().length, 2);
 });
 

@@ -90,6 +90,13 @@ TEST_CASE_METHOD(Sandbox, "edit: of an active task only the name and the descrip
   CHECK_THAT(err(2, "bg-edit $a"), contains("Nothing to change"));
 }
 
+TEST_CASE_METHOD(Sandbox, "edit: an option that the task's supervisor is too old for is refused") {
+  start("a", "--hold --each <(echo x) echo");
+  out("sql 'UPDATE tasks SET protocol = 3'");
+  CHECK_THAT(err(1, "bg-edit $a -I @ -- echo @"), contains("would ignore --placeholder"));
+  CHECK(out("bg-edit $a -t 1h --release; bg-wait $a; bg-logs $a") == "x");
+}
+
 TEST_CASE_METHOD(Sandbox, "edit: a running batch takes a new -j") {
   start("a", "--each <(seq 4) -j 1 gate");
   out("running() { [[ $(field $a items.running) == $1 ]]; }; eventually running 1;"

@@ -17,12 +17,25 @@ TEST_CASE_METHOD(Sandbox,
       case $name in bg-run | bg-wait) usage=125 ;; bg-hook) usage=1 ;; *) usage=2 ;; esac
       exits $usage $name --no-such-option 2>refusal </dev/null
       grep -q "^$name: Unknown option.*--help" refusal || echo "$name: no pointer"
+      grep -q "^  $name " <(bg-tools --help) || echo "$name: not in bg-tools --help"
+      [[ $(bg-tools ${name#bg-} --version) == "$name "* ]] || echo "$name: not run by bg-tools"
       grep -q "$name(1)" overview || echo "$name: not in the overview"
       echo $name >>checked
     done; test ! -e $BG_HOME)sh")
             .empty());
   CHECK(out("sort checked") ==
         out("ls $BIN/../share/man/man1 | sed -n 's/^\\(bg-.*\\)\\.1$/\\1/p' | sort"));
+}
+
+TEST_CASE_METHOD(Sandbox, "bg-run -h fits one screen, and bg-run alone shows it") {
+  const std::string brief = out("bg-run -h | tee brief");
+  CHECK_THAT(brief, contains("--timeout") && contains("bg-run --help") && !contains("--slurm"));
+  CHECK(out("wc -l <brief | awk '{ print $1 < 23 }'; wc -L <brief | awk '{ print $1 <= 80 }'") ==
+        "1\n1");
+  CHECK_THAT(err(125, "bg-run"), contains(brief));
+  CHECK_THAT(out("bg-run --help"), contains("\nQueues and batches:\n"));
+  CHECK(out("bg-tools run -w echo a --help") == "a --help");
+  CHECK_THAT(err(2, "bg-tools supervisor"), contains("Unknown command"));
 }
 
 TEST_CASE_METHOD(Sandbox, "shells complete flags, queues and task ids") {
@@ -53,6 +66,8 @@ TEST_CASE_METHOD(Sandbox, "shells complete flags, queues and task ids") {
   completes("bg-run --after b", "after $a");
   completes("bg-logs nig", "bg-logs nightly.?:. build");
   completes("bg-status --status fa", "status failed");
+  completes("bg-run --stop-signal QU", "signal QUIT");
+  completes("bg-run --restart al", "restart always");
   completes("bg-run -n x bg-clea", "x bg-clean");
   if (shell != "bash") completes("bg-wait ", "nightly: build");
 }

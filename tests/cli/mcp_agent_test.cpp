@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Mcp, "mcp runs a batch as one task, and quotes the items that f
   CHECK(out("sql 'SELECT count(*), jobs, notified FROM tasks'") == "1|3|1");
   CHECK(talk(R"(brief bg_logs '{"taskId":"last","item":3}')").starts_with("got 3\n\n[failed"));
   CHECK_THAT(refusal("bg_logs", R"({"taskId":"last","item":5})"), contains("has no item 5"));
-  CHECK_THAT(refusal("bg_logs", R"({"taskId":"last","item":0})"), contains("whole number"));
+  CHECK_THAT(refusal("bg_logs", R"({"taskId":"last","item":-1})"), contains("whole number"));
 }
 
 TEST_CASE_METHOD(Mcp, "mcp refuses a batch that would not do what was meant") {
@@ -105,11 +105,12 @@ TEST_CASE_METHOD(Mcp, "mcp refuses a batch that would not do what was meant") {
     return refusal("bg_run", R"({"command":"echo {}",)" + more + "}");
   };
   CHECK_THAT(why(R"("each":["a"])"), contains("Write \"$1\""));
-  CHECK_THAT(why(R"("each":[])"), contains("each is empty"));
+  CHECK_THAT(refusal("bg_run", R"({"command":"rm -r \"$1\"/x","each":[]})"),
+             contains("each is empty"));
   CHECK_THAT(why(R"("each":"a")"), contains("must be an array"));
   CHECK_THAT(why(R"("each":["a",null])"), contains("Item 2 of each"));
-  CHECK_THAT(why(R"("each":["a"],"jobs":1.5)"), contains("whole number"));
-  CHECK_THAT(why(R"("jobs":2)"), contains("needs each"));
+  CHECK_THAT(refusal("bg_run", R"({"command":"true","each":["a"],"jobs":1.5})"),
+             contains("jobs") && contains("whole number"));
   CHECK(out("bg-status --ids").empty());
 }
 

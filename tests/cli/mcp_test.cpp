@@ -76,7 +76,9 @@ TEST_CASE_METHOD(Mcp, "mcp refuses bad values as tool errors, and starts nothing
   CHECK(refusal("bg_run", R"({"command":"x","persist":1})") ==
         "The argument persist must be a boolean");
   CHECK_THAT(refusal("bg_run", R"({"command":"x","timeout":1})"), contains("Unknown argument"));
-  CHECK_THAT(refusal("bg_run", R"({"command":"x","timeoutSeconds":0})"), contains("above 0"));
+  CHECK_THAT(refusal("bg_run", R"({"command":"x","timeoutSeconds":-1})"),
+             contains("The argument timeoutSeconds"));
+  CHECK_THAT(refusal("bg_run", R"({"command":"x","cwd":"/tmp\u0000arg=y"})"), contains("NUL"));
   CHECK_THAT(refusal("bg_run", R"({"command":"x\u0000"})"), contains("NUL"));
   CHECK(refusal("bg_logs", "[]") == "The arguments must be an object");
   CHECK(out("bg-status --json") == R"({"tasks":[]})");

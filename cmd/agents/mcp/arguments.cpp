@@ -16,6 +16,22 @@ std::string_view typeName(Parameter::Type type) {
   return type == Parameter::Type::Boolean ? "boolean" : "number";
 }
 
+bool isEmpty(const Json& value) {
+  return value.is_null() || value == 0 || value == "" || value == Json::array();
+}
+
+/// Some hosts send every value as a string, and a model may give one text in place of a list.
+Json inOwnType(const Parameter& parameter, const Json& value) {
+  using enum Parameter::Type;
+  if (parameter.type == String) return value.is_number() && value != 0 ? Json(value.dump()) : value;
+  if (!value.is_string()) return value;
+  const std::string text(trimmed(value.get<std::string>()));
+  if (text.empty()) return nullptr;
+  Json parsed = Json::parse(parameter.type == Strings ? text : lowerCase(text), nullptr, false);
+  if (parsed.is_null() || parsed.type_name() == typeName(parameter.type)) return parsed;
+  return parameter.type == Strings && !parameter.mustBeList ? Json::array({value}) : value;
+}
+
 }  // namespace
 
 Json inputSchema(const std::vector<Parameter>& parameters) {
@@ -46,7 +62,12 @@ Arguments::Arguments(const std::vector<Parameter>& parameters, Json values)
                                visible(abbreviated(member.key(), 80)), joined(names, ", ")));
   }
   for (const Parameter& parameter : parameters) {
-    const Json& value = memberOf(values_, parameter.name);
+    Json& value = values_[parameter.name];
+    value = inOwnType(parameter, value);
+    if (isEmpty(value) && !parameter.required && !parameter.emptyCounts) {
+      if (!value.is_null()) emptied_.emplace_back(parameter.name);
+      value = nullptr;
+    }
     if (value.is_null() && parameter.required) {
       throw UsageError(formatted("The argument {} is required", parameter.name));
     }
@@ -68,9 +89,13 @@ bool Arguments::flag(const char* name, bool byDefault) const {
   return value.is_null() ? byDefault : value.get<bool>();
 }
 
-std::optional<std::vector<std::string>> Arguments::texts(const char* name) const {
+std::vector<std::string> Arguments::texts(const char* name) const {
   const Json& values = memberOf(values_, name);
-  if (values.is_null()) return std::nullopt;
+  // Not dump(), which may write an exponent.
+  if (values.is_number())
+    return {formatted("{:.{}f}", values.get<double>(),
+                      values == std::trunc(values.get<double>()) ? 0 : 6)};
+  if (values.is_boolean()) return {values.dump()};
   std::vector<std::string> all;
   for (const Json& value : values) {
     if (!value.is_string() && !value.is_number()) {

@@ -17,11 +17,14 @@ struct Parameter {
   Type type;
   std::string description;
   bool required = false;
+  bool emptyCounts = false;  ///< Zero, or empty text, is a value of its own.
+  bool mustBeList = false;   ///< One text could be meant as several.
 };
 
 Json inputSchema(const std::vector<Parameter>& parameters);
 
-/// The arguments of a call. One that is null counts as left out.
+/// The arguments of a call. Some models fill in every one, so null, zero and empty count as left
+/// out.
 class Arguments {
  public:
   /// Throws UsageError for one that is unknown, missing or of the wrong type.
@@ -30,8 +33,13 @@ class Arguments {
   [[nodiscard]] std::optional<std::string> text(const char* name) const;
   [[nodiscard]] bool flag(const char* name, bool byDefault) const;
 
-  /// A number among them counts as its digits. Throws UsageError for anything else.
-  [[nodiscard]] std::optional<std::vector<std::string>> texts(const char* name) const;
+  /// The members of a list, or any other value alone, as text. Throws UsageError for a member that
+  /// is neither text nor a number.
+  [[nodiscard]] std::vector<std::string> texts(const char* name) const;
+
+  [[nodiscard]] bool wasEmpty(std::string_view name) const {
+    return std::ranges::count(emptied_, name) > 0;
+  }
 
   /// Throws UsageError unless it is a whole number from 1 to `most`.
   [[nodiscard]] std::optional<int64_t> positive(const char* name, int64_t most) const;
@@ -42,13 +50,9 @@ class Arguments {
   /// Throws UsageError unless it is a positive number of seconds.
   [[nodiscard]] std::optional<Millis> duration(const char* name) const;
 
-  /// As duration, but 0 counts as left out.
-  [[nodiscard]] std::optional<Millis> durationUnlessZero(const char* name) const {
-    return memberOf(values_, name) == 0 ? std::nullopt : duration(name);
-  }
-
  private:
   Json values_;
+  std::vector<std::string_view> emptied_;
 };
 
 }  // namespace bg::mcp

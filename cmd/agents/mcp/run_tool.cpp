@@ -6,9 +6,8 @@
 
 #include "cmd/agents/hook/conversation.hpp"
 #include "cmd/run/item_command_check.hpp"
-#include "cmd/run/terminal_options.hpp"
+#include "cmd/run/request_builder.hpp"
 #include "cmd/views/task_text.hpp"
-#include "runtime/control/restart.hpp"
 #include "runtime/launch/describe_task.hpp"
 #include "runtime/launch/item_sources.hpp"
 #include "runtime/launch/launch.hpp"
@@ -16,7 +15,7 @@
 #include "runtime/process/environment.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
-#include "store/tables/task_writes.hpp"
+#include "store/model/task_options.hpp"
 
 namespace bg::mcp {
 namespace {
@@ -68,59 +67,57 @@ std::string_view completionText(const Home& home, const Task& task, const CallCo
   return "Nothing will wake you when it ends. Call bg_wait when you need the outcome; do not poll.";
 }
 
-Recipe recipeOf(const Arguments& arguments) {
-  const std::string command = arguments.text("command").value_or("");
-  if (trimmed(command).empty()) throw UsageError("Background command is empty");
-  Recipe recipe{.argv = shellCommand(command),
-                .name = arguments.text("name"),
-                .description = arguments.text("description"),
-                .agent = arguments.flag("isAgent", false),
-                .timeout = arguments.duration("timeoutSeconds"),
-                .persist = arguments.flag("persist", false),
-                .notify = arguments.flag("notifyOnCompletion", true),
-                .trigger = arguments.flag("triggerOnCompletion", true),
-                .onComplete = ""};  // The user's $BG_ON_COMPLETE would take the notification.
-  // Models fill in optional arguments with empty text.
-  if (const auto line = arguments.text("ready"); line && !line->empty()) recipe.readyLine = line;
-  if (const auto policy = arguments.text("restart"); policy && !policy->empty()) {
-    recipe.restart = parseRestart(*policy);
-  }
-  recipe.interactive = recipe.pty = arguments.flag("interactive", false);
-  if (!recipe.name && recipe.argv.size() > 3) recipe.name = defaultName(command);
-  return recipe;
+Parameter::Type typeOf(const TaskOption& option) {
+  using enum TaskOption::Syntax;
+  if (option.repeats()) return Parameter::Type::Strings;
+  if (option.syntax == Flag) return Parameter::Type::Boolean;
+  const bool isNumber =
+      option.syntax == Integer || option.syntax == Duration || option.syntax == TimeLimit;
+  return isNumber ? Parameter::Type::Number : Parameter::Type::String;
 }
 
-/// Makes the recipe a batch's if there are items, and returns them.
-ItemSource takeItems(const Arguments& arguments, Recipe& recipe) {
-  std::optional<std::vector<std::string>> items = arguments.texts("each");
-  recipe.jobs = arguments.positive("jobs", kMaxRunningTasks);
-  if (!items && recipe.jobs) throw UsageError("The argument jobs needs each");
-  if (!items) return {};
-  // It would complete, and the model would take a command that never ran for one that passed.
-  if (items->empty())
-    throw UsageError("The argument each is empty. Leave it out to run the command once");
-  if (recipe.argv.size() > 3) throw UsageError("With each, the command must be under 128 KiB");
-  checkItemScript(recipe.argv.back());
-  recipe.batch = recipe.itemIsParameter = true;
-  return itemsOfList(std::move(*items));
+LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
+  const Arguments& arguments = call.arguments;
+  const std::string command = arguments.text("command").value_or("");
+  if (trimmed(command).empty()) throw UsageError("Background command is empty");
+  // An empty script, or the user's $BG_ON_COMPLETE would take the notification.
+  LaunchRequest request{
+      .recipe = {.argv = shellCommand(command), .cwd = directoryOf(call, remark), .onComplete = ""},
+      .owner = call.context.owner,
+      .origin = Origin::of(call.context.directory)};
+  const bool isInPieces = request.recipe.argv.size() > 3;
+  if (isInPieces) request.recipe.name = defaultName(command);
+  if (std::vector<std::string> items = arguments.texts("each"); !items.empty()) {
+    if (isInPieces) throw UsageError("With each, the command must be under 128 KiB");
+    checkItemScript(command);
+    request.recipe.batch = request.recipe.itemIsParameter = true;
+    request.items = itemsOfList(std::move(items));
+  } else if (arguments.wasEmpty("each") && command.find("\"$1") != std::string::npos) {
+    throw UsageError("The argument each is empty, so nothing would stand for \"$1\"");
+  }
+
+  GivenOptions given;
+  for (const TaskOption& option : taskOptions()) {
+    // One command is within any number of jobs.
+    if (option.agentName == nullptr || (option.name() == "jobs" && !request.recipe.batch)) continue;
+    for (std::string& text : arguments.texts(option.agentName))
+      given.add(option, std::move(text), formatted("The argument {}", option.agentName));
+  }
+  request = RequestBuilder(given).over(std::move(request), {}, call.context.owner);
+  request.recipe.pty = request.recipe.interactive;
+  return request;
 }
 
 void run(const ToolCall& call) {
   const Home home = Home::locate();
   // A worker is a process of its own, so these reach only this task.
   for (const auto& [name, value] : call.context.environment) setenv(name.c_str(), value.c_str(), 1);
-  const std::optional<Millis> patience = call.arguments.durationUnlessZero("waitSeconds");
+  const std::optional<Millis> patience = call.arguments.duration("waitSeconds");
   std::string remark;
-  Recipe recipe = recipeOf(call.arguments);
-  recipe.cwd = directoryOf(call, remark);
-  const ItemSource items = takeItems(call.arguments, recipe);
-  checkTerminalOptions(recipe, false);
-
-  Launch launch = launchTask(home, {.recipe = recipe,
-                                    .owner = call.context.owner,
-                                    .origin = Origin::of(call.context.directory),
-                                    .awaited = patience.has_value(),
-                                    .items = items});
+  LaunchRequest request = requestOf(call, remark);
+  request.awaited = patience.has_value();
+  const Recipe& recipe = request.recipe;
+  Launch launch = launchTask(home, request);
   launch.supervisor.close();
   Database& database = *launch.database;
   if (launch.endedAtOnce) throw Error(statusLine(database, settleAndLoad(database, launch.id)));
@@ -144,29 +141,22 @@ void run(const ToolCall& call) {
 
 Tool runTool() {
   using enum Parameter::Type;
+  std::vector<Parameter> parameters{
+      {"command", String, formatted("Shell text, run by {} -c.", shellPath()), true},
+      {"cwd", String, "Where to run it. Default: your working directory."},
+      {"waitSeconds", Number,
+       "If it ends within this long, reply with its outcome and the end of its output."},
+      {"each", Strings, "Run the command for each of these, given as \"$1\", as one batch task.",
+       false, false, true}};
+  for (const TaskOption& option : taskOptions()) {
+    if (option.agentName == nullptr) continue;
+    parameters.push_back({option.agentName, typeOf(option), std::string(option.agentHelp)});
+  }
   return {
-      "bg_run",
-      Tool::Effect::Acts,
+      "bg_run", Tool::Effect::Acts,
       "Start a shell command in the background, and return at once. Use it for anything slow. The "
       "receipt says how you will hear of the end. A notification needs no confirming.",
-      {{"command", String, formatted("Shell text, run by {} -c.", shellPath()), true},
-       {"cwd", String, "Where to run it. Default: your working directory."},
-       {"waitSeconds", Number,
-        "If it ends within this long, reply with its outcome and the end of its output."},
-       {"each", Strings, "Run the command for each of these, given as \"$1\", as one batch task."},
-       {"jobs", Number, "With each, how many at a time. Default: the CPUs."},
-       {"ready", String, "A regex. A matching line means it is ready, and ends waitSeconds."},
-       {"restart", String, "on-failure or always: start it again when it ends."},
-       {"interactive", Boolean, "Give it a terminal, for bg_send."},
-       {"name", String, "A short name for lists. Default: the start of the command."},
-       {"description", String, "What the task is for."},
-       {"isAgent", Boolean, "Whether the command is itself an AI agent. Default: false."},
-       {"timeoutSeconds", Number, "Fail the task after this long. Default: never."},
-       {"notifyOnCompletion", Boolean, "Leave a notification at the end. Default: true."},
-       {"triggerOnCompletion", Boolean,
-        "Let the notification wake you, where that is set up. Default: true."},
-       {"persist", Boolean, "Keep running when the conversation ends. Default: false."}},
-      run};
+      std::move(parameters), run};
 }
 
 }  // namespace bg::mcp

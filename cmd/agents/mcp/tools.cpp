@@ -63,14 +63,14 @@ void logs(const ToolCall& call) {
 
 void send(const ToolCall& call) {
   const std::optional<std::string> text = call.arguments.text("text");
-  const auto keys = call.arguments.texts("keys").value_or(std::vector<std::string>());
+  const auto keys = call.arguments.texts("keys");
   const bool endsInput = call.arguments.flag("eof", false);
   if (!text && keys.empty() && !endsInput) throw UsageError("Give text, keys or eof");
   Database database(Home::locate());
   const Task task = call.namedTask(database, Intent::Change);
   Sender sender(database, task.id, kSendPatience);
   sender.checkKeys(keys);
-  if (text && keys.empty()) sender.sendLine(*text);
+  if (text && keys.empty() && !(text->empty() && endsInput)) sender.sendLine(*text);
   if (text && !keys.empty()) sender.send(*text);
   for (const std::string& key : keys) sender.press(key);
   if (endsInput) sender.endInput();
@@ -146,7 +146,8 @@ std::vector<Tool> makeTools() {
            {taskId,
             {"maxBytes", Number, "At most this many bytes, from 1 to 51200."},
             {"tail", Boolean, "Read the end rather than the start. Default: true."},
-            {"offset", Number, "Read from this byte on, such as an earlier read's nextOffset."},
+            {"offset", Number, "Read from this byte on, such as an earlier read's nextOffset.",
+             false, true},
             {"item", Number, "Only this item of a batch, from 1."},
             {"screen", Boolean, "What an interactive task's terminal shows."}},
            logs},
@@ -154,7 +155,7 @@ std::vector<Tool> makeTools() {
            Acts,
            "Type into an interactive task.",
            {taskId,
-            {"text", String, "Enter follows, unless keys do."},
+            {"text", String, "Enter follows, unless keys do.", false, true},
             {"keys", Strings, "Such as C-c, Up, Escape, q."},
             {"eof", Boolean, "Then end its input."}},
            send},

@@ -31,6 +31,7 @@ TEST_CASE("options are read in every released spelling") {
         "name<=> name<> name<--> <-w> <-->");
   CHECK(parsed("PROGRAM", {"-w", "cat", "-w", "--x=", "--", "++"}) ==
         "wait <cat> <-w> <--x=> <--> <++>");
+  CHECK(parsed("PROGRAM", {"--name=", "cat", "--name=", "x"}) == "name<> <cat> <--name=> <x>");
   CHECK(parsed("PROGRAM", {"--", "-w", "--"}) == "<-w> <-->");
   CHECK(parsed("PROGRAM", {"-w", "", "-w"}) == "wait <> <-w>");
 }
@@ -42,15 +43,14 @@ TEST_CASE("a bad option is named") {
   CHECK_THROWS_WITH(parsed(operand, {"-wqn"}), "Unknown option -q. See bg-x --help");
   CHECK_THROWS_WITH(parsed(operand, {"-9", "a"}), "Unknown option -9. See bg-x --help");
   CHECK_THROWS_WITH(parsed(operand, {"---"}), "Unknown option ---. See bg-x --help");
-  CHECK_THROWS_WITH(parsed(operand, {"-wn"}), "--name needs a value (NAME)");
-  CHECK_THROWS_WITH(parsed(operand, {"--wait=true"}), "--wait takes no value");
-  CHECK_THROWS_WITH(parsed(operand, {"--wait="}), "--wait takes no value");
+  CHECK_THROWS_WITH(parsed(operand, {"-wn"}), "-wn needs a value. See bg-x --help");
+  CHECK_THROWS_WITH(parsed(operand, {"--wait=no"}), "--wait takes no value");
 }
 
 TEST_CASE("property: values and operands keep their bytes") {
   std::vector<std::string> texts = awkwardTexts(300);
   texts.insert(texts.end(),
-               {"[a,b]", "[[aa]]", "[]", "{}", "%%", "++", "a,b", "\"a\"", "'a'", "a.b"});
+               {"[a,b]", "[[:digit:]]", "[]", "{}", "%%", "++", "a,b", "\"a\"", "'a'", "a.b"});
   for (const std::string& text : texts) {
     REQUIRE(parsed("PROGRAM", {"-n", text, "--name=" + text, "p", text}) ==
             "name<" + text + "> name<" + text + "> <p> <" + text + '>');

@@ -3,6 +3,15 @@
 #include "tests/unit/store/scratch_store.hpp"
 
 namespace bg::test {
+namespace {
+
+Recipe after(const TaskIds& tasks) {
+  Recipe recipe;
+  for (const std::string& task : tasks) recipe.needs.push_back({task});
+  return recipe;
+}
+
+}  // namespace
 
 TEST_CASE_METHOD(ScratchStore, "a queue's turn goes by priority and then by age") {
   CHECK(admit({.queue = "q"}).starts);
@@ -22,7 +31,7 @@ TEST_CASE_METHOD(ScratchStore, "a queue's turn goes by priority and then by age"
 TEST_CASE_METHOD(ScratchStore, "a dependent watches all that it needs, and is woken by the last") {
   TaskIds needed(40);
   for (std::string& id : needed) id = add();
-  CHECK(admit({.after = needed}).watch == needed);
+  CHECK(admit(after(needed)).watch == needed);
   const std::string last = needed.back();
   needed.pop_back();
   for (const std::string& id : needed) CHECK(end(id).wake.empty());
@@ -34,11 +43,11 @@ TEST_CASE_METHOD(ScratchStore, "a dependent watches all that it needs, and is wo
 TEST_CASE_METHOD(ScratchStore, "one failed dependency decides, before or after the launch") {
   const std::string slow = add();
   const std::string failing = add();
-  const std::string early = add({.after = {slow, failing}});
+  const std::string early = add(after({slow, failing}));
   CHECK(end(failing, 1).wake == TaskIds{early});
   const std::string why = "Never started: its dependency " + failing + " failed";
   CHECK(review(early).dependencyFailure == why);
-  CHECK(admit({.after = {failing}}).dependencyFailure == why);
+  CHECK(admit(after({failing})).dependencyFailure == why);
 }
 
 TEST_CASE_METHOD(ScratchStore, "a terminal status is written once") {

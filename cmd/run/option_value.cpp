@@ -1,0 +1,110 @@
+#include "cmd/run/option_value.hpp"
+
+#include "cmd/cli/values.hpp"
+#include "runtime/slurm/arguments.hpp"
+#include "store/base/error.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+using Syntax = TaskOption::Syntax;
+
+bool meansNoLimit(std::string_view text) {
+  const std::string word = lowerCase(trimmed(text));
+  return word == "none" || word == "unlimited";
+}
+
+Restart parseRestart(std::string_view text) {
+  std::string word = lowerCase(text);
+  std::erase_if(word, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  if (word == "always") return Restart::Always;
+  if (word == "onfailure") return Restart::OnFailure;
+  if (word == "no" || word == "never") return Restart::Never;
+  throw UsageError(
+      formatted("'{}' is no restart policy. Use on-failure, always or no", visible(text)));
+}
+
+void setVariable(std::vector<std::string>& entries, const std::string& entry) {
+  if (entry.find('=') == std::string::npos || entry.starts_with('=')) {
+    throw UsageError(formatted("'{}' is not KEY=VALUE", visible(entry)));
+  }
+  const std::string key = entry.substr(0, entry.find('=') + 1);
+  std::erase_if(entries, [&](const std::string& old) { return old.starts_with(key); });
+  entries.push_back(entry);
+}
+
+void setOutputCap(Recipe& recipe, std::string_view text) {
+  recipe.limitOutput = !meansNoLimit(text);
+  if (!recipe.limitOutput) return;
+  // Rotation is the default only with the default size.
+  recipe.rotate = recipe.rotatesByChoice();
+  recipe.maxOutput = parseSize(text);
+  if (recipe.maxOutput == 0) throw UsageError("0 leaves no room. For no limit, use none");
+}
+
+int64_t numberOf(const TaskOption& option, std::string_view text) {
+  if (option.syntax == Syntax::Signal) return parseSignal(text);
+  if (option.syntax == Syntax::Time) return parseComingTime(text);
+  return parseInteger(text, option.least, option.most);
+}
+
+// One for each type of member.
+
+void read(const TaskOption& option, const std::string& text, bool& value) {
+  value = option.syntax != Syntax::Flag || (text == "true") != option.name().starts_with("no-");
+}
+
+void read(const TaskOption& option, const std::string& text, std::signed_integral auto& value) {
+  value = static_cast<std::remove_reference_t<decltype(value)>>(numberOf(option, text));
+}
+
+void read(const TaskOption&, const std::string& text, Millis& value) {
+  value = parseDuration(text);
+}
+
+void read(const TaskOption&, const std::string& text, Restart& value) {
+  value = parseRestart(text);
+}
+
+void read(const TaskOption& option, const std::string& text, std::string& value) {
+  value = option.syntax == Syntax::Name       ? parseName(text)
+          : option.syntax == Syntax::Variable ? parseVariableName(text)
+          : option.syntax == Syntax::Key      ? std::string(trimmed(text))
+                                              : text;
+}
+
+void read(const TaskOption& option, const std::string& text, std::vector<std::string>& values) {
+  if (option.syntax == Syntax::Assignment) return setVariable(values, text);
+  if (option.syntax == Syntax::SlurmArgument) return addSlurmArgument(values, text);
+  if (option.syntax == Syntax::Slots) {
+    values = parseSlots(text);
+  } else {
+    values.push_back(text);
+  }
+}
+
+template <typename Value>
+void read(const TaskOption& option, const std::string& text, std::optional<Value>& value) {
+  if (option.syntax == Syntax::TimeLimit && (meansNoLimit(text) || parseDuration(text) == 0ms)) {
+    value.reset();
+  } else {
+    read(option, text, value.emplace());
+  }
+}
+
+}  // namespace
+
+void applyOption(const TaskOption& option, const std::string& text, Recipe& recipe) {
+  if ((option.syntax == Syntax::Filled || option.syntax == Syntax::Key) && trimmed(text).empty()) {
+    throw UsageError("it is empty");
+  }
+  if (option.syntax == Syntax::OutputCap) return setOutputCap(recipe, text);
+  option.visit([&](auto member) { read(option, text, recipe.*member); },
+               [&](Until until) {
+                 recipe.needs.push_back({text, until});
+               });
+  recipe.rotate |= recipe.rotateAsked;
+}
+
+}  // namespace bg

@@ -1,0 +1,183 @@
+#include "store/model/task_options.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "store/model/task.hpp"
+
+namespace bg {
+namespace {
+
+using enum TaskOption::Syntax;
+using enum TaskOption::Editable;
+
+constexpr int64_t kKib = 1024;
+
+// One member to a line would make the table three times as long.
+// clang-format off
+constexpr auto kTaskOptions = std::to_array<TaskOption>({
+    // Parts of a recipe that no option is the whole of.
+    {.key = "arg", .member = &Recipe::argv},
+    {.key = "parameter", .member = &Recipe::itemIsParameter},
+    {.key = "limit", .member = &Recipe::limitOutput},
+    {.key = "rotate", .member = &Recipe::rotate},
+
+    {.spelling = "-n, --name NAME", .key = "name", .member = &Recipe::name, .syntax = Text,
+     .help = "Name the task. Default: the start of the command.",
+     .group = "The task", .common = true, .most = kKib, .editable = WhileActive,
+     .agentName = "name", .agentHelp = "A short name for lists. Default: the start of the command."},
+    {.spelling = "-c, --command SCRIPT", .syntax = Text, .help = "Run SCRIPT with /bin/sh -c.",
+     .common = true, .excludes = "rerun", .because = "a rerun has its command"},
+    {.spelling = "--shell PATH", .syntax = Text, .help = "Run the -c script with this shell.",
+     .needs = "command"},
+    {.spelling = "-C, --cwd DIR", .key = "cwd", .member = &Recipe::cwd, .syntax = Filled,
+     .help = "Run in this directory.", .common = true},
+    {.spelling = "-e, --env KEY=VALUE", .key = "env", .member = &Recipe::env, .syntax = Assignment,
+     .help = "Set a variable. Unlike the rest of the environment, it is stored.", .common = true},
+    {.spelling = "--description TEXT", .key = "description", .member = &Recipe::description,
+     .syntax = Text, .help = "Describe the task.", .most = 64 * kKib, .editable = WhileActive,
+     .agentName = "description", .agentHelp = "What the task is for."},
+    {.spelling = "--agent", .key = "agent", .member = &Recipe::agent,
+     .help = "Mark the task as an agent (isAgent).",
+     .agentName = "isAgent", .agentHelp = "Whether the command is itself an AI agent. Default: false."},
+    {.spelling = "--key KEY", .key = "key", .member = &Recipe::key, .syntax = Key,
+     .help = "If a task with this key is running, print its ID and start nothing.", .most = 64 * kKib},
+    {.spelling = "--rerun ID", .syntax = Text,
+     .help = "Run that task's command again, with its directory and options. Options given here "
+             "replace its own.", .editable = Never},
+
+    {.spelling = "--stdin FILE", .key = "stdin", .member = &Recipe::input, .syntax = Filled,
+     .help = "Give each attempt this input. With -, ours is read to its end first, and kept.",
+     .group = "Input and output",
+     .excludes = "interactive", .because = "a task has one input. Use bg-send ID - <FILE"},
+    {.spelling = "-i, --interactive", .key = "interactive", .member = &Recipe::interactive,
+     .help = "Keep its input open, for bg-send. With --pty, give it a whole terminal, for bg-attach.",
+     .excludes = "each slurm", .because = "bg can reach the input of only one command, on this machine",
+     .agentName = "interactive", .agentHelp = "Give it a terminal, for bg_send."},
+    {.spelling = "--pty", .key = "pty", .member = &Recipe::pty,
+     .help = "Give it a terminal for output, so that it does not buffer."},
+    {.spelling = "--split", .key = "split", .member = &Recipe::split,
+     .help = "Keep stdout and stderr apart, for bg-logs --stdout and --stderr."},
+    {.spelling = "--timestamps", .key = "timestamps", .member = &Recipe::timestamps,
+     .help = "Record when each line came, for bg-logs --timestamps and --since."},
+    {.spelling = "--max-output SIZE", .key = "max", .member = &Recipe::maxOutput, .syntax = OutputCap,
+     .help = "Fail the task past this much output. none: no limit. Default: 1 GiB, rotating; for a "
+             "batch, none."},
+    {.spelling = "--rotate", .key = "rotate-asked", .member = &Recipe::rotateAsked,
+     .help = "At the limit, drop the oldest output and go on."},
+
+    {.spelling = "-t, --timeout DUR", .key = "timeout", .member = &Recipe::timeout, .syntax = TimeLimit,
+     .help = "Stop each attempt after this long. 0 or none: never.",
+     .group = "Failing and stopping", .common = true,
+     .agentName = "timeoutSeconds", .agentHelp = "Fail the task after this long. Default: never."},
+    {.spelling = "--retries N", .key = "retries", .member = &Recipe::retries, .syntax = Integer,
+     .help = "Try again up to N times. That is after a failure or a timeout.",
+     .common = true, .most = 1'000'000},
+    {.spelling = "--retry-delay DUR", .key = "pause", .member = &Recipe::retryDelay, .syntax = Duration,
+     .help = "Pause between attempts."},
+    {.spelling = "--grace DUR", .key = "grace", .member = &Recipe::grace, .syntax = Duration,
+     .help = "Time between TERM and KILL. Default: 3s."},
+    {.spelling = "--stop-signal SIGNAL", .key = "stop-signal", .member = &Recipe::stopSignal,
+     .syntax = Signal, .help = "Ask it to end with this signal, and not with TERM.",
+     .excludes = "each slurm"},
+    {.spelling = "--stop-cmd SCRIPT", .key = "stop-cmd", .member = &Recipe::stopScript,
+     .syntax = Filled, .help = "Ask it to end with this script. $BG_PID is its pid.",
+     .excludes = "each slurm"},
+    {.spelling = "--persist", .key = "persist", .member = &Recipe::persist,
+     .help = "Let the task outlive bg-kill --shutdown.",
+     .agentName = "persist", .agentHelp = "Keep running when the conversation ends. Default: false."},
+    {.spelling = "--durable", .key = "durable", .member = &Recipe::durable,
+     .help = "Let it outlive a restart, for bg-resume. Its environment is stored until it ends."},
+
+    {.spelling = "--after ID", .key = "after", .member = Until::Completed, .syntax = Text,
+     .help = "Start when this task has completed.", .group = "When to start", .common = true},
+    {.spelling = "--after-end ID", .key = "after-end", .member = Until::Ended, .syntax = Text,
+     .help = "Start when this task has ended, however."},
+    {.spelling = "--after-ready ID", .key = "after-ready", .member = Until::Ready, .syntax = Text,
+     .help = "Start when this task is ready."},
+    {.spelling = "--no-after", .help = "Drop the dependencies of a task that is rerun or edited."},
+    {.spelling = "--hold", .help = "Wait until bg-edit --release, and hold up nobody."},
+    {.spelling = "--delay DUR", .key = "delay", .member = &Recipe::delay, .syntax = Duration,
+     .help = "Start no sooner than this.", .excludes = "at"},
+    {.spelling = "--at TIME", .key = "at", .member = &Recipe::at, .syntax = Time,
+     .help = "Start no sooner than 23:30, 'tomorrow 9:00' or a date, by the clock."},
+
+    {.spelling = "-q, --queue QUEUE", .key = "queue", .member = &Recipe::queue, .syntax = Name,
+     .help = "Take a turn in this queue.", .group = "Queues and batches", .common = true},
+    {.spelling = "--each FILE", .key = "batch", .member = &Recipe::batch, .syntax = Filled,
+     .help = "Run the command for each line, as one task. - is our input. {} stands for the line, "
+             "and so does $1 with -c.", .common = true, .editable = Never},
+    {.spelling = "-j, --jobs N", .key = "jobs", .member = &Recipe::jobs, .syntax = Integer,
+     .help = "Run N at a time, of the queue or the batch. A new queue runs 1. A batch runs one for "
+             "each of its slots, or else for each CPU.",
+     .common = true, .least = 1, .most = kMaxRunningTasks, .needs = "queue each", .editable = WhileActive,
+     .agentName = "jobs", .agentHelp = "With each, how many at a time. Default: the CPUs."},
+    {.spelling = "--priority N", .key = "priority", .member = &Recipe::priority, .syntax = Integer,
+     .help = "Go before tasks of lower priority in the queue. Default: 0.",
+     .least = INT32_MIN, .needs = "queue"},
+    {.spelling = "--slots LIST", .key = "slot", .member = &Recipe::slots, .syntax = Slots,
+     .help = "Name the queue's slots, or with --each the items', as in 0,1,2,3. What runs has its "
+             "own in $BG_SLOT.", .needs = "queue each"},
+    {.spelling = "--slot-env VAR", .key = "slot-env", .member = &Recipe::slotVariable,
+     .syntax = Variable, .help = "Put the slot in this variable too.", .needs = "queue each"},
+    {.spelling = "--weight N", .key = "weight", .member = &Recipe::weight, .syntax = Integer,
+     .help = "Take N slots at once.", .least = 1, .most = kMaxRunningTasks, .needs = "queue each"},
+    {.spelling = "-0, --null", .help = "With --each, items end in NUL and not in a newline.",
+     .needs = "each", .editable = Never},
+    {.spelling = "-I, --placeholder STRING", .key = "placeholder", .member = &Recipe::placeholder,
+     .syntax = Filled, .help = "With --each, only STRING stands for the item, so braces stay as they are.",
+     .needs = "each", .protocol = 4},
+    {.spelling = "--fail-fast", .key = "fail-fast", .member = &Recipe::failFast,
+     .help = "With --each, start no more items after a failure.", .needs = "each"},
+
+    {.spelling = "--restart POLICY", .key = "restart", .member = &Recipe::restart, .syntax = Policy,
+     .help = "Start it again when it ends: on-failure or always. Five quick failures end it.",
+     .group = "Services", .excludes = "each retries",
+     .agentName = "restart", .agentHelp = "on-failure or always: start it again when it ends."},
+    {.spelling = "--ready REGEX", .key = "ready", .member = &Recipe::readyLine, .syntax = Filled,
+     .help = "It is ready once a line matches, for bg-wait --ready.", .most = 64 * kKib, .excludes = "each",
+     .agentName = "ready", .agentHelp = "A regex. A matching line means it is ready, and ends waitSeconds."},
+    {.spelling = "--ready-cmd SCRIPT", .key = "ready-cmd", .member = &Recipe::readyScript,
+     .syntax = Filled, .help = "It is ready once this script passes.", .excludes = "each slurm"},
+    {.spelling = "--ready-timeout DUR", .key = "ready-timeout", .member = &Recipe::readyTimeout,
+     .syntax = TimeLimit, .help = "Fail an attempt that is not ready by then. 0: never.",
+     .needs = "ready ready-cmd"},
+
+    {.spelling = "--owner OWNER", .key = "owner", .member = &Recipe::owner, .syntax = Name,
+     .help = "Who is notified. Default: $BG_OWNER, the agent's conversation, or 'default'.",
+     .group = "Notification"},
+    {.spelling = "--on-complete SCRIPT", .key = "hook", .member = &Recipe::onComplete, .syntax = Text,
+     .help = "Deliver the notification to SCRIPT, as XML on stdin. Default: $BG_ON_COMPLETE.",
+     .excludes = "no-notify no-trigger", .because = "the script would never run"},
+    {.spelling = "--on-failure SCRIPT", .key = "on-failure", .member = &Recipe::onFailure,
+     .syntax = Text, .help = "The same for a task that has failed, in place of that script.",
+     .excludes = "no-notify no-trigger", .because = "the script would never run"},
+    {.spelling = "--notify", .key = "notify", .member = &Recipe::notify,
+     .help = "Leave a notification at the end (the default).",
+     .agentName = "notifyOnCompletion", .agentHelp = "Leave a notification at the end. Default: true."},
+    {.spelling = "--no-notify", .member = &Recipe::notify, .help = "Leave none."},
+    {.spelling = "--trigger", .key = "trigger", .member = &Recipe::trigger,
+     .help = "Let the notification wake its owner (the default).", .agentName = "triggerOnCompletion",
+     .agentHelp = "Let the notification wake you, where that is set up. Default: true."},
+    {.spelling = "--no-trigger", .member = &Recipe::trigger,
+     .help = "Let it wait for the owner's next look."},
+
+    {.spelling = "--slurm", .key = "slurm", .member = &Recipe::slurm,
+     .help = "Run the command as a Slurm job, through srun.", .group = "Slurm"},
+    {.spelling = "--slurm-arg ARG", .key = "slurm-arg", .member = &Recipe::slurmArguments,
+     .syntax = SlurmArgument, .help = "Give srun this option, such as --partition=gpu.", .needs = "slurm"},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const TaskOption> taskOptions() {
+  return kTaskOptions;
+}
+
+const TaskOption* findTaskOption(std::string_view name) {
+  const auto* found = std::ranges::find(kTaskOptions, name, &TaskOption::name);
+  return name.empty() || found == kTaskOptions.end() ? nullptr : found;
+}
+
+}  // namespace bg
