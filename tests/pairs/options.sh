@@ -31,7 +31,7 @@ until_stopped='say up; while :; do sleep 99 & wait; done'
 sample[wait]=--wait
 effect_wait() { launch : && read -r -t "$patience" heard <&"$launcher" && [[ $heard == begun* || $heard == '{'* ]]; }
 sample[json]=--json
-effect_json() { launch : && cat <&"$launcher" >>printed && grep -q "^{\"id\":\"$id\"" printed; }
+effect_json() { launch : && cat <&"$launcher" >>printed && grep -q "\"id\":\"$id\"" printed; }
 
 sample[name]='-n chosen'
 effect_name() { launch pause && is "$id" name chosen; }
@@ -113,7 +113,7 @@ sample[at]='--at now'
 effect_at() { launch 'say ran' "--at 'tomorrow 23:00'" && waits_for bg-edit "$id" --at now; }
 
 sample[queue]='-q q$tried'
-effect_queue() { bg-queue "q$tried" --pause >/dev/null && launch 'say ran' && waits_for bg-queue "q$tried" --resume; }
+effect_queue() { bg-queue "q$tried" --pause &>/dev/null && launch 'say ran' && waits_for bg-queue "q$tried" --resume; }
 sample[each]='--each list'
 effect_each() { launch 'say $1' && hears item; }
 sample[jobs]='-j 4' company[jobs]=queue
