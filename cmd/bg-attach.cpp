@@ -28,7 +28,7 @@ constexpr Manual kManual{
 
 int attach(CommandLine& line) {
   std::optional<std::string> owner;
-  line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  line.option("--owner OWNER", "Whose task 'last' or a name means.", owner, parseName);
   const std::vector<std::string> texts = line.parse();
   if (texts.size() > 1) throw UsageError("Give one task ID");
 

@@ -4,6 +4,7 @@
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/views/typo_hints.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/listing.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
@@ -81,6 +82,8 @@ class Sweep {
         ++sparedFailures_;
       } else if (task.pending && selection_.all && !selection_.force) {
         ++spared_;
+      } else if (!selection_.force && isNeededToJoin(task)) {
+        ++sparedBatches_;
       } else {
         take(task);
       }
@@ -101,6 +104,12 @@ class Sweep {
           "Spared {} that no wait of the owner has collected. Give their IDs, or add --force.\n",
           counted(sparedFailures_, "failure")));
     }
+    if (sparedBatches_ > 0) {
+      remark(
+          formatted("Spared {} whose items a resumed batch needs for --joined. Give their IDs, or "
+                    "add --force.\n",
+                    counted(sparedBatches_, "task")));
+    }
     if (spared_ > 0) {
       remark(
           formatted("Spared {} with a pending notification. Run bg-inbox first, or add --force.\n",
@@ -109,7 +118,15 @@ class Sweep {
   }
 
  private:
+  /// A successor is newer, so whether it goes is known by now.
+  bool isNeededToJoin(const Task& task) {
+    if (!task.itemsJson || !task.rerunAs || takenBatches_.contains(*task.rerunAs)) return false;
+    const std::optional<Task> next = findTask(cleaner_.database(), *task.rerunAs);
+    return next && next->rerunOf == task.id && hasPartOfList(*next);
+  }
+
   void take(const Task& task) {
+    if (task.lineItems) takenBatches_.insert(task.id);
     ++taken_;
     if (task.pending) ++unread_;
     bytes_ += task.output.written - task.output.rotated();
@@ -126,7 +143,9 @@ class Sweep {
   int64_t unread_ = 0;
   int64_t spared_ = 0;
   int64_t sparedFailures_ = 0;
+  int64_t sparedBatches_ = 0;
   int64_t bytes_ = 0;
+  std::set<std::string> takenBatches_;
 };
 
 int clean(CommandLine& line) {

@@ -114,8 +114,8 @@ class LogPrinter {
                 });
     sink.ended(task.id);
     if (excerpt.cut) {
-      warn(formatted("Truncated: bytes {} to {} of {}. The full output is in {}", excerpt.from,
-                     excerpt.to, output.end(), visible(task.outputPath)));
+      warn(formatted("Truncated: bytes {} to {} of {}. The log is {}", excerpt.from, excerpt.to,
+                     output.end(), visible(task.outputPath)));
     }
     return excerpt;
   }
@@ -123,6 +123,8 @@ class LogPrinter {
   bool wasWhole(const Task& task, const Excerpt& excerpt) {
     bool whole = unsavedIn(excerpt, task) == 0;
     warnOfUnsavedOutput(task);
+    if (!selection_.joined && !selection_.item) warnOfPartialList(task);
+    if (!selection_.attempt) warnOfSeveralAttempts(task);
     for (const std::string& id : selection_.joined ? selection_.joined->ids : TaskIds{}) {
       if (id == task.id) continue;
       const Task earlier = measured(settleAndLoad(database_, id));

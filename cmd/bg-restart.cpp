@@ -3,6 +3,7 @@
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
+#include "cmd/run/launch_report.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
 #include "cmd/views/typo_hints.hpp"
@@ -12,6 +13,7 @@
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
+#include "store/base/quantities.hpp"
 
 namespace bg::restart_command {
 namespace {
@@ -54,7 +56,8 @@ bool launchAll(std::vector<Task> tasks, Reruns& reruns, bool held, bool json) {
       if (!json) printLine(task.id);
       flushOutput();
       if (launch.instead)
-        warn(formatted("{} has the key of {} and is running", task.id, earlierId));
+        warn(formatted("{} has the key of {} and is running{}", task.id, earlierId,
+                       keyHolderText(task, request)));
       if (launch.endedAtOnce && task.status() == Status::Failed) {
         warn(outcomeLine(task));
         succeeded = false;
@@ -91,7 +94,12 @@ int restart(CommandLine& line) {
   line.flag("--json", "Print the new tasks as {\"tasks\": [...]}.", json);
   const std::vector<std::string> texts = line.parse();
   const bool filters = filter.queue || !filter.statuses.empty();
-  if (texts.empty() && !filters) throw UsageError("Give task IDs, --queue or --status");
+  if (texts.empty() && !filters) {
+    throw UsageError(
+        filter.place || filter.since
+            ? "--here and --since only narrow a selection. Add --status failed, or --queue QUEUE"
+            : "Give task IDs, --queue or --status");
+  }
   if (!texts.empty() && (filters || filter.since || filter.place)) {
     throw UsageError("Give task IDs, or --queue, --status, --here and --since, not both");
   }
@@ -116,10 +124,17 @@ int restart(CommandLine& line) {
     warnIfUnknown(database, filter.queue);
     warnIfOwnerUnknown(database, filter.owner);
     if (!filter.queue) filter.owner = currentOwner(filter.owner);
+    const std::optional<std::string> project = Origin::here().project;
+    int64_t elsewhere = 0;
     forEachMatch(database, filter, [&](const Task& task) {
-      if (!task.running() && !task.rerunAs) idsByAge[task.seq] = task.id;
+      if (task.running() || task.rerunAs) return true;
+      idsByAge[task.seq] = task.id;
+      if (project && task.origin.project != project) ++elsewhere;
       return true;
     });
+    if (elsewhere > 0)
+      warn(formatted("This takes {} from outside this project. --here leaves such tasks out",
+                     counted(elsewhere, "task")));
     if (idsByAge.empty())
       warn("No finished task matches that has not been run again, so nothing was started");
   }

@@ -31,7 +31,7 @@ int result(CommandLine& line) {
   line.option("--inline-limit SIZE",
               "With --json, give a larger result as a file: result is null, and path is added.",
               inlineLimit, parseSize);
-  line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  line.option("--owner OWNER", "Whose task 'last' or a name means.", owner, parseName);
   const std::vector<std::string> texts = line.parse();
   if (texts.size() > 1) throw UsageError("Give one task ID");
   if (line.given("inline-limit") && !json) throw UsageError("--inline-limit needs --json");

@@ -42,9 +42,10 @@ bg-resume last
 bg-resume -j 2 -w b1a2)",
     .exitStatus = "0 on success, 1 on failure, 2 for bad usage. With --wait, as bg-wait."};
 
-int reviveAll(Database& database, const std::optional<std::string>& place, bool json) {
+int reviveAll(Database& database, const std::optional<std::string>& owner,
+              const std::optional<std::string>& place, bool json) {
   const Losses losses =
-      settleLosses(database, runningTaskIds(database, {}, {}, place), database.patience());
+      settleLosses(database, runningTaskIds(database, owner, {}, place), database.patience());
   if (losses.unrecorded) throw StoreError(*losses.unrecorded);
   for (const Task& task : losses.tasks) {
     if (!task.running()) warn(outcomeLine(task));
@@ -53,7 +54,7 @@ int reviveAll(Database& database, const std::optional<std::string>& place, bool 
   int code = 0;
   bool any = false;
   TaskListPrinter list;
-  for (const std::string& id : runningTaskIds(database, {}, {}, place)) {
+  for (const std::string& id : runningTaskIds(database, owner, {}, place)) {
     try {
       if (!settleAndLoad(database, id).dormant() || !reviveTask(database, id)) continue;
       any = true;
@@ -102,7 +103,9 @@ int resume(CommandLine& line) {
   std::optional<std::string> owner;
   line.option("-j, --jobs N", "Run N items at a time.", jobs,
               [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
-  line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  line.option("--owner OWNER",
+              "Whose task 'last' or a name means. Without ID, revive only this owner's.", owner,
+              parseName);
   std::optional<std::string> place;
   declareHere(line, place, "Without ID, revive only this project's tasks.");
   LaunchReport report(line);
@@ -112,7 +115,7 @@ int resume(CommandLine& line) {
 
   if (place && !texts.empty()) throw UsageError("Give an ID or --here, not both");
   Database database(Home::locate());
-  if (texts.empty()) return reviveAll(database, place, line.given("json"));
+  if (texts.empty()) return reviveAll(database, owner, place, line.given("json"));
 
   const Task task = newestOfLine(
       database, resolveId(database, texts.front(), currentOwner(owner), Intent::Change));

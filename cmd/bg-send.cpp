@@ -79,7 +79,7 @@ int send(CommandLine& line) {
              const Millis limit = lowerCase(trimmed(text)) == "none" ? 0ms : parseDuration(text);
              patience = limit > 0ms ? std::optional(limit) : std::nullopt;
            });
-  line.option("--owner OWNER", "Whose newest task 'last' is.", owner, parseName);
+  line.option("--owner OWNER", "Whose task 'last' or a name means.", owner, parseName);
   std::vector<std::string> words = line.parse();
   if (words.empty()) throw UsageError("Task ID is required");
   const std::string target = words.front();

@@ -6,6 +6,7 @@
 #include "cmd/cli/values.hpp"
 #include "cmd/views/item_list.hpp"
 #include "cmd/views/json.hpp"
+#include "cmd/views/output_printer.hpp"
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_table.hpp"
 #include "cmd/views/task_text.hpp"
@@ -31,7 +32,8 @@ constexpr Manual kManual{
         "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
         "lists every match, newest first. One ID shows every fact about that task. It never waits, "
         "and never consumes a notification.\n"
-        "A task's name or a prefix of its ID will do for the ID, and 'last' is your newest task.",
+        "A task's name or a prefix of its ID will do for the ID, and 'last' is your newest task in "
+        "this project.",
     .examples = R"(bg-status
 bg-status last
 bg-status --status failed --since yesterday
@@ -153,6 +155,7 @@ void listItems(const std::string& batch, const std::vector<std::string>& statuse
     throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
   printItems(database, selection.joined ? joinedBatches(database, task) : BatchLine::of(task),
              filter, selection.limit.value_or(INT64_MAX), json);
+  if (!selection.joined) warnOfPartialList(task);
 }
 
 int status(CommandLine& line) {

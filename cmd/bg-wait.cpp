@@ -7,6 +7,7 @@
 #include "cmd/views/task_text.hpp"
 #include "cmd/views/typo_hints.hpp"
 #include "cmd/views/wait_report.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
 #include "runtime/wait/follow_output.hpp"
@@ -42,6 +43,7 @@ bg-wait -t 30s --for-output 'listening on' "$server")",
 struct Settings {
   std::string owner;
   Instant deadline = kNever;
+  bool all = false;  ///< The tasks were selected, not named.
   bool any = false;
   bool json = false;
 };
@@ -113,7 +115,11 @@ int waitForEnds(Database& database, TaskIds ids, const Settings& settings) {
     ids = {firstToEnd(wait, ids)};
     if (!settings.json) printLine(ids.front());
   }
-  return reportWait(wait, ids, settings.json);
+  std::set<std::string> mended;
+  for (const std::string& id : ids) {
+    if (settings.all && completedOnRerun(database, wait.task(id))) mended.insert(id);
+  }
+  return reportWait(wait, ids, settings.json, mended);
 }
 
 int waitForOutput(Database& database, const TaskIds& ids, const std::string& expression,
@@ -177,7 +183,7 @@ int waitForReadiness(Database& database, const TaskIds& ids, const Settings& set
 int wait(CommandLine& line) {
   bool readiness = false;
   Settings settings;
-  bool all = false;
+  bool& all = settings.all;
   std::optional<std::string> queue;
   std::optional<std::string> place;
   std::optional<std::string> owner;

@@ -24,11 +24,15 @@
 namespace bg {
 namespace {
 
-void warnIfNothingStarted(const Launch& launch) {
-  if (!launch.instead) return;
-  warn(launch.instead == Launch::Instead::KeyHolder
-           ? "That task has the key and is running. Nothing was started"
-           : "That task is running or has completed. Nothing was started");
+/// A script expects its own task to hold its key, so only a `watched` launch is told of that.
+void warnIfNothingStarted(const Launch& launch, const LaunchRequest& request, bool watched) {
+  if (launch.instead == Launch::Instead::KeyHolder) {
+    const std::string whose = keyHolderText(settleAndLoad(*launch.database, launch.id), request);
+    if (watched || !whose.empty())
+      warn("That task has the key and is running. Nothing was started" + whose);
+  } else if (launch.instead && watched) {
+    warn("That task is running or has completed. Nothing was started");
+  }
 }
 
 std::string completionText(const Task& task) {
@@ -68,7 +72,7 @@ void hintAtRemedy(const Task& task, const LaunchRequest& request) {
   const std::string& program = recipe.argv.front();
   const std::vector<std::string> arguments(recipe.argv.begin() + 1, recipe.argv.end());
   if (!task.outcome) return;
-  if (task.outcome->reason == Reason::Dependency && request.rerunOf) {
+  if (task.outcome->reason == Reason::Dependency && request.rerunOf && !request.onlyAsFirstRerun) {
     warn(
         "A rerun keeps its dependencies. bg-resume also runs those that failed again. Or give it "
         "new ones with --after ID, or use --no-after");
@@ -97,7 +101,7 @@ int announce(Launch& launch, const LaunchRequest& request, bool json) {
     return task->outcome->reason == Reason::Dependency ? 0 : exitCodeFor(*task->outcome);
   }
   if (task) warnIfNoItems(*task);
-  if (onTerminal) warnIfNothingStarted(launch);
+  warnIfNothingStarted(launch, request, onTerminal);
   if (launch.instead == Launch::Instead::Successor) return 0;
   if (onTerminal) warnIfQueueIsNew(*launch.database, *task);
   if (onTerminal) showReceipt(*launch.database, *task);
@@ -106,9 +110,9 @@ int announce(Launch& launch, const LaunchRequest& request, bool json) {
 
 void detachOnInterrupt(const std::string& id) {
   static const std::string message = formatted(
-      "\nbg-run: Detached; {0} keeps running. Follow it with bg-logs -f {0}, or stop it with "
+      "\n{1}: Detached; {0} keeps running. Follow it with bg-logs -f {0}, or stop it with "
       "bg-kill {0}\n",
-      id);
+      id, program_invocation_short_name);
   std::signal(SIGINT, [](int) {
     writeFully(STDERR_FILENO, message);
     _exit(128 + SIGINT);
@@ -137,7 +141,7 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   home.follow();
   detachOnInterrupt(launch.id);
   remark(launch.id + '\n');
-  warnIfNothingStarted(launch);
+  warnIfNothingStarted(launch, request, true);
   Wait wait(*launch.database, {launch.id}, request.owner, std::move(launch.claims));
   if (request.mayWait() || request.recipe.durable || launch.instead) wait.revive();
   wait.watcher().watchReader();
@@ -152,12 +156,21 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
   if (json) printLine(taskJsonText(task));
   warnIfNoItems(task);
   warnOfUnsavedOutput(task);
+  if (!json) warnOfPartialList(task);
+  if (!json) warnOfSeveralAttempts(task);
   const int code = reportWait(wait, {launch.id}, false);
   hintAtRemedy(task, request);
   return whole ? code : kOwnFailure;
 }
 
 }  // namespace
+
+std::string keyHolderText(const Task& holder, const LaunchRequest& request) {
+  const std::optional<std::string>& project = holder.origin.project;
+  const bool near = !project || project == request.origin.value_or(Origin::here()).project;
+  if (near && holder.owner == request.owner) return "";
+  return ". The holder is " + whoseAndWhere(holder, request.owner);
+}
 
 LaunchReport::LaunchReport(CommandLine& line) {
   line.flag("-w, --wait", "Stream the output, and exit with the task's code. Ctrl-C detaches.",

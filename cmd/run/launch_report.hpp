@@ -5,6 +5,9 @@
 
 namespace bg {
 
+/// ". The holder is ...", if the task that holds a key is another owner's or another project's.
+std::string keyHolderText(const Task& holder, const LaunchRequest& request);
+
 /// What a command does once it has launched a task, with the options --wait and --json.
 class LaunchReport {
  public:

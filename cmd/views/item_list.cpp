@@ -2,6 +2,7 @@
 
 #include "cmd/cli/console.hpp"
 #include "cmd/views/json.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "store/base/error.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/text.hpp"
@@ -27,6 +28,7 @@ std::string batchProgressText(const Task& task) {
   const ItemCounts counts = ItemCounts::fromJson(*task.itemsJson);
   const int64_t done = counts.completed + counts.failed;
   std::string text = withCommas(done) + '/' + withCommas(counts.total);
+  if (hasPartOfList(task)) text += " resumed of " + withCommas(*task.lineItems);
   if (counts.failed > 0) text += formatted(", {} failed", withCommas(counts.failed));
   if (task.phase == Phase::Active && done > 0 && done < counts.total) {
     const int64_t left = task.runTime().value_or(0) * (counts.total - done) / done;

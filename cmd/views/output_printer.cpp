@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/console.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "store/base/file.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
@@ -31,12 +32,30 @@ void OutputPrinter::ended(const std::string& /*id*/) {
 void OutputPrinter::skipped(const std::string& id, int64_t count) {
   ended(id);
   gaps_.insert(id);
-  warn(formatted("Gap in the output of {}: rotation dropped {}. The rest is in {}", id,
-                 counted(count, "byte"), visible(home_.output(id))));
+  warn(
+      formatted("Gap in the output of {}: {} dropped, by rotation or because its file was emptied. "
+                "The rest is in {}",
+                id, counted(count, "byte"), visible(home_.output(id))));
 }
 
 void StreamPrinter::writeErrors(const std::string& /*id*/, std::string_view bytes) {
   writeAll(STDERR_FILENO, bytes, "standard error");
+}
+
+void warnOfPartialList(const Task& task) {
+  if (!hasPartOfList(task)) return;
+  warn(
+      formatted("{0} was resumed, and has only some of the list's {1} items. For all, use bg-logs "
+                "--joined {0} or bg-status --items {0} --joined",
+                task.id, *task.lineItems));
+}
+
+void warnOfSeveralAttempts(const Task& task) {
+  if (task.attempt < 2 || task.itemsJson || task.restart) return;
+  warn(
+      formatted("The output of {0} is that of {1} attempts, one after another. For the last alone, "
+                "use bg-logs --attempt {1} {0}",
+                task.id, task.attempt));
 }
 
 void warnOfUnsavedOutput(const Task& task) {

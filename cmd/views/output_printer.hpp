@@ -39,4 +39,10 @@ class StreamPrinter : public OutputPrinter {
 /// Says on standard error how much of a task's output was never saved, if any.
 void warnOfUnsavedOutput(const Task& task);
 
+/// Says there if the task is a batch that has only some items of its list.
+void warnOfPartialList(const Task& task);
+
+/// Says there if the output is that of several attempts, unless it is a service's log.
+void warnOfSeveralAttempts(const Task& task);
+
 }  // namespace bg

@@ -38,13 +38,40 @@ std::string afterText(std::string json) {
   return json;
 }
 
-/// KEY=VALUE, without the value if the key says that it is a secret.
-std::string withoutSecret(const std::string& entry) {
-  const std::string key = entry.substr(0, entry.find('='));
-  const bool secret = std::ranges::any_of(
-      std::array{"token", "key", "secret", "passw"},
-      [&](const char* word) { return lowerCase(key).find(word) != std::string::npos; });
-  return secret ? key + "=***" : entry;
+/// Whether a word of a variable's name, as in DB_PASS, apiKey or SSHPASS2, speaks of a secret.
+bool namesSecret(std::string_view name) {
+  constexpr auto kAnywhere =
+      std::to_array<std::string_view>({"token", "secret", "passw", "passphrase", "credential"});
+  constexpr auto kEndings = std::to_array<std::string_view>({"key", "keys", "pass", "pwd", "auth"});
+  constexpr auto kHarmless = std::to_array<std::string_view>(
+      {"monkey", "donkey", "turkey", "hockey", "hotkey", "bypass", "compass"});
+  std::string words;
+  bool afterSmall = false;
+  for (const unsigned char letter : name) {
+    if (afterSmall && std::isupper(letter) != 0) words += ' ';
+    words += std::isalpha(letter) != 0 ? static_cast<char>(std::tolower(letter)) : ' ';
+    afterSmall = std::islower(letter) != 0;
+  }
+  return std::ranges::any_of(split(words, ' '), [&](std::string_view word) {
+    return std::ranges::any_of(kAnywhere,
+                               [&](auto part) { return word.find(part) != word.npos; }) ||
+           (std::ranges::any_of(kEndings, [&](auto end) { return word.ends_with(end); }) &&
+            std::ranges::count(kHarmless, word) == 0);
+  });
+}
+
+/// KEY=VALUE, without what looks like a secret. That is all from the first such name on, which may
+/// be one inside the value, as in a query or a connection string; and a password in a URL.
+std::string withoutSecret(std::string entry) {
+  for (size_t end = 0; (end = entry.find('=', end + 1)) != std::string::npos;) {
+    const size_t start = entry.find_last_of("=?&;, ", end - 1) + 1;
+    if (namesSecret(entry.substr(start, end - start))) entry.replace(end + 1, entry.size(), "***");
+  }
+  const size_t scheme = entry.find("://");
+  const size_t colon = scheme == std::string::npos ? scheme : entry.find(':', scheme + 1);
+  const size_t host = entry.rfind('@');
+  if (host != std::string::npos && colon < host) entry.replace(colon + 1, host - colon - 1, "***");
+  return entry;
 }
 
 template <typename Number>

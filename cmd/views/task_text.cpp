@@ -79,15 +79,20 @@ std::string readinessText(Database& database, const Task& task) {
 }
 
 std::string detailText(Database& database, const Task& task) {
-  if (task.outcome && !task.outcome->error) return batchProgressText(task);
-  // The successor first, since a narrow list cuts the end.
-  if (task.outcome)
-    return (task.rerunAs ? "rerun as " + *task.rerunAs + "; " : "") + visible(failureOf(task));
+  std::vector<std::string> parts;
+  if (task.outcome) {
+    // The short marks first, since a narrow list cuts the end.
+    const bool failed = task.outcome->error.has_value();
+    parts = {failed && task.rerunAs ? "rerun as " + *task.rerunAs : "", lossOf(task),
+             failed ? visible(failureOf(task)) : batchProgressText(task)};
+    std::erase(parts, "");
+    return joined(parts, "; ");
+  }
   if (task.phase == Phase::Waiting) return waitingFor(database, task);
   if (isPaused(task)) return "paused; bg-kill -s CONT resumes it";
   std::string detail = task.itemsJson ? batchProgressText(task) : progressText(task);
   if (detail.empty() && task.phase == Phase::Draining) return "a child holds its output";
-  std::vector<std::string> parts;
+  if (task.output.unsaved > 0) parts.push_back(lossOf(task));
   if (std::string state = readinessText(database, task); !state.empty()) parts.push_back(state);
   if (task.restart && task.attempt > 1) parts.push_back(counted(task.attempt - 1, "restart"));
   if (!task.restart && task.attempt > 1 && detail.empty())

@@ -34,7 +34,7 @@ void warnIfUnknown(Database& database, const std::optional<std::string>& queue) 
 }
 
 void warnIfOwnerUnknown(Database& database, const std::optional<std::string>& owner) {
-  if (!owner || newestTaskId(database, *owner, "")) return;
+  if (!owner || countUpToTwo(database, {.owner = owner}) > 0) return;
   std::vector<std::string> owners;
   for (Task& task : currentTasks(database)) owners.push_back(std::move(task.owner));
   warn("No task has the owner " + visible(*owner) + didYouMean(*owner, owners));

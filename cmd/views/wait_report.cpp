@@ -9,15 +9,15 @@
 
 namespace bg {
 
-int reportWait(Wait& wait, const TaskIds& ids, bool json) {
+int reportWait(Wait& wait, const TaskIds& ids, bool json, const std::set<std::string>& mended) {
   int code = 0;
   std::string failures;
   TaskListPrinter list;
   for (const std::string& id : ids) {
     const Task task = wait.task(id);
     if (json) list.add(task);
-    if (task.status() == Status::Completed) continue;
-    if (code == 0) code = exitCodeFor(task.outcome.value());
+    if (task.status() == Status::Completed && task.output.unsaved == 0) continue;
+    if (code == 0 && !mended.contains(id)) code = exitCodeFor(task.outcome.value());
     failures += outcomeLine(task) + '\n';
   }
   if (json) list.finish();

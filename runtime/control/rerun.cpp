@@ -7,6 +7,7 @@
 #include <set>
 
 #include "runtime/launch/item_sources.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
@@ -43,7 +44,11 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
   if (recipe.input == Recipe::kPipedInput && !needsItsPipe(database.home(), id, recipe))
     recipe.input.reset();
   if (earlier.itemsJson) {
-    request.items = itemsOfBatch(id);
+    // Looked for only when it is read, since a resumption or a new list does without it.
+    request.items = [id, list = ItemSource()](Database& store) mutable {
+      if (!list) list = itemsOfBatch(batchWithWholeList(store, id));
+      return list(store);
+    };
     request.lineItems = earlier.lineItems.value_or(ItemCounts::fromJson(*earlier.itemsJson).total);
   }
   followDependencies(database, earlier, recipe);

@@ -1,6 +1,7 @@
 #include "runtime/delivery/message.hpp"
 
 #include "runtime/delivery/telemetry.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
@@ -17,6 +18,10 @@ std::string failureOf(const Task& task) {
   return formatted("{}; last report: {}", error, abbreviated(message, kMostQuoted));
 }
 
+std::string lossOf(const Task& task) {
+  return task.output.unsaved > 0 ? sizeText(task.output.unsaved) + " of output not saved" : "";
+}
+
 std::string summaryOf(const Task& task) {
   const Outcome& outcome = task.outcome.value();
   std::string summary = formatted("\"{}\" ", task.name);
@@ -29,6 +34,8 @@ std::string summaryOf(const Task& task) {
     summary += formatted(" ({})", counted(ItemCounts::fromJson(*task.itemsJson).total, "item"));
   }
   if (outcome.error) summary += formatted(" ({})", failureOf(task));
+  if (hasPartOfList(task)) summary += formatted("; resumed from a list of {}", *task.lineItems);
+  if (task.output.unsaved > 0) summary += "; " + lossOf(task);
   return summary;
 }
 

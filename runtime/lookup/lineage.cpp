@@ -25,6 +25,31 @@ Task newestOfLine(Database& database, const std::string& id) {
   return newest == id ? settleAndLoad(database, id) : successorNamed(database, newest, id);
 }
 
+bool hasPartOfList(const Task& task) {
+  return task.itemsJson && ItemCounts::fromJson(*task.itemsJson).total < task.lineItems;
+}
+
+std::string batchWithWholeList(Database& database, const std::string& id) {
+  Task batch = settleAndLoad(database, id);
+  while (hasPartOfList(batch)) {
+    const std::string earlier = batch.rerunOf.value_or("");
+    if (!taskExists(database, earlier)) {
+      throw Error(
+          formatted("Cannot rerun {0}: the rest of its list was in {1}, which has been cleaned "
+                    "away. Give the list again, with bg-run --rerun {0} --each FILE",
+                    id, earlier));
+    }
+    batch = settleAndLoad(database, earlier);
+  }
+  return batch.id;
+}
+
+bool completedOnRerun(Database& database, const Task& task) {
+  if (!task.rerunAs) return false;
+  const std::optional<Task> newest = findTask(database, lineFrom(database, task.id).back());
+  return newest && newest->status() == Status::Completed;
+}
+
 BatchLine joinedBatches(Database& database, const Task& batch) {
   Task newest = batch;
   while (newest.rerunAs) {
@@ -40,8 +65,7 @@ BatchLine joinedBatches(Database& database, const Task& batch) {
     oldest = std::move(*earlier);
     line.ids.push_back(oldest.id);
   }
-  const int64_t kept = ItemCounts::fromJson(oldest.itemsJson.value_or("")).total;
-  if (kept < oldest.lineItems) {
+  if (hasPartOfList(oldest)) {
     throw Error(formatted(
         "Cannot join the items of {}: its line ran some of them in {}, which has been cleaned away",
         batch.id, oldest.rerunOf.value_or("")));

@@ -16,14 +16,14 @@ namespace {
 
 constexpr int kMostIdsListed = 20;
 
-std::string lastOf(Database& database, const std::string& owner) {
-  if (auto id = newestTaskId(database, owner, enclosingTaskId())) return *id;
+NamedTasks lastOf(Database& database, const NameQuery& query) {
+  if (auto last = nearestLastTask(database, query, enclosingTaskId())) return *last;
   const std::string unknown = unknownIdText("last");
   const TaskIds some = idsWithPrefix(database, "b", 2);
   if (std::ranges::count(some, enclosingTaskId()) == std::ssize(some)) throw Error(unknown);
   throw Error(formatted(
       "{}. The owner '{}' has no task, and the others' are reached by ID or name. See bg-status",
-      unknown, visible(owner)));
+      unknown, visible(query.owner)));
 }
 
 std::optional<NamedTasks> tasksNamed(Database& database, const NameQuery& query) {
@@ -33,17 +33,13 @@ std::optional<NamedTasks> tasksNamed(Database& database, const NameQuery& query)
   return nearestTasksNamed(database, query);
 }
 
-std::string whoseAndWhere(const Task& task) {
-  return formatted("{}, of the owner '{}', in {}", task.id, visible(task.owner),
-                   visible(task.origin.project.value_or(task.cwd)));
-}
-
 /// `prefixed` are the IDs that start with the name.
-MeantTask chooseNamed(Database& database, std::string_view name, NamedTasks named, TaskIds prefixed,
-                      Intent intent) {
+MeantTask chooseNamed(Database& database, const NameQuery& query, NamedTasks named,
+                      TaskIds prefixed, Intent intent) {
+  const std::string_view name = trimmed(query.name);
   MeantTask meant{named.ids.front()};
   if (named.ring >= Ring::Others) {
-    const std::string whose = whoseAndWhere(settleAndLoad(database, meant.id));
+    const std::string whose = whoseAndWhere(settleAndLoad(database, meant.id), query.owner);
     std::erase(prefixed, meant.id);
     if (!prefixed.empty()) {
       throw Error(
@@ -51,9 +47,9 @@ MeantTask chooseNamed(Database& database, std::string_view name, NamedTasks name
                     visible(name), prefixed.front(), whose));
     }
     if (intent == Intent::Change || (intent == Intent::Wait && named.ring == Ring::Elsewhere)) {
-      throw Error(formatted(
-          "You have no task named {} here. There is {}. If you mean that one, give its ID",
-          visible(name), whose));
+      throw Error(
+          formatted("You have no task {}here. There is {}. If you mean that one, give its ID",
+                    lowerCase(name) == "last" ? "" : formatted("named {} ", visible(name)), whose));
     }
     meant.remark = formatted("{} is {}", visible(name), whose);
   }
@@ -67,25 +63,31 @@ MeantTask chooseNamed(Database& database, std::string_view name, NamedTasks name
 
 }  // namespace
 
+std::string whoseAndWhere(const Task& task, const std::string& owner) {
+  const std::string place = visible(task.origin.project.value_or(task.cwd));
+  if (task.owner == owner) return formatted("{}, in another project, {}", task.id, place);
+  return formatted("{}, of the owner '{}', in {}", task.id, visible(task.owner), place);
+}
+
 MeantTask findMeantTask(Database& database, std::string_view text, const Requester& requester,
                         Intent intent) {
   const std::string_view given = trimmed(text);
   const std::string prefix = lowerCase(given);
   if (prefix.empty()) throw UsageError("Task ID is required");
-  if (prefix == "last") return {lastOf(database, requester.owner)};
   const TaskIds ids = idsWithPrefix(database, prefix, kMostIdsListed);
   if (isTaskId(prefix) && !ids.empty()) return {prefix};
 
   NameQuery query{.name = std::string(text),
                   .owner = requester.owner,
                   .project = Origin::of(requester.directory).project};
+  if (prefix == "last") return chooseNamed(database, query, lastOf(database, query), {}, intent);
   std::optional<NamedTasks> named = tasksNamed(database, query);
   if (!named) {
     query.name = given;
     query.letterCase = LetterCase::Any;
     named = tasksNamed(database, query);
   }
-  if (named) return chooseNamed(database, given, std::move(*named), ids, intent);
+  if (named) return chooseNamed(database, query, std::move(*named), ids, intent);
 
   if (ids.size() == 1) return {ids.front()};
   if (!ids.empty())

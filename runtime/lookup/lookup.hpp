@@ -28,8 +28,12 @@ struct MeantTask {
       remark;  ///< Whose it is and where, if the name has led away from the requester's own.
 };
 
-/// The task that a user's text stands for: "last", the requester's newest; an ID; a name; or the
-/// start of an ID. Throws Error rather than guess, or reach further than `intent` allows.
+/// The task's ID and place, and its owner unless that is `owner`.
+std::string whoseAndWhere(const Task& task, const std::string& owner);
+
+/// The task that a user's text stands for: "last", the requester's newest in the nearest ring; an
+/// ID; a name; or the start of an ID. Throws Error rather than guess, or reach further than
+/// `intent` allows.
 MeantTask findMeantTask(Database& database, std::string_view text, const Requester& requester,
                         Intent intent);
 

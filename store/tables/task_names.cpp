@@ -5,13 +5,18 @@
 
 namespace bg {
 
+namespace {
+
+// ?3 is the owner and ?4 the project.
+constexpr auto kRings = std::to_array<std::pair<Ring, std::string_view>>(
+    {{Ring::Mine, "?4 NOTNULL AND owner = ?3 AND project = ?4"},
+     {Ring::MineAnywhere, "owner = ?3 AND (project ISNULL OR ?4 ISNULL)"},
+     {Ring::Others, "owner <> ?3 AND (project ISNULL OR project = ?4)"},
+     {Ring::Elsewhere, "project IS NOT ?4"}});
+
+}  // namespace
+
 std::optional<NamedTasks> nearestTasksNamed(Database& database, const NameQuery& query) {
-  // ?3 is the owner and ?4 the project.
-  constexpr auto kRings = std::to_array<std::pair<Ring, std::string_view>>(
-      {{Ring::Mine, "?4 NOTNULL AND owner = ?3 AND project = ?4"},
-       {Ring::MineAnywhere, "owner = ?3 AND (project ISNULL OR ?4 ISNULL)"},
-       {Ring::Others, "owner <> ?3 AND (project ISNULL OR project = ?4)"},
-       {Ring::Elsewhere, "project IS NOT ?4"}});
   // The running first: a task that ends in between is then found among the finished.
   constexpr auto kStates = std::to_array<std::pair<std::string_view, int>>(
       {{"running WHERE status = 'running'", -1}, {"finished_by_name WHERE end_order NOTNULL", 1}});
@@ -25,6 +30,20 @@ std::optional<NamedTasks> nearestTasksNamed(Database& database, const NameQuery&
           query.name, query.letterCase == LetterCase::Any, query.owner, query.project);
       if (!ids.empty()) return NamedTasks{ring, std::move(ids)};
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<NamedTasks> nearestLastTask(Database& database, const NameQuery& query,
+                                          std::string_view runningExcept) {
+  for (const auto& [ring, inRing] : kRings) {
+    if (ring == Ring::Others) continue;
+    TaskIds ids =
+        database.column(formatted("SELECT id FROM tasks INDEXED BY by_owner WHERE owner = ?3 AND {}"
+                                  " AND NOT (id = ?1 AND status = ?2) ORDER BY seq DESC LIMIT 1",
+                                  inRing),
+                        runningExcept, nameOf(Status::Running), query.owner, query.project);
+    if (!ids.empty()) return NamedTasks{ring, std::move(ids)};
   }
   return std::nullopt;
 }

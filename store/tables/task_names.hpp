@@ -37,6 +37,11 @@ struct NamedTasks {
 /// The tasks of the nearest ring that has the name.
 std::optional<NamedTasks> nearestTasksNamed(Database& database, const NameQuery& query);
 
+/// The owner's newest task in the nearest ring that has one, passing over `runningExcept` while
+/// that one runs. The query's name plays no part.
+std::optional<NamedTasks> nearestLastTask(Database& database, const NameQuery& query,
+                                          std::string_view runningExcept);
+
 /// The distinct names of the running tasks, and then of those that ended last.
 std::vector<std::string> namesInUse(Database& database);
 

@@ -98,14 +98,6 @@ TaskIds idsWithPrefix(Database& database, std::string_view prefix, int limit) {
                          prefix, std::string(prefix) + 'g', limit);
 }
 
-std::optional<std::string> newestTaskId(Database& database, std::string_view owner,
-                                        std::string_view runningExcept) {
-  return database.value<std::string>(
-      "SELECT id FROM tasks WHERE owner = ? AND NOT (id = ? AND status = 'running')"
-      " ORDER BY seq DESC LIMIT 1",
-      owner, runningExcept);
-}
-
 TaskIds runningTaskIds(Database& database, const std::optional<std::string>& owner,
                        const std::optional<std::string>& queue,
                        const std::optional<std::string>& place) {

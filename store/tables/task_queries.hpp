@@ -24,10 +24,6 @@ bool isFrom(Database& database, std::string_view id, std::string_view place);
 /// Up to `limit` ids that start with `prefix`, in order.
 TaskIds idsWithPrefix(Database& database, std::string_view prefix, int limit);
 
-/// The owner's newest task, passing over `runningExcept` while that one runs.
-std::optional<std::string> newestTaskId(Database& database, std::string_view owner,
-                                        std::string_view runningExcept);
-
 /// What tasks must have in common; an empty member matches all.
 struct TaskFilter {
   std::vector<Status> statuses;

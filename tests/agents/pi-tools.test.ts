@@ -158,6 +158,15 @@ test("a name is looked for from the conversation's project, and another's is sai
   assert.ok(refusal.isError && refusal.text.includes(`There is ${whose}`));
 });
 
+test("the footer counts a failure that was run again as its successor", async (t) => {
+  const { sandbox, pi } = await startPi(t);
+  const run = await pi.call("bg_run", { command: "test -e fixed", waitSeconds: 30 });
+  await eventually(() => pi.footer() === "bg: 1 failed");
+  sandbox.sh(`touch fixed; bg-resume -w ${run.details.task.id} 2>/dev/null`);
+  await pi.call("bg_run", { command: "true", waitSeconds: 30 });
+  await eventually(() => pi.footer() === "bg: 2 completed");
+});
+
 test("bg_logs says what is gone, and still gives the rest", async (t) => {
   const { sandbox, pi } = await startPi(t);
   const taskId = sandbox.sh("bg-run --max-output 64KiB --rotate seq 100000");

@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Batches, "the cap is on a batch's output as a whole") {
             "reason bytesWritten") == "output_cap 10240");
   CHECK(out("bg-run -w --each list -j 1 --max-output 10k --rotate seq >/dev/null; bg-logs last "
             "2>gap | tail -n 2; ls $BG_HOME/output | wc -l") == "199\n200\n5");
-  CHECK_THAT(out("cat gap"), contains("rotation dropped"));
+  CHECK_THAT(out("cat gap"), contains("dropped, by rotation"));
 }
 
 TEST_CASE_METHOD(Batches, "items wake no inbox, and waiting ones cost no process") {

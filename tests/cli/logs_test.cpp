@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Sandbox, "attempts and times outlast a revival and a rotation")
   CHECK(
       out("printed $a two; lose $a; bg-wait $a; bg-logs --attempt 2 $a; bg-logs --attempt 3 $a") ==
       "two\nthree");
-  CHECK_THAT(err(0, "bg-logs --attempt 1 $a"), contains("rotation dropped"));
+  CHECK_THAT(err(0, "bg-logs --attempt 1 $a"), contains("dropped, by rotation"));
   CHECK(out(std::string("bg-logs --timestamps --since 1h $a | tail -3") + kHideTimes) ==
         "T 999\nT two\nT three");
   CHECK(out("bg-logs --timestamps $a | grep -c ^19[67] || true") == "0");

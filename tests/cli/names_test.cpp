@@ -94,9 +94,37 @@ TEST_CASE_METHOD(Sandbox, "the further off a task is, the less its name can do")
   CHECK_THAT(err(0, "cd one; bg-wait near"), contains(near) && contains("owner 'other'"));
   CHECK_THAT(err(1, "cd one; bg-restart near"), contains(near) && contains(work() + "/one"));
   CHECK_THAT(err(0, "cd one; bg-logs far"), contains(far) && contains(work() + "/two"));
-  CHECK_THAT(err(1, "cd one; bg-wait far"), contains(far));
+  CHECK_THAT(err(125, "cd one; bg-wait far"), contains(far + ", in another project"));
   CHECK_THAT(err(125, "cd one; bg-run --after far true"), contains(far));
   out("bg-wait far; cd one; bg-restart homeless; bg-restart --owner other near");
+}
+
+TEST_CASE_METHOD(Mcp, "last is my newest task in this project") {
+  out("mkdir one two three; touch {one,two,three}/bg.toml");
+  set("a", out("cd one; bg-run sleep 99"));
+  const std::string newest = out("cd two; bg-run sleep 99");
+  set("b", newest);
+  CHECK(out("bg-status --ids last") == newest);
+  CHECK_THAT(err(1, "cd three; bg-kill last"), contains(newest + ", in another project"));
+  CHECK_THAT(err(0, "cd three; bg-logs"), contains(newest + ", in another project"));
+  CHECK(talk(R"sh(cd one; brief bg_status '{"taskId":"last"}' | grep -c $a)sh") == "1");
+  CHECK(out("cd one; bg-kill last; bg-status --field status $a $b") == "running\nkilled");
+}
+
+TEST_CASE_METHOD(Sandbox, "a key holds across projects, and a far holder is named") {
+  out("mkdir one two; touch {one,two}/bg.toml");
+  const std::string holder = out("cd one; bg-run --key k sleep 99");
+  CHECK(err(0, "cd one; bg-run --key k true").empty());
+  CHECK(out("cd two; bg-run --key k true") == holder);
+  CHECK_THAT(err(0, "cd two; bg-run --key k true"), contains("another project, " + work() + "/one"));
+  CHECK_THAT(err(0, "cd one; bg-run --owner other --key k true"), contains("owner 'default'"));
+}
+
+TEST_CASE_METHOD(Sandbox, "a restart by status says when it reaches beyond this project") {
+  out("mkdir one two; touch {one,two}/bg.toml; for d in one two; do ended $(cd $d; bg-run false); done");
+  CHECK_THAT(err(2, "cd one; bg-restart --here"), contains("Add --status failed"));
+  CHECK(err(0, "cd one; bg-restart --here --status failed --hold").empty());
+  CHECK_THAT(err(0, "cd one; bg-restart --status failed --hold"), contains("1 task from outside"));
 }
 
 }  // namespace bg::test

@@ -1,4 +1,4 @@
-#include "tests/support/sandbox.hpp"
+#include "tests/cli/mcp_client.hpp"
 
 namespace bg::test {
 
@@ -18,7 +18,7 @@ TEST_CASE_METHOD(Sandbox, "a second resume goes on from the first, and runs noth
   out("seq 4 >list");
   finish(
       "a",
-      R"sh(--each list -j 1 -c 'echo $1 >>ran; [ $1 = 1 ] || { [ -e fix$1 ] && gate go; } && echo out$1')sh");
+      R"sh(--each list -j 1 -c 'echo $1 >>ran; [ $1 = 1 ] || { [ -e fix$1 ] && { [ $1 != 2 ] || gate go; }; } && echo out$1')sh");
   set("b", out("touch fix2; bg-resume $a"));
   CHECK(out("bg-resume $a") == out("echo $b"));
   set("c", out("release go; ended $b; touch fix3 fix4; bg-resume $a"));
@@ -30,6 +30,37 @@ TEST_CASE_METHOD(Sandbox, "a second resume goes on from the first, and runs noth
         "4 completed");
   CHECK(out("bg-clean $b; bg-resume $a") == out("echo $c"));
   CHECK_THAT(err(1, "bg-logs --joined $a"), contains("cleaned"));
+}
+
+TEST_CASE_METHOD(Mcp, "a resumed batch does not pass for the whole list, which a rerun runs") {
+  finish("a", "--each <(seq 3) -c '[ $1 != 2 ] || [ -e fixed ] && echo out$1'");
+  CHECK_THAT(err(0, "touch fixed; bg-resume -w $a"), contains("--joined"));
+  set("b", out("field $a rerunAs"));
+  CHECK_THAT(err(0, "bg-logs $b"), contains("--joined"));
+  CHECK_THAT(err(0, "bg-status --items $b"), contains("--joined"));
+  CHECK(err(0, "bg-logs --joined $b; bg-status --items $b --joined").empty());
+  CHECK_THAT(out("bg-status"), contains("1/1 resumed of 3"));
+  CHECK_THAT(talk(R"sh(brief bg_logs '{"taskId":"last"}')sh"), contains("out1\nout2\nout3"));
+  CHECK(out("bg-run -w --rerun $b") == "out1\nout2\nout3");
+  CHECK(out("id=$(bg-restart $b); bg-wait $id; bg-logs $id") == "out1\nout2\nout3");
+  CHECK_THAT(err(125, "bg-clean $a; bg-run --rerun $b"), contains("--each FILE"));
+  CHECK(out("bg-run -w --rerun $b --each <(echo 7)") == "out7");
+}
+
+TEST_CASE_METHOD(Sandbox, "cleaning leaves the batches that a resumed one is joined with") {
+  finish("a", "--each <(seq 3) -c '[ $1 = 1 ] || [ -e fix$1 ] && echo out$1'");
+  out("touch fix2; exits 1 bg-resume -w $a; touch fix3; bg-resume -w $a; bg-wait --all");
+  CHECK_THAT(err(0, "bg-clean --keep 1"), contains("Spared 2 tasks"));
+  CHECK(out("bg-clean --all --status failed; bg-logs --joined last") == "out1\nout2\nout3");
+  CHECK(out("bg-clean --all; bg-status --all --ids").empty());
+}
+
+TEST_CASE_METHOD(Sandbox, "a wait for all forgives a failure whose rerun has completed") {
+  finish("a", "test -e fixed");
+  CHECK(code("touch fixed; bg-resume $a; bg-wait --all") == 0);
+  CHECK(code("bg-wait $a") == 1);
+  finish("b", "false");
+  CHECK(code("exits 1 bg-resume -w $b; bg-wait --all") == 1);
 }
 
 TEST_CASE_METHOD(Sandbox, "a rerun waits for the newest of each dependency's line") {

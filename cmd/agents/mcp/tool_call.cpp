@@ -79,12 +79,9 @@ std::string statusLine(Database& database, const Task& task) {
 
 std::string outcomeWithOutput(Database& database, const Task& task) {
   const std::string output = quotedOutput(database, task, 50, 4096);
-  const std::string loss =
-      task.output.unsaved > 0
-          ? formatted("\n{} bytes of its output were not saved.", task.output.unsaved)
-          : "";
-  if (!output.empty() || !loss.empty()) return outcomeLine(task) + loss + '\n' + output;
-  return outcomeLine(task) + (task.output.written == 0 ? "\nIt printed nothing." : "");
+  if (!output.empty()) return outcomeLine(task) + '\n' + output;
+  return outcomeLine(task) +
+         (task.output.written + task.output.unsaved == 0 ? "\nIt printed nothing." : "");
 }
 
 }  // namespace bg::mcp

@@ -5,6 +5,7 @@
 #include "runtime/control/stop.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/listing.hpp"
 #include "runtime/reading/selected_output.hpp"
 #include "runtime/terminal/client.hpp"
@@ -34,6 +35,9 @@ void status(const ToolCall& call) {
 void logs(const ToolCall& call) {
   Database database(Home::locate());
   Task task = call.namedTask(database);
+  OutputSelection selection{.item = call.arguments.positive("item", kMostItems)};
+  // A resumed batch is read with the rest of its list, since an agent has no --joined.
+  if (hasPartOfList(task) && !task.rerunAs) selection.joined = joinedBatches(database, task);
   countTruncation(database.home(), task);
   if (call.arguments.flag("screen", false)) {
     const std::string text = screenText(database, task);
@@ -49,7 +53,6 @@ void logs(const ToolCall& call) {
     request.maxBytes = kBriefBytes - kLastLineBytes - std::ssize(task.outputPath) -
                        std::ssize(call.remarkOnName.value_or(""));
   }
-  const OutputSelection selection{.item = call.arguments.positive("item", kMostItems)};
   checkSelection(database, task, selection);
   const Json excerpt = logsJson(openSelected(database, task, selection), task, request);
   const auto missing = excerpt["missingBytes"].get<int64_t>();

@@ -5,8 +5,10 @@ import type { Status, Task } from "./task.ts";
 const STATUSES: Status[] = ["running", "completed", "failed", "killed"];
 
 function countsText(tasks: Task[]): string | undefined {
+  // A failure that has been run again counts as its successor does.
+  const current = tasks.filter((task) => !task.rerunAs || task.status === "completed");
   const counts = STATUSES.flatMap((status) => {
-    const count = tasks.filter((task) => task.status === status).length;
+    const count = current.filter((task) => task.status === status).length;
     return count > 0 ? [`${count} ${status}`] : [];
   });
   return counts.length > 0 ? `bg: ${counts.join(", ")}` : undefined;

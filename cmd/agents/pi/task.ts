@@ -9,6 +9,7 @@ export interface Task {
   error: string | null;
   outputPath: string;
   persist: boolean;
+  rerunAs: string | null;
 }
 
 /** With control characters spelled as escapes, but for those in `kept`. */

@@ -7,6 +7,7 @@
 #include "store/tables/notifications.hpp"
 #include "store/tables/queues.hpp"
 #include "tests/unit/store/scratch_store.hpp"
+#include "store/tables/task_names.hpp"
 
 namespace bg::test {
 namespace {
@@ -127,7 +128,7 @@ TEST_CASE_METHOD(ScratchStore, "no list or filter reads the history that it does
   CHECK(isCheap([](Database& store) { lastFinishedIds(store, std::nullopt, {}, 20); }));
   CHECK(isCheap([](Database& store) { runningTaskIds(store, "me"); }));
   CHECK(isCheap([](Database& store) { uncollectedIds(store, "me", "q"); }));
-  CHECK(isCheap([](Database& store) { newestTaskId(store, "me", ""); }));
+  CHECK(isCheap([](Database& store) { nearestLastTask(store, {.owner = "me"}, ""); }));
   CHECK(isCheap([](Database& store) { idsWithPrefix(store, "b", 20); }));
   CHECK(isCheap([](Database& store) { nextPending(store, "me", 0, true); }));
   CHECK(isCheap([](Database& store) { findRunningTaskWithKey(store, "k"); }));
