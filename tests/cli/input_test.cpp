@@ -8,7 +8,8 @@ TEST_CASE_METHOD(Sandbox, "a file or pipe that is redirected to bg-run reaches t
   CHECK(out("$shell -c 'bg-run -w sort <in >out; cat out'") == "a\nb");
   CHECK(out("$shell -c 'echo x | bg-run -w cat; true'") == "x");
   // dash makes a here-document its own input, which looks the same as that of a loop.
-  CHECK(out("[ $shell != dash ] || export take='--stdin -'; $shell -c 'bg-run -w $take cat <<END\nhere\nEND\ntrue'") == "here");
+  CHECK(out("[ $shell != dash ] || export take='--stdin -'; $shell -c 'bg-run -w $take cat "
+            "<<END\nhere\nEND\ntrue'") == "here");
   CHECK(out("$shell -c 'seq 500000 | bg-run -w cksum; true'") == out("seq 500000 | cksum"));
 }
 
@@ -36,7 +37,8 @@ TEST_CASE_METHOD(Sandbox, "every attempt and rerun gets the same input, or is no
   CHECK(
       out(R"sh(echo file >in; bg-run -w --retries 1 -c "$twice" <in; bg-run -w --rerun last)sh") ==
       "file\nfile\nfile");
-  CHECK(out(R"sh(rm once; echo pipe | bg-run -w --retries 1 -c "$twice" || echo $?)sh") == "pipe\n1");
+  CHECK(out(R"sh(rm once; echo pipe | bg-run -w --retries 1 -c "$twice" || echo $?)sh") ==
+        "pipe\n1");
   CHECK_THAT(out("field last attempt error"), contains("1 ") && contains("--stdin -"));
   CHECK_THAT(err(125, "bg-run --rerun last"), contains("--stdin -"));
   CHECK_THAT(err(1, "bg-resume last"), contains("--stdin -"));

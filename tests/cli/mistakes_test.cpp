@@ -17,12 +17,14 @@ TEST_CASE_METHOD(Sandbox, "status masks the variables that look like secrets, an
     set("entry", entry);
     return out(R"sh(bg-status $(bg-run -e "$entry" true) | sed -n 's/^env  *//p')sh");
   };
-  for (const std::string name : {"DB_PASS", "PGPASSWORD", "apiKeyProd", "MYSQL_PWD", "APIKEY2", "GH_TOKEN"}) {
+  for (const std::string name :
+       {"DB_PASS", "PGPASSWORD", "apiKeyProd", "MYSQL_PWD", "APIKEY2", "GH_TOKEN"}) {
     CHECK(shown(name + "=a=b") == name + "=***");
   }
   CHECK(shown("DB=postgres://me:p@s/s@host:5432/db") == "DB=postgres://me:***@host:5432/db");
   CHECK(shown("DB=host=h password=x y") == "DB=host=h password=***");
-  for (const std::string entry : {"MONKEY=1", "KEYBOARD=us", "AUTHOR=me", "URL=ssh://git@host:22/x"}) {
+  for (const std::string entry :
+       {"MONKEY=1", "KEYBOARD=us", "AUTHOR=me", "URL=ssh://git@host:22/x"}) {
     CHECK(shown(entry) == entry);
   }
 }

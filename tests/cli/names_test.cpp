@@ -116,12 +116,14 @@ TEST_CASE_METHOD(Sandbox, "a key holds across projects, and a far holder is name
   const std::string holder = out("cd one; bg-run --key k sleep 99");
   CHECK(err(0, "cd one; bg-run --key k true").empty());
   CHECK(out("cd two; bg-run --key k true") == holder);
-  CHECK_THAT(err(0, "cd two; bg-run --key k true"), contains("another project, " + work() + "/one"));
+  CHECK_THAT(err(0, "cd two; bg-run --key k true"),
+             contains("another project, " + work() + "/one"));
   CHECK_THAT(err(0, "cd one; bg-run --owner other --key k true"), contains("owner 'default'"));
 }
 
 TEST_CASE_METHOD(Sandbox, "a restart by status says when it reaches beyond this project") {
-  out("mkdir one two; touch {one,two}/bg.toml; for d in one two; do ended $(cd $d; bg-run false); done");
+  out("mkdir one two; touch {one,two}/bg.toml; for d in one two; do ended $(cd $d; bg-run false); "
+      "done");
   CHECK_THAT(err(2, "cd one; bg-restart --here"), contains("Add --status failed"));
   CHECK(err(0, "cd one; bg-restart --here --status failed --hold").empty());
   CHECK_THAT(err(0, "cd one; bg-restart --status failed --hold"), contains("1 task from outside"));

@@ -65,7 +65,8 @@ TEST_CASE_METHOD(Sandbox, "slots: those behind a heavy task start once it is out
 
 TEST_CASE_METHOD(Sandbox, "a batch's items run on the slots of its queue") {
   out("bg-queue gpu --slots 0,1 --slot-env G; seq 20 >list");
-  set("item", "mkdir held$G; echo $G >>used; [ -e open$G ] || { touch open$G; gate $G; }; rmdir held$G");
+  set("item",
+      "mkdir held$G; echo $G >>used; [ -e open$G ] || { touch open$G; gate $G; }; rmdir held$G");
   start("a", "-q gpu -c 'mkdir held$G; gate other; rmdir held$G'");
   start("b", "-q gpu --each list -c \"set -e; $item\"");
   CHECK(out(R"sh(eventually test -s used; field $b jobs items.running; release other

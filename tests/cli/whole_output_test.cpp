@@ -42,7 +42,8 @@ TEST_CASE_METHOD(Sandbox, "an item's output is that of its last attempt") {
 }
 
 TEST_CASE_METHOD(Sandbox, "the output of several attempts does not pass for that of one") {
-  CHECK_THAT(err(0, "bg-run -w --retries 1 -c 'echo x; test -e once || ! touch once'"), contains("2 attempts") && contains("--attempt 2"));
+  CHECK_THAT(err(0, "bg-run -w --retries 1 -c 'echo x; test -e once || ! touch once'"),
+             contains("2 attempts") && contains("--attempt 2"));
   CHECK_THAT(err(0, "bg-logs last"), contains("--attempt 2"));
   CHECK(out("bg-logs --attempt 2 last 2>&1") == "x");
 }
@@ -89,9 +90,11 @@ TEST_CASE_METHOD(Sandbox, "a cut log leaves no colour on in a terminal") {
 }
 
 TEST_CASE_METHOD(Mcp, "mcp gives a batch's output by item, in the order of the list") {
-  CHECK_THAT(talk(R"sh(brief bg_run '{"command":"[ $1 = b ] || gate b; echo of $1; [ $1 = a ] || release b",)sh"
-                  R"sh("each":["a","b"],"jobs":2,"waitSeconds":30}')sh"),
-             contains("[a] of a\n[b] of b"));
+  CHECK_THAT(
+      talk(
+          R"sh(brief bg_run '{"command":"[ $1 = b ] || gate b; echo of $1; [ $1 = a ] || release b",)sh"
+          R"sh("each":["a","b"],"jobs":2,"waitSeconds":30}')sh"),
+      contains("[a] of a\n[b] of b"));
 }
 
 }  // namespace bg::test

@@ -6,8 +6,8 @@
 
 #include "store/tables/notifications.hpp"
 #include "store/tables/queues.hpp"
-#include "tests/unit/store/scratch_store.hpp"
 #include "store/tables/task_names.hpp"
+#include "tests/unit/store/scratch_store.hpp"
 
 namespace bg::test {
 namespace {
