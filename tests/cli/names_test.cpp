@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Mcp, "last is my newest task in this project") {
   CHECK_THAT(err(1, "cd three; bg-kill last"), contains(newest + ", in another project"));
   CHECK_THAT(err(0, "cd three; bg-logs"), contains(newest + ", in another project"));
   CHECK(talk(R"sh(cd one; brief bg_status '{"taskId":"last"}' | grep -c $a)sh") == "1");
-  CHECK(out("cd one; bg-kill last; bg-status --field status $a $b") == "running\nkilled");
+  CHECK(out("cd one; bg-kill last; bg-status --field status $a $b") == "killed\nrunning");
 }
 
 TEST_CASE_METHOD(Sandbox, "a key holds across projects, and a far holder is named") {

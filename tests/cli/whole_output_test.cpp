@@ -94,7 +94,7 @@ TEST_CASE_METHOD(Mcp, "mcp gives a batch's output by item, in the order of the l
       talk(
           R"sh(brief bg_run '{"command":"[ $1 = b ] || gate b; echo of $1; [ $1 = a ] || release b",)sh"
           R"sh("each":["a","b"],"jobs":2,"waitSeconds":30}')sh"),
-      contains("[a] of a\n[b] of b"));
+      contains("| [a] of a\n| [b] of b"));
 }
 
 }  // namespace bg::test
