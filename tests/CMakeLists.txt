@@ -12,6 +12,12 @@ file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bg-bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(bg-bench PRIVATE runtime_process)
 
+add_executable(bg-bare EXCLUDE_FROM_ALL bench/bare/launcher.cpp)
+target_link_libraries(bg-bare PRIVATE bg::sqlite)
+if(BG_STATIC)
+  target_link_options(bg-bare PRIVATE -static -s)
+endif()
+
 # Tests spend their time in other processes, so optimising them would only slow the build.
 add_compile_options(-O0)
 

@@ -1,8 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # ./dev bench, which sources this file and so lends it `root`, `build`, `need` and `compile`.
 
-need task-spooler nq parallel sqlite3
-compile release all bg-bench
+need task-spooler nq parallel sqlite3 git
+compile release all bg-bench bg-bare
+BG_BENCH_RELEASE=$("$root/tests/upgrade/build-release.sh" --optimised 43b8983)
+export BG_BENCH_RELEASE
 
 peers=$root/build/peers
 if ! command -v pueue >/dev/null && [[ ! -x $peers/bin/pueue ]] && command -v micromamba >/dev/null; then
@@ -11,4 +13,4 @@ if ! command -v pueue >/dev/null && [[ ! -x $peers/bin/pueue ]] && command -v mi
 fi
 # Installed and stripped, as users have it and as the peers are.
 cmake --install "$build" --prefix "$root/build/installed" --strip >/dev/null
-PATH=$root/build/installed/bin:$PATH:$peers/bin exec "$build/tests/bg-bench" "$@"
+PATH=$root/build/installed/bin:$PATH:$peers/bin:$build/tests exec "$build/tests/bg-bench" "$@"

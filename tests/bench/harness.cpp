@@ -22,6 +22,7 @@ namespace {
 const std::string& pathOf(const std::string& program) {
   static std::map<std::string, std::string> paths;
   std::string& path = paths[program];
+  if (program.starts_with('/')) path = program;
   if (path.empty()) path = findOnPath(program, environmentValue("PATH")).value_or("");
   return path;
 }
@@ -104,13 +105,16 @@ void race(const std::string& title, int rounds, const std::vector<Contender>& co
       samples[index].push_back(contenders[index].sample());
     }
   }
+  Words ratios;
   Words results;
   for (size_t index = 0; index < contenders.size(); ++index) {
     const double value = median(samples[index]);
     results.push_back(formatted("{} {:.{}f}", contenders[index].name, value, value < 100 ? 2 : 0));
+    if (index > 0)
+      ratios.push_back(
+          formatted("{:5.2f} x {}", median(samples[0]) / value, contenders[index].name));
   }
-  report(title, formatted("{:5.2f} x {}   ({} {})", median(samples[0]) / median(samples[1]),
-                          contenders[1].name, joined(results, ", "), unit));
+  report(title, formatted("{}   ({} {})", joined(ratios, ", "), joined(results, ", "), unit));
 }
 
 Arena::Arena() : root_(std::filesystem::temp_directory_path() / "bg-bench-XXXXXX") {

@@ -8,7 +8,8 @@ namespace bg::bench {
 
 using Words = std::vector<std::string>;
 
-/// Starts a whole process, found on PATH, with its stdout on `output` and its stderr discarded.
+/// Starts a whole process, by path or from PATH, with its stdout on `output` and its stderr
+/// discarded.
 int spawn(const Words& command, int output = -1);
 
 /// Waits for a process and throws unless it exits 0. Returns its peak memory in KiB.
@@ -43,7 +44,7 @@ struct Contender {
 };
 
 /// Samples the contenders in turn, `rounds` times, and prints each one's median, and the ratio of
-/// the first to the second.
+/// the first to each of the others.
 void race(const std::string& title, int rounds, const std::vector<Contender>& contenders,
           const std::string& unit = "ms");
 

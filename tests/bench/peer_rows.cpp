@@ -19,6 +19,26 @@ Contender timing(const std::string& name, const std::vector<Words>& commands) {
           }};
 }
 
+/// Gives a contender a store of its own, which the bg-run at `maker` creates.
+Contender timingInStore(const Arena& arena, const std::string& name, const std::string& maker,
+                        const Words& command) {
+  const auto inStore = [&arena, name](const Words& words) {
+    arena.useStore(name);
+    const double millis = millisOf([&] { run(words); });
+    arena.useStore("store");
+    return millis;
+  };
+  inStore({maker, "--wait", "true"});
+  return {name, [inStore, command] { return inStore(command); }};
+}
+
+/// The last release, with these arguments to its bg-run.
+Contender timingRelease(const Arena& arena, Words arguments) {
+  const std::string launcher = environmentValue("BG_BENCH_RELEASE") + "/bg-run";
+  arguments.insert(arguments.begin(), launcher);
+  return timingInStore(arena, "43b8983", launcher, arguments);
+}
+
 /// The time until 8 processes have each run `command` 50 times. Throws if one run fails.
 double submitAtOnce(const Words& command) {
   return millisOf([&] {
@@ -53,14 +73,17 @@ double meanPss(const std::vector<int>& pids) {
 
 void launch(const Arena& arena) {
   std::vector contenders{timing("bg", {{"bg-run", "true"}}), timing("tsp", {{"tsp", "true"}}),
-                         timing("nq", {{"nq", "-c", "true"}})};
+                         timing("nq", {{"nq", "-c", "true"}}),
+                         timingInStore(arena, "bare", "bg-run", {"bg-bare", "true"}),
+                         timingRelease(arena, {"true"})};
   if (arena.hasPueue()) contenders.push_back(timing("pueue", {{"pueue", "add", "true"}}));
   race("launch true", 300, contenders);
 }
 
 void launchAndWait(const Arena& arena) {
   race("launch and wait, one command", 300,
-       {timing("bg", {{"bg-run", "--wait", "true"}}), timing("tsp", {{"tsp", "-f", "true"}})});
+       {timing("bg", {{"bg-run", "--wait", "true"}}), timing("tsp", {{"tsp", "-f", "true"}}),
+        timingRelease(arena, {"--wait", "true"})});
   race("launch and wait, two commands", 300,
        {timing("bg", {{"bg-run", "true"}, {"bg-wait", "last"}}),
         timing("tsp", {{"tsp", "true"}, {"tsp", "-w"}}),

@@ -1,12 +1,21 @@
 #!/usr/bin/env bash
-# build-release.sh [COMMIT...]: builds released commits from the git history, unless they are in the
-# cache, and prints the folder of each one's executables. Without arguments it takes every release.
+# build-release.sh [--optimised] [COMMIT...]: builds released commits from the git history, unless
+# they are in the cache, and prints the folder of each one's executables. Without a commit it takes
+# every release. --optimised takes the time to compile them as they were shipped.
 set -euo pipefail
 shopt -s inherit_errexit
 
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 root=${here%/tests/upgrade}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/bg-dev
+
+optimisation='-O0 -w'
+variant=
+if [[ ${1:-} == --optimised ]]; then
+  optimisation=-Os
+  variant=-optimised
+  shift
+fi
 
 # The checkout may belong to another user, as it does in a container.
 repository() { git -c safe.directory="$root" -C "$root" "$@"; }
@@ -15,7 +24,7 @@ repository() { git -c safe.directory="$root" -C "$root" "$@"; }
 compile() {
   local commit=$1 work=$2 targets
   read -ra targets <<<"$3"
-  local options=(-DBG_STATIC=ON -DCMAKE_BUILD_TYPE=Quick -DCMAKE_CXX_FLAGS_QUICK='-O0 -w -DNDEBUG'
+  local options=(-DBG_STATIC=ON -DCMAKE_BUILD_TYPE=Quick -DCMAKE_CXX_FLAGS_QUICK="$optimisation -DNDEBUG"
     -DCMAKE_EXE_LINKER_FLAGS_QUICK=-s)
   mkdir "$work/source"
   repository archive "$commit" | tar -x -C "$work/source"
@@ -29,7 +38,7 @@ compile() {
 provide() (
   release=$(grep "^$1" "$here/releases") || { echo "$1 is not in $here/releases" >&2; exit 1; }
   read -r commit targets <<<"$release"
-  folder=$cache/$commit-$(cksum <<<"$targets" | cut -d ' ' -f 1)
+  folder=$cache/$commit-$(cksum <<<"$targets" | cut -d ' ' -f 1)$variant
   mkdir -p "$cache"
   exec 9>"$folder.lock"
   flock 9
