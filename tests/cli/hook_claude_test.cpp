@@ -12,7 +12,7 @@ struct InClaude : Sandbox {
     out(R"sh(cat >on <<'END'
 #!/bin/sh
 printf '{"session_id":"talk","transcript_path":"transcript","hook_event_name":"%s","prompt_id":"%s"}' \
-  $1 $2 | { shift 2; bg-hook --host claude "$@"; }
+  $1 $2 | { shift 2; bg-hook --plugin --host claude "$@"; }
 END
       printf '#!/bin/sh\ntee -a transcript' >keep; chmod +x on keep)sh");
     set("reply", R"({"type":"assistant","message":{"model":"m"}})");
@@ -46,12 +46,6 @@ TEST_CASE_METHOD(InClaude, "hook for Claude Code leaves a notification to the ri
   CHECK(out("exits 2 ./on Stop 1 --rewake; ./on Stop 1 --rewake; ./on Stop 1").empty());
   const std::string next = GENERATE("UserPromptSubmit", "Stop");
   CHECK(out("./on " + next + " 2 | grep -c $a") == "1");
-}
-
-TEST_CASE_METHOD(InClaude, "hook for Claude Code takes one Stop once, beside the plugin") {
-  out("./on UserPromptSubmit 1 --plugin; ./on UserPromptSubmit 1");
-  finish("a", "true");
-  CHECK(out("./on Stop 1 --plugin | wc -l; ./on Stop 1; field $a notified") == "1\nfalse");
 }
 
 TEST_CASE_METHOD(InClaude, "hook for Claude Code does not wait in print mode") {

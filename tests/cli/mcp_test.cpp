@@ -102,7 +102,7 @@ TEST_CASE_METHOD(Mcp, "mcp promises a wake only while the conversation's hook ca
   };
   const auto startHost = [&](const std::string& conversation) {
     set("host", out(R"sh(rm -f fired; bg-wait --all
-      (bg-hook --rewake <<<'{"hook_event_name":"SessionStart","session_id":")sh" +
+      (bg-hook --plugin --host claude --rewake <<<'{"hook_event_name":"SessionStart","session_id":")sh" +
                     conversation + R"sh("}'; touch fired; exec sleep 999) >/dev/null 2>&1 &
       eventually test -e fired; echo $!)sh"));
   };
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Mcp, "mcp promises a wake only while the conversation's hook ca
   CHECK_THAT(receipt(R"(,"triggerOnCompletion":false)"), contains("Nothing will wake you"));
   CHECK_THAT(receipt(R"(,"notifyOnCompletion":false)"), contains("no notification"));
   SECTION("until the conversation ends") {
-    out(R"(bg-hook <<<'{"session_id":"talk","hook_event_name":"SessionEnd"}')");
+    out(R"(bg-hook --plugin --host codex <<<'{"session_id":"talk","hook_event_name":"SessionEnd"}')");
   }
   SECTION("until its host crashes") {
     out("kill -KILL $host; eventually not alive $host");

@@ -112,7 +112,7 @@ TEST_CASE_METHOD(Sandbox, "bg-clean takes down the bells of hosts that are gone"
   CHECK(out(R"sh(mkdir -p $BG_HOME/conversations/long; cd $BG_HOME/conversations
     ticks=$(cut -d ' ' -f 22 /proc/$$/stat)
     printf 'host=%s\0ticks=%s\0' $$ $ticks >live.bell
-    printf 'host=%s\0ticks=1\0' $$ | tee dead.bell long/name.bell locked.bell >1.host
+    printf 'host=%s\0ticks=1\0' $$ | tee dead.bell long/name.bell  >locked.bell
     touch blank.bell recent.ledger; touch -d '31 days ago' old.ledger live.bell
     flock locked.bell bg-clean --older-than 1d; find . -type f | sort | xargs)sh") ==
         "./blank.bell ./live.bell ./locked.bell ./recent.ledger");

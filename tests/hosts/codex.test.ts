@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { describe } from "node:test";
 import { eventually } from "../agents/support/sandbox.ts";
-import { codex, codexWithBoth, codexWithSettings, configureCodex } from "./drivers/codex.ts";
+import { codex, configureCodex } from "./drivers/codex.ts";
 import { testInstaller } from "./support/installer.ts";
 import { Hold } from "./support/model.ts";
 import { hostTest, type Scene, toolReplies } from "./support/scene.ts";
-import { SITUATIONS, testSituations } from "./support/situations.ts";
+import { testSituations } from "./support/situations.ts";
 
 // Codex holds its queue after Esc, so a ring would only start an empty turn after the user's next.
 async function afterEscape(scene: Scene) {
@@ -21,13 +20,6 @@ async function afterEscape(scene: Scene) {
 }
 
 testSituations(codex, { "after Esc": afterEscape });
-
-describe("with the printed settings", () => {
-  hostTest(codexWithSettings, "idle", SITUATIONS.idle);
-  hostTest(codexWithSettings, "mid-turn", SITUATIONS["mid-turn"]);
-  hostTest(codexWithSettings, "print mode", SITUATIONS["print mode"]);
-  hostTest(codexWithBoth, "beside the plugin", SITUATIONS["on resume"]);
-});
 
 hostTest(codex, "a wake says nothing of the task in the user's name", async (scene) => {
   const session = await scene.start();

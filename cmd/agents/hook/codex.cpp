@@ -6,9 +6,6 @@
 #include "cmd/agents/hook/codex_wake.hpp"
 #include "cmd/agents/hook/transcript.hpp"
 
-// The plugin and the settings of --print-config run the same steps, and a user may have both. Only
-// the plugin has PostToolUse.
-
 namespace bg {
 namespace {
 
@@ -38,7 +35,6 @@ void beginCodexPrompt(const HookCall& call) {
 void endCodexTurn(const HookCall& call) {
   Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
   Ledger ledger(call, database);
-  if (!call.plugin && ledger.pluginSawPrompt()) return;
   ledger.endTurn();
   // Stop can only speak as the user, so a new turn is better: its hook may quote a task's output.
   if (!ledger.sawPrompt() || !codexCanBeWoken(call)) ledger.offerToContinue(asBlock());
@@ -47,7 +43,7 @@ void endCodexTurn(const HookCall& call) {
 /// Nothing will show whether the model got a notification, so printing it has to count.
 void answerWithoutTranscript(const HookCall& call) {
   const std::string event = call.event.name();
-  if (event == "SessionStart" || event == "UserPromptSubmit") addContext(call);
+  if (event == "UserPromptSubmit") addContext(call);
   if (event == "Stop") continueTurn(call, asBlock());
 }
 
@@ -56,7 +52,6 @@ int answerCodex(HookCall& call) {
   const bool ofSubagent = !call.event.text("agent_id").empty();
   if (event == "SessionEnd") {
     endConversation(call);
-    closeLedger(call);
   } else if (ofSubagent) {
     // Its task can outlast the turn that began it.
     if (event == "PostToolUse" && !readCodexThread(call.conversation).transcript.empty()) {
@@ -73,10 +68,6 @@ int answerCodex(HookCall& call) {
   return 0;
 }
 
-std::string codexSettings(const std::string& command) {
-  return settingsText(hookSettings(command));
-}
-
 }  // namespace
 
 // Codex allows about 2,500 tokens, and IDs and paths can take one for every two bytes.
@@ -85,7 +76,6 @@ const Host kCodex{.name = "codex",
                   .promptKey = "turn_id",
                   .process = codexProcess,
                   .isModelReply = isCodexReply,
-                  .answer = answerCodex,
-                  .settings = codexSettings};
+                  .answer = answerCodex};
 
 }  // namespace bg

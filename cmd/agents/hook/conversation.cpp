@@ -25,10 +25,6 @@ std::string pathFor(const Home& home, std::string_view kind, std::string_view na
   return formatted("{}.{}", path, kind);
 }
 
-std::string hostPath(const Home& home, int pid) {
-  return pathFor(home, "host", std::to_string(pid));
-}
-
 struct Bell {
   std::string conversation;
   int hostPid = 0;
@@ -63,8 +59,7 @@ void sweepFolder(const std::string& folder) {
       if (age > kTimeToFill) rmdir(path.c_str());
       continue;
     }
-    const bool namesHost = name.ends_with(".bell") || name.ends_with(".host");
-    const bool stale = namesHost
+    const bool stale = name.ends_with(".bell")
                            ? (facts.st_size > 0 || age > kTimeToFill) && !readBell(path).hostLives()
                            : age > kMonth;
     if (!stale) continue;
@@ -83,11 +78,6 @@ Fd createConversationFile(const Home& home, const std::string& path, int flags) 
   home.create();
   makeFolder(parentOf(path));
   return openFile(path, flags | O_CREAT);
-}
-
-std::optional<std::string> conversationInHost(const Home& home, int hostPid) {
-  const Bell bell = readBell(hostPath(home, hostPid));
-  return bell.hostLives() ? std::optional(bell.conversation) : std::nullopt;
 }
 
 Conversation::Conversation(Home home, std::string owner, std::string id)
@@ -126,16 +116,6 @@ std::string Conversation::threadPath() const {
   return pathFor(home_, "thread", id_);
 }
 
-void Conversation::enterHost(const Process& host) const {
-  const std::string path = hostPath(home_, host.pid);
-  writeAll(createConversationFile(home_, path, O_WRONLY | O_TRUNC).get(),
-           encodeFields(Bell{id_, host.pid, host.startTicks}), path);
-}
-
-void Conversation::leaveHost(const Process& host) const {
-  if (conversationInHost(home_, host.pid) == id_) unlink(hostPath(home_, host.pid).c_str());
-}
-
 size_t Conversation::continuations() const {
   return tryReadFile(tallyPath_).value_or("").size();
 }
@@ -155,7 +135,7 @@ TaskIds Conversation::stopped() const {
 }
 
 void Conversation::noteStopped(const TaskIds& ids) const {
-  // Two hooks may report one end, and a task that is slow to stop may see two ends.
+  // A task that is slow to stop may see two ends.
   TaskIds fresh = ids;
   for (const std::string& id : stopped()) std::erase(fresh, id);
   if (fresh.empty()) return;

@@ -12,9 +12,6 @@ namespace bg {
 /// Opens a file in conversations/, which is made if need be.
 Fd createConversationFile(const Home& home, const std::string& path, int flags);
 
-/// The conversation that a host shows now, which need not be the one it started its servers in.
-std::optional<std::string> conversationInHost(const Home& home, int hostPid);
-
 /// Deletes what conversations left that never came to their end: the bell of a host that is gone,
 /// and the rest once it has lain untouched for 30 days.
 void sweepConversations(const Home& home);
@@ -45,10 +42,6 @@ class Conversation {
 
   [[nodiscard]] std::string ledgerPath() const;
   [[nodiscard]] std::string threadPath() const;
-
-  /// Records that it is the one that the host shows, for conversationInHost().
-  void enterHost(const Process& host) const;
-  void leaveHost(const Process& host) const;
 
   /// How many times in a row the Stop hook has continued the turn.
   [[nodiscard]] size_t continuations() const;

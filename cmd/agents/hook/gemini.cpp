@@ -58,10 +58,7 @@ int answerGemini(HookCall& call) {
   if (event == "BeforeTool") addGeminiCallContext(call);
   if (event == "AfterTool") offerInMidTurn(call);
   if (event == "AfterAgent") endGeminiTurn(call);
-  if (event == "SessionEnd") {
-    endConversation(call);
-    closeLedger(call);
-  }
+  if (event == "SessionEnd") endConversation(call);
   return 0;
 }
 
@@ -73,7 +70,6 @@ const Host kGemini{.name = "gemini",
                    .process = [] { return std::optional<Process>(); },
                    .isModelReply = isGeminiReply,
                    .answer = answerGemini,
-                   .settings = nullptr,
                    .identify = identifyGeminiConversation};
 
 }  // namespace bg

@@ -16,9 +16,7 @@ struct HookCall {
   std::optional<Process> hostProcess;
   HookEvent event;
   Conversation conversation;
-  size_t contextBytes = 0;  ///< The host's.
-  bool rewake = false;      ///< --rewake
-  bool plugin = false;      ///< --plugin
+  bool rewake = false;  ///< --rewake
 };
 
 /// An agent host whose hooks run bg-hook. Each is defined in the file of its name.
@@ -36,9 +34,6 @@ struct Host {
 
   /// Does what the event calls for, and returns the exit code.
   int (*answer)(HookCall& call);
-
-  /// The settings that run the shell command at each event. Null if only a plugin sets it up.
-  std::string (*settings)(const std::string& command);
 
   /// Corrects an event's conversation ID. Null if the host's can be believed.
   void (*identify)(HookEvent& event) = nullptr;

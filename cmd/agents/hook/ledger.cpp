@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/agents/hook/transcript.hpp"
+#include "runtime/control/stop.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
@@ -33,7 +34,6 @@ bool Ledger::sawPrompt() const {
 
 void Ledger::beginPrompt() {
   if (!sawPrompt()) settle();
-  state_.plugin = call_.plugin || pluginSawPrompt();
   state_.prompt = call_.event.text(call_.host.promptKey);
   state_.rung = false;
   save();
@@ -70,7 +70,7 @@ bool Ledger::offer(NotificationBundle::Content content, const HandOver& handOver
   Inbox inbox = Inbox::settleAndOpen(database_, conversation.owner(), Inbox::Mode::Claim);
   const std::string stopped = state_.offeredStopped ? "" : stoppedLine(database_, conversation);
   const NotificationBundle bundle =
-      bundleNotifications(inbox, content, call_.contextBytes, stopped, state_.offered);
+      bundleNotifications(inbox, content, call_.host.contextBytes, stopped, state_.offered);
   if (bundle.text.empty()) return false;
   if (!hasOffers()) state_.transcriptStart = TranscriptPart::endOf(transcript_);
   (handOver ? handOver : asContext(call_.event))(bundle);
@@ -139,8 +139,18 @@ void offerInMidTurn(const HookCall& call) {
   Ledger(call, database).offer(NotificationBundle::Content::Waking);
 }
 
-void closeLedger(const HookCall& call) {
-  if (!tryOpen(call.conversation.ledgerPath(), O_RDONLY)) return;
+void endConversation(const HookCall& call) {
+  const Conversation& conversation = call.conversation;
+  conversation.end();
+  // An owner that $BG_OWNER names may have tasks that are not this conversation's.
+  if (conversation.owner() == call.event.conversationId()) {
+    Database database(conversation.home());
+    const TaskIds ids = shutdownTargets(database, conversation.owner());
+    // The host allows about a second.
+    requestStop(database, ids, {.shutdown = true, .markPatience = 300ms});
+    conversation.noteStopped(ids);
+  }
+  if (!tryOpen(conversation.ledgerPath(), O_RDONLY)) return;
   // If the host's patience ends first, the ledger is settled when the conversation is resumed.
   Database database(call.conversation.home(), Database::Access::Existing, 300ms);
   Ledger(call, database).close();

@@ -42,15 +42,13 @@ class Ledger {
   void noteRing();
   [[nodiscard]] bool ringIsUnderWay() const { return state_.rung; }
 
-  /// Whether the prompt of the event's turn came by the hooks, and whether by the plugin's.
+  /// Whether the prompt of the event's turn came by the hooks.
   [[nodiscard]] bool sawPrompt() const;
-  [[nodiscard]] bool pluginSawPrompt() const { return sawPrompt() && state_.plugin; }
 
  private:
   struct State {
     std::string host;
     std::string prompt;
-    bool plugin = false;
     bool rung = false;
     TaskIds offered;
     bool offeredStopped = false;  ///< The line that names the stopped tasks.
@@ -59,7 +57,6 @@ class Ledger {
     static void fields(auto& self, auto& field) {
       field("host", self.host);
       field("prompt", self.prompt);
-      field("plugin", self.plugin);
       field("rung", self.rung);
       field("offered", self.offered);
       field("stopped", self.offeredStopped);
@@ -88,7 +85,8 @@ void offerAtPrompt(const HookCall& call);
 /// After a tool call: offers what wakes.
 void offerInMidTurn(const HookCall& call);
 
-/// At the end of the conversation.
-void closeLedger(const HookCall& call);
+/// Asks the conversation's tasks to stop, notes them for the first bundle after a resume, and
+/// closes the ledger.
+void endConversation(const HookCall& call);
 
 }  // namespace bg

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cmd/cli/console.hpp"
-#include "runtime/control/stop.hpp"
 
 namespace bg {
 namespace {
@@ -32,8 +31,8 @@ bool deliver(const HookCall& call, NotificationBundle::Content content, const Ha
   const Conversation& conversation = call.conversation;
   Database database(conversation.home(), Database::Access::Existing, kHookLockPatience);
   Inbox inbox = Inbox::settleAndOpen(database, conversation.owner(), Inbox::Mode::Claim);
-  const NotificationBundle bundle =
-      bundleNotifications(inbox, content, call.contextBytes, stoppedLine(database, conversation));
+  const NotificationBundle bundle = bundleNotifications(inbox, content, call.host.contextBytes,
+                                                        stoppedLine(database, conversation));
   if (bundle.text.empty()) return false;
   handOver(bundle);
   if (!bundle.ids.empty()) inbox.acknowledge(bundle.ids);
@@ -56,35 +55,6 @@ void continueTurn(const HookCall& call, const HandOver& handOver) {
       !deliver(call, NotificationBundle::Content::Waking, counted)) {
     conversation.resetContinuations();
   }
-}
-
-void endConversation(const HookCall& call) {
-  const Conversation& conversation = call.conversation;
-  conversation.end();
-  // An owner that $BG_OWNER names may have tasks that are not this conversation's.
-  if (conversation.owner() != call.event.conversationId()) return;
-  Database database(conversation.home());
-  const TaskIds ids = shutdownTargets(database, conversation.owner());
-  // The host allows about a second.
-  requestStop(database, ids, {.shutdown = true, .markPatience = 300ms});
-  conversation.noteStopped(ids);
-}
-
-Json hookSettings(const std::string& command) {
-  // Enough to settle a lost Slurm task while its controller is silent.
-  constexpr int kReplySeconds = 30;
-  Json events;
-  for (const std::string event : {"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}) {
-    const Json hook{{"type", "command"},
-                    {"command", command},
-                    {"timeout", event == "SessionEnd" ? 1 : kReplySeconds}};
-    events[event].push_back({{"hooks", Json::array({hook})}});
-  }
-  return {{"hooks", events}};
-}
-
-std::string settingsText(const Json& settings) {
-  return settings.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace bg

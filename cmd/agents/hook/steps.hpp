@@ -35,11 +35,4 @@ void addContext(const HookCall& call);
 /// At the end of a turn: delivers what wakes, unless the host would ignore it.
 void continueTurn(const HookCall& call, const HandOver& handOver);
 
-/// Asks the conversation's tasks to stop, and notes them for the first bundle after a resume.
-void endConversation(const HookCall& call);
-
-/// Settings that run `command` at SessionStart, UserPromptSubmit, Stop and SessionEnd.
-Json hookSettings(const std::string& command);
-std::string settingsText(const Json& settings);
-
 }  // namespace bg

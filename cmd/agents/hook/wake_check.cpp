@@ -19,7 +19,8 @@ WakeNeed checkForWake(Database& database, const std::string& owner, const Ledger
     position = pending->endOrder;
     if (std::ranges::count(ledger.offered(), pending->id) > 0) continue;
     // Its holder, such as a wait that the user then interrupts, may yet let it go.
-    if (!claims.take(pending->id)) {
+    if (!claims.take(pending->id) || claims.inOthersRun(owner, position)) {
+      claims.release(pending->id);
       need = WakeNeed::Claimed;
       continue;
     }

@@ -38,7 +38,6 @@ std::string ownerOfCall(const Json& added, const Json& meta, const ServerSetting
   }
   std::optional<std::string> owner = textIn(memberOf(added, "owner"));
   if (!owner) owner = codexSessionOf(meta);
-  if (!owner) owner = conversationInHost(Home::locate(), settings.hostPid);
   return currentOwner(owner);
 }
 

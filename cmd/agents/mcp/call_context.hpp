@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <map>
 #include <optional>
 #include <string>
@@ -23,7 +21,6 @@ struct ServerSettings {
   std::optional<std::string> owner;
   bool brief = false;
   std::string directory;  ///< Where the server started.
-  int hostPid = getppid();
 };
 
 /// Whose call it is, and what that conversation's host can do.

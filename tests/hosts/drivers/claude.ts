@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { BIN, SOURCE } from "../../agents/support/sandbox.ts";
 import type { Driver } from "../support/driver.ts";
 import type { Scene } from "../support/scene.ts";
 
@@ -30,11 +29,6 @@ export function changeSettings(scene: Scene, changes: object): void {
   scene.write(".claude/settings.json", { ...JSON.parse(settings), ...changes });
 }
 
-function addReleasedHooks(scene: Scene): void {
-  const printed = readFileSync(join(SOURCE, "tests/fixtures/claude-settings-v1.json"), "utf8");
-  changeSettings(scene, JSON.parse(printed.replaceAll("/usr/bin/", `${BIN}/`)));
-}
-
 export const claude: Driver = {
   name: "claude",
   executable: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
@@ -55,24 +49,4 @@ export const claude: Driver = {
   shell: (command) => ({ tool: "Bash", input: { command } }),
   subagent: (prompt) => ({ tool: "Agent", input: { description: "help", prompt } }),
   wakes: true,
-};
-
-/** Set up by hand, with `bg-hook --print-config claude` and a plain bg-mcp. */
-export const claudeWithSettings: Driver = {
-  ...claude,
-  setUp(scene) {
-    prepare(scene);
-    addReleasedHooks(scene);
-    // Otherwise the model would first have to find the tools with ToolSearch.
-    scene.sandbox.environment.ENABLE_TOOL_SEARCH = "false";
-    scene.sandbox.sh("claude mcp add --scope user bg bg-mcp");
-  },
-};
-
-export const claudeWithBoth: Driver = {
-  ...claude,
-  async setUp(scene) {
-    await claude.setUp(scene);
-    addReleasedHooks(scene);
-  },
 };

@@ -69,10 +69,6 @@ function addPlugin(scene: Scene): void {
   addSettings(scene, `[plugins."bg@bg".mcp_servers.bg]\n${APPROVE}`);
 }
 
-function addPrintedHooks(scene: Scene): void {
-  scene.sandbox.sh("bg-hook --print-config codex >~/.codex/hooks.json");
-}
-
 export const codex: Driver = {
   name: "codex",
   executable: "@openai/codex/bin/codex.js",
@@ -97,26 +93,4 @@ export const codex: Driver = {
   stopsAtClear: true,
   // At the end of a turn of `codex exec`, it escapes the tags.
   announces: (text, id) => new RegExp(`task-id(>|&gt;)${id}`).test(text),
-};
-
-/** As the first release had its users set it up. Codex gives this server no BG_HOME. */
-export const codexWithSettings: Driver = {
-  ...codex,
-  async setUp(scene) {
-    delete scene.sandbox.environment.BG_HOME;
-    configureCodex(scene);
-    addSettings(scene, `[mcp_servers.bg]\ncommand = "bg-mcp"\n${APPROVE}`);
-    addPrintedHooks(scene);
-    await trustHooks(scene);
-  },
-};
-
-export const codexWithBoth: Driver = {
-  ...codex,
-  async setUp(scene) {
-    configureCodex(scene);
-    addPlugin(scene);
-    addPrintedHooks(scene);
-    await trustHooks(scene);
-  },
 };

@@ -5,8 +5,8 @@
 export CLAUDE_CODE_SESSION_ID=talk
 mkdir .git
 
-# hook EVENT [OPTION]
-hook() { bg-hook "${@:2}" <<<"{\"session_id\":\"talk\",\"cwd\":\"$PWD\",\"hook_event_name\":\"$1\"}"; }
+# hook EVENT
+hook() { bg-hook --plugin --host codex <<<"{\"session_id\":\"talk\",\"cwd\":\"$PWD\",\"hook_event_name\":\"$1\"}"; }
 task_ids() { sed -n 's|.*<task-id>\(.*\)</task-id>.*|\1|p'; }
 
 # tool NAME ARGUMENTS FILTER: one call, to a server of its own.
@@ -20,7 +20,6 @@ tool() {
   jq -r ".result | .structuredContent // error(.content[0].text) | $3" <<<"$reply"
 }
 
-hook SessionStart
 unheard=$(tool bg_run '{"name":"unheard","command":"echo broken; exit 3","triggerOnCompletion":false}' .task.id)
 build=$(tool bg_run '{"name":"build","command":"echo built; gate build"}' .task.id)
 each=$(tool bg_run '{"name":"each","command":"gate $1; echo $1","each":["a","b"],"jobs":2}' .task.id)
@@ -56,7 +55,7 @@ hook SessionEnd
 ends "$watcher" 'killed shutdown null' ''
 release lasting
 ends "$lasting" 'completed exited 0' ''
-context=$(hook SessionStart | jq -r .hookSpecificOutput.additionalContext)
+context=$(hook UserPromptSubmit | jq -r .hookSpecificOutput.additionalContext)
 grep -q "$watcher" <<<"$context"
 task_ids <<<"$context" >>"$RECEIVED"
 grep -qx "$lasting" "$RECEIVED"
