@@ -121,7 +121,7 @@ void editWaiting(Transaction& transaction, const Task& before, const Recipe& sto
   weighBatch(database, task, recipe);
   // Written first, so that a queue that shrinks is checked against the new weight.
   rewriteTask(transaction, task, recipe);
-  prepareQueueFor(transaction, task, recipe, change);
+  prepareQueueFor(transaction, task, change);
   if (edit.request && !edit.request->storedInput.empty()) {
     keepInput(database.home(), task, stored, edit.request->storedInput);
   }

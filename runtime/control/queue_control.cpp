@@ -3,7 +3,6 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
-#include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -27,7 +26,6 @@ void moveInQueue(Database& database, const std::string& id, Move move) {
   if (!task || !task->running() || task->attempt > 0) throw refusal("it no longer waits");
   if (!task->queue) throw refusal("it is in no queue");
   const std::string& queue = *task->queue;
-  refuseInOldQueue(database, "a move", queue);
   if (!swapWithNeighbour(transaction, *task, move)) {
     throw refusal(move == Move::Sooner ? "it can go no sooner" : "it can go no later");
   }

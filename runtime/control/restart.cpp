@@ -6,13 +6,11 @@
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/model/piped_input.hpp"
-#include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
 
 void checkRestartable(Database& database, const Task& task) {
-  if (!task.protocol) refuseForOldTask("bg-restart", task.id);
   const auto refuse = [&](std::string_view cause) {
     throw Error(formatted("Cannot restart {}: {}", task.id, cause));
   };

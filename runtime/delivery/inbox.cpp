@@ -36,8 +36,6 @@ Inbox::Inbox(Database& database, std::string owner, Mode mode, std::optional<std
       claims_(database.home()) {}
 
 std::optional<Task> Inbox::next() {
-  // Readers of the first release know only single claims, so the first are kept as such.
-  constexpr int64_t kMostSingleClaims = 256;
   const int64_t before = position_;
   const int64_t passedOverBefore = std::exchange(firstPassedOver_, INT64_MAX);
   std::optional<Task> task = find(position_, false);
@@ -45,7 +43,7 @@ std::optional<Task> Inbox::next() {
   firstPassedOver_ = std::min(firstPassedOver_, passedOverBefore);
   if (!task) return task;
   lastOffered_ = {task->id, position_};
-  if (mode_ == Mode::Hold && ++held_ > kMostSingleClaims) {
+  if (mode_ == Mode::Hold) {
     claims_.holdRun(owner_, unbroken ? before + 1 : position_, position_);
     claims_.release(task->id);
   }

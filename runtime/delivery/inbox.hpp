@@ -59,7 +59,6 @@ class Inbox {
   int64_t position_ = 0;
   std::optional<PendingNotification> lastOffered_;
   int64_t firstPassedOver_ = INT64_MAX;  ///< The end order of one that another reader had.
-  int64_t held_ = 0;
 };
 
 }  // namespace bg

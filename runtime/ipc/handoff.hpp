@@ -29,12 +29,11 @@
 // further byte tells it whenever the output has grown.
 //
 // The two can be of different releases, since a bg-mcp outlives an upgrade and starts the
-// supervisor that is installed now. A supervisor serves every earlier protocol, and refuses a later
-// one.
+// supervisor that is installed now. A supervisor serves only its own protocol.
 
 namespace bg {
 
-/// Raised whenever an earlier supervisor would misread an assignment.
+/// Raised whenever an assignment changes its meaning, or gains one.
 inline constexpr int kProtocol = 4;
 
 /// How far a durable task had come under its earlier supervisors.
@@ -58,7 +57,7 @@ struct Assignment {
   std::string home;
   Surroundings surroundings;  ///< At a launch the environment is inherited, and so left out.
   Recipe recipe;
-  int protocol = 1;  ///< The first release sends none.
+  int protocol = 0;
   bool mayWait = false;
   bool durable = false;
   Role role = Role::Launch;

@@ -30,10 +30,11 @@ void removeFilesUnlessRecorded(const Home& home, const std::string& id) {
 bool supervise(Handoff launcher) {
   const std::optional<Assignment> assignment = launcher.receive<Assignment>();
   if (!assignment) return false;
-  if (assignment->protocol > kProtocol) {
+  if (assignment->protocol != kProtocol) {
     launcher.send(SetupReport{
-        .error = "Cannot start the task: the installed bg-supervisor is older than this program. "
-                 "Restart it, or install all of one release"});
+        .error =
+            "Cannot start the task: this program and the installed bg-supervisor are of "
+            "different releases. Restart the program or its agent, or install all of one release"});
     return true;
   }
   const Home home(assignment->home);

@@ -24,7 +24,7 @@ struct Packet {
     View = 'v',  ///< "ROWS COLUMNS": asks for Paint from now on.
     Look = 'l',  ///< Answered by Text, and then Taken.
     // From bg-terminal.
-    Greeting = 'G',  ///< With the letters of the kinds that the first release did not know.
+    Greeting = 'G',  ///< With the letters of the kinds that 0.2.0 does not know.
     Taken = 'T',
     Refused = 'R',  ///< With the cause.
     Paint = 'P',

@@ -12,7 +12,7 @@
 
 namespace bg {
 
-// What bg-terminal is started with. A supervisor of the first release, which may start it after an
+// What bg-terminal is started with. A supervisor of 0.2.0, which may start it after an
 // upgrade, gives it the pipe itself, and in place of the feed a pipe to relay the output to.
 inline constexpr int kTaskInputDescriptor = 0;  ///< A terminal's master, or the deposit of a pipe.
 inline constexpr int kFeedDescriptor = 1;       ///< What the command writes to that terminal.

@@ -118,9 +118,9 @@ struct Task {
   std::string afterReadyJson = "[]";
   std::optional<std::string> restart;  ///< Its policy, as --restart spells it.
   bool interactive = false;
-  int64_t weight = 1;           ///< How many of its queue's slots it takes.
-  std::optional<int> protocol;  ///< Of its launch; nothing if the first release launched it.
-  int64_t revision = 0;         ///< How often its recipe has been edited.
+  int64_t weight = 1;                    ///< How many of its queue's slots it takes.
+  std::optional<int> protocol;           ///< Of its launch; nothing in a row from schema 1.
+  int64_t revision = 0;                  ///< How often its recipe has been edited.
   std::optional<std::string> itemsJson;  ///< Set for a batch: its ItemCounts.
   std::optional<int64_t> jobs;           ///< How many items a batch runs at a time.
   /// For a batch whose items are its predecessor's: how many the list had when it was first run.

@@ -87,7 +87,8 @@ void Database::connect() {
       refuseForeignLog();
       // A read has made the log, unless this is a copy that was made without WAL mode.
       const bool lacksLog = inodeOf(path + "-wal") == 0 && access(path.c_str(), W_OK) == 0;
-      // A supervisor meets an older schema if a launcher of an earlier release started it.
+      // Only a task that is already under way may go on in a store that a later release has
+      // migrated.
       const int latest = latestSchemaVersion();
       if (version > latest ? access_ != Access::Supervisor : version < latest || lacksLog)
         upgrade();

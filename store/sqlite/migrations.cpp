@@ -7,6 +7,8 @@
 #include <array>
 
 #include "store/base/error.hpp"
+#include "store/base/file.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {
@@ -33,6 +35,27 @@ int versionByShape(Database& database) {
     if (hasAll) version = applied;
   }
   return version;
+}
+
+/// Their supervisors would apply rules to other tasks' rows that no longer hold. One that has died
+/// is no hindrance: its task is lost like any other.
+void refuseUnsupportedSupervisors(Database& database) {
+  std::vector<std::string> ids;
+  std::vector<std::string> pids;
+  for (Query row = database.query("SELECT id, supervisor_pid FROM tasks"
+                                  " WHERE status = 'running' AND protocol ISNULL");
+       row.next();) {
+    const auto id = row.take<std::string>();
+    // A lifeline opens only while its supervisor reads it.
+    if (!tryOpen(database.home().lifeline(id), O_WRONLY | O_NONBLOCK)) continue;
+    ids.push_back(id);
+    pids.push_back(std::to_string(row.take<int64_t>()));
+  }
+  if (ids.empty()) return;
+  throw Error(formatted(
+      "Cannot upgrade the store {}: tasks of bg 0.1 still run or wait in it ({}). Let them end, "
+      "or stop them with: kill {}",
+      database.home().root(), joined(ids, ", "), joined(pids, " ")));
 }
 
 }  // namespace
@@ -67,6 +90,7 @@ void migrate(Database& database) {
     database.executeScript(kMigrations.at(static_cast<size_t>(applied)));
     database.executeScript(formatted("PRAGMA user_version = {}", applied + 1));
   }
+  refuseUnsupportedSupervisors(database);
 }
 
 }  // namespace bg

@@ -17,6 +17,7 @@ bool hasTasksTable(Database& database);
 void refuseNewerSchema(Database& database);
 
 /// Applies the migrations that are missing. Inside a transaction, racing callers apply each once.
+/// Throws while a supervisor of 0.1 lives, so that the transaction leaves the store as it was.
 void migrate(Database& database);
 
 }  // namespace bg

@@ -4,7 +4,6 @@
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
-#include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -39,14 +38,9 @@ void addWatchesAndWakes(Admission& admission, Database& database, std::string_vi
 
 }  // namespace
 
-void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& recipe,
-                     const QueueChange& change) {
+void prepareQueueFor(Transaction& transaction, const Task& task, const QueueChange& change) {
   if (!task.queue) return;
   Database& database = transaction.database();
-  if (recipe.batch) refuseInOldQueue(database, "--each", *task.queue);
-  if (task.durable || recipe.durable) refuseInOldQueue(database, "--durable", *task.queue);
-  if (task.held) refuseInOldQueue(database, "--hold", *task.queue);
-  if (task.weight > 1) refuseInOldQueue(database, "--weight", *task.queue);
   configureQueue(transaction, *task.queue, change);
   if (task.weight > 1) checkWeight(database, *task.queue, task.weight);
 }
@@ -77,7 +71,7 @@ Admission admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   const int unmet = addDependencies(transaction, task.id, recipe);
   task.blockers = blockersOf(task, unmet);
   weighBatch(database, task, recipe);
-  prepareQueueFor(transaction, task, recipe, change);
+  prepareQueueFor(transaction, task, change);
   if (task.queue) add(admission.wake, witnessForNewcomer(database, *task.queue, task.priority));
 
   task.phase = Phase::Waiting;
@@ -134,10 +128,6 @@ Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revi
   if (prepare && task.notBefore) {
     database.execute("UPDATE tasks SET blockers = ?, not_before = NULL WHERE seq = ?",
                      --task.blockers, task.seq);
-  }
-  if (const int met = task.blockers > 0 ? dropEndedDependencies(transaction, id) : 0; met > 0) {
-    task.blockers -= met;
-    database.execute("UPDATE tasks SET blockers = ? WHERE seq = ?", task.blockers, task.seq);
   }
 
   Admission admission{.inDurableQueue = task.queue && isDurable(database, *task.queue)};

@@ -61,8 +61,7 @@ std::optional<Revision> revisionAfter(Database& database, std::string_view id, i
 
 /// Sets up the queue, if any, of a task that is about to join it or to change in it. Throws if the
 /// task could never run there.
-void prepareQueueFor(Transaction& transaction, const Task& task, const Recipe& recipe,
-                     const QueueChange& change);
+void prepareQueueFor(Transaction& transaction, const Task& task, const QueueChange& change);
 
 /// Where a batch's items run on its queue's slots, makes it start with those of one item, and by
 /// default run as many as there are slots for. Throws if it has slots of its own there.

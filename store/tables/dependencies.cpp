@@ -3,7 +3,6 @@
 #include <map>
 
 #include "store/base/error.hpp"
-#include "store/tables/old_tasks.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -24,17 +23,11 @@ Needs needsOf(const Recipe& recipe) {
 /// Says whether a need was added.
 bool addDependency(Transaction& transaction, std::string_view id, const std::string& needed,
                    bool anyEnd) {
-  std::string status;
-  bool isOld = false;
-  {
-    Query row =
-        transaction->query("SELECT status, protocol ISNULL FROM tasks WHERE id = ?", needed);
-    if (!row.next()) throw Error(unknownIdText(needed));
-    row.into(status, isOld);
-  }
+  const auto status =
+      transaction->value<std::string>("SELECT status FROM tasks WHERE id = ?", needed);
+  if (!status) throw Error(unknownIdText(needed));
   if (anyEnd ? status != nameOf(Status::Running) : status == nameOf(Status::Completed))
     return false;
-  if (anyEnd && isOld) refuseForOldTask("--after-end", needed);
   return transaction->execute(
              "INSERT OR IGNORE INTO dependencies (task, needs, ended_as, any_end)"
              " VALUES (?, ?, nullif(?, 'running'), ?)",
@@ -107,11 +100,6 @@ int replaceDependencies(Transaction& transaction, std::string_view id, const Rec
                         *closing == id ? "itself" : *closing + ", which waits for it"));
 }
 
-int dropEndedDependencies(Transaction& transaction, std::string_view id) {
-  return transaction->execute(
-      "DELETE FROM dependencies WHERE task = ? AND any_end AND ended_as NOTNULL", id);
-}
-
 TaskIds openDependencies(Database& database, std::string_view id, int limit) {
   return database.column(
       "SELECT needs FROM dependencies WHERE task = ? AND ended_as ISNULL LIMIT ?", id, limit);
@@ -137,7 +125,7 @@ TaskIds stoppingDependents(Database& database, std::string_view id) {
 std::optional<std::string> dependencyFailure(Database& database, std::string_view id) {
   Query row = database.query(
       "SELECT needs, ended_as, until_ready FROM dependencies"
-      " WHERE task = ? AND ended_as NOTNULL AND any_end IS NOT 1",
+      " WHERE task = ? AND ended_as NOTNULL",
       id);
   if (!row.next()) return std::nullopt;
   const auto needed = row.take<std::string>();

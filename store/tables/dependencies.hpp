@@ -18,10 +18,6 @@ int addDependencies(Transaction& transaction, std::string_view id, const Recipe&
 int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& before,
                         const Recipe& recipe);
 
-/// Drops the needs for a mere end that the first release has marked as failed, as it does when it
-/// records a loss. Returns their number.
-int dropEndedDependencies(Transaction& transaction, std::string_view id);
-
 /// The dependencies that are still running: all, or up to `limit`.
 TaskIds openDependencies(Database& database, std::string_view id, int limit = -1);
 

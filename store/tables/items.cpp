@@ -142,10 +142,6 @@ std::optional<int64_t> batchJobs(Database& database, std::string_view id) {
       "SELECT jobs * (stop_reason ISNULL) FROM tasks WHERE id = ? AND status = 'running'", id);
 }
 
-void setBatchJobs(Transaction& transaction, std::string_view id, int64_t jobs) {
-  transaction->execute("UPDATE tasks SET jobs = ? WHERE id = ? AND status = 'running'", jobs, id);
-}
-
 void recordBatchProgress(Transaction& transaction, std::string_view id, const ItemCounts& counts,
                          int64_t bytesUnsaved) {
   transaction->execute("UPDATE tasks SET items = ? WHERE id = ?", counts.json(), id);

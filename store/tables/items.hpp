@@ -53,7 +53,6 @@ void updateItem(Transaction& transaction, std::string_view id, const Item& item)
 
 /// How many items the batch may run at a time: 0 once it is stopping, nothing once it has ended.
 std::optional<int64_t> batchJobs(Database& database, std::string_view id);
-void setBatchJobs(Transaction& transaction, std::string_view id, int64_t jobs);
 
 void recordBatchProgress(Transaction& transaction, std::string_view id, const ItemCounts& counts,
                          int64_t bytesUnsaved);

@@ -5,7 +5,6 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
-#include "store/tables/old_tasks.hpp"
 
 namespace bg {
 namespace {
@@ -147,9 +146,6 @@ bool isPaused(Database& database, std::string_view queue) {
 
 void configureQueue(Transaction& transaction, std::string_view queue, const QueueChange& change) {
   Database& database = transaction.database();
-  if (change.slots) refuseInOldQueue(database, "--slots", queue);
-  if (change.slotVariable) refuseInOldQueue(database, "--slot-env", queue);
-  if (change.durable == true) refuseInOldQueue(database, "--durable", queue);
   const std::optional<Queue> before = findQueue(database, queue);
   Queue after = before.value_or(Queue{.name = std::string(queue)});
   if (change.slots) after.slots = *change.slots;

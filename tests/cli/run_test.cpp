@@ -159,14 +159,15 @@ TEST_CASE_METHOD(Sandbox, "a command works through a user's link of another name
   CHECK(out("ln -s $BIN/bg-kill stop; ./stop $a >/dev/null; field $a status") == "killed");
 }
 
-TEST_CASE_METHOD(Sandbox, "a supervisor refuses an assignment from a later release") {
-  set("launcher", R"py(import socket, struct, subprocess
+TEST_CASE_METHOD(Sandbox, "a supervisor refuses an assignment of any other protocol") {
+  set("protocol", GENERATE("protocol=9999", "protocol=3", "home=none"));
+  set("launcher", R"py(import socket, struct, subprocess, sys
 ours, theirs = socket.socketpair()
 subprocess.Popen(["bg-supervisor", "b00000001"], stdin=theirs)
-fields = b"protocol=9999\0task=b00000001\0"
+fields = sys.argv[1].encode() + b"\0task=b00000001\0"
 ours.sendall(struct.pack("I", len(fields)) + fields)
 print(ours.recv(4096)[4:].split(b"\0")[0].decode()))py");
-  CHECK_THAT(out("python3 -c \"$launcher\""), contains("bg-supervisor is older than this program"));
+  CHECK_THAT(out("python3 -c \"$launcher\" $protocol"), contains("different releases. Restart"));
 }
 
 }  // namespace bg::test

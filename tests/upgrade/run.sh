@@ -48,7 +48,7 @@ done
 (($# > 0)) || for migration in "$suite"/harmful/*.sql; do
   symptom=$(sed -n 's/^-- Caught as: //p' "$migration")
   verdict=FAILED
-  output=$("$suite/run-case.sh" "${releases[0]}" "$build/bin" tasks "$migration" 2>&1) ||
+  output=$("$suite/run-case.sh" "${releases[-1]}" "$build/bin" tasks "$migration" 2>&1) ||
     [[ $output != *"${symptom:?}"* ]] || verdict=ok
   report $verdict "${migration##*/} is caught" "Expected a failure with: $symptom"$'\n'"$output"
 done

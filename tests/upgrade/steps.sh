@@ -80,7 +80,6 @@ schema() { sql 'SELECT type, name, sql FROM sqlite_schema ORDER BY type, name'; 
 # As dpkg does it: each new file or link is renamed over the old one.
 replace_files() {
   local file
-  released_version=$(schema_version)
   for file in "$NEW"/bg-*; do
     cp -P "$file" "$BIN/unpacked"
     mv -fT "$BIN/unpacked" "$BIN/${file##*/}"
@@ -120,9 +119,6 @@ upgrade_keeping() {
     bg-logs "$id" | cmp - "$id.log"
   done
 }
-
-# False from a release until the next migration is written.
-schema_changed() { (($(schema_version) > released_version)); }
 
 # What must hold after every case.
 

@@ -1,4 +1,5 @@
 # shellcheck shell=bash disable=SC2016
+# Since: 43b8983
 # The new bg-kill stops old tasks, active or waiting, with all their processes.
 
 active=$(bg-run -n active -q line -c 'echo started; setsid gate never & echo $! >child; wait')

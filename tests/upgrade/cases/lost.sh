@@ -1,4 +1,5 @@
 # shellcheck shell=bash disable=SC2016
+# Since: 43b8983
 # A supervisor is SIGKILLed after the migration. Old and new code each record the other's loss.
 
 # A command dies with its supervisor. Its child is left for whoever records the loss.

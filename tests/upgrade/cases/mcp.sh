@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
-# An old bg-mcp outlives an upgrade. Until the store is migrated, it starts new supervisors on the
-# old schema. After that it answers the waits in flight, and refuses new calls.
+# Since: 43b8983
+# An old bg-mcp outlives an upgrade. It answers the waits in flight and starts no more tasks. Once
+# the store is migrated, it refuses every new call.
 
 mkfifo requests
 bg-mcp <requests >replies &
@@ -42,42 +43,25 @@ old=$(start 1 'echo old; gate old 3')
 begin_wait 2 "$old"
 
 replace_files
-brief=$(start 3 'echo brief; gate brief')
-lasting=$(start 4 'echo lasting; gate lasting')
 supervised_by old "$old"
-supervised_by new "$brief" "$lasting"
-begin_wait 5 "$brief"
-begin_wait 6 "$lasting"
-
-# This end is the first thing that new code writes, and it finds the old schema.
-same "The schema's version" "$(schema_version)" "$released_version"
-release brief
-end_wait 5 'completed 0'
-await row "$brief" notified 1
+call 3 bg_run '{"command":"touch ran"}'
+refusal=$(reply 3 'select(.isError).content[0].text')
+[[ $refusal == *'different releases. Restart'* ]] || fail "The launch was not refused: $refusal"
 
 migrate
-release old lasting
+release old
 end_wait 2 'failed 3'
-end_wait 6 'completed 0'
 ends "$old" 'failed exited 3' old
-ends "$brief" 'completed exited 0' brief
-ends "$lasting" 'completed exited 0' lasting
 await row "$old" notified 1
-await row "$lasting" notified 1
 
-if schema_changed; then
-  call 7 bg_status '{}'
-  call 8 bg_wait "{\"taskId\":\"$old\"}"
-  call 9 bg_run '{"command":"touch ran"}'
-  for number in 7 8 9; do
-    refusal=$(reply $number 'select(.isError).content[0].text')
-    [[ $refusal == *'is newer than this bg knows'* ]] || fail "Call $number was not refused: $refusal"
-  done
-  same "The number of tasks" "$(sql 'SELECT count(*) FROM tasks')" 3
-else
-  call 7 bg_status '{}'
-  same "The number of tasks" "$(reply 7 '.structuredContent.tasks | length')" 3
-fi
+call 4 bg_status '{}'
+call 5 bg_wait "{\"taskId\":\"$old\"}"
+call 6 bg_run '{"command":"touch ran"}'
+for number in 4 5 6; do
+  refusal=$(reply $number 'select(.isError).content[0].text')
+  [[ $refusal == *'is newer than this bg knows'* ]] || fail "Call $number was not refused: $refusal"
+done
+same "The number of tasks" "$(sql 'SELECT count(*) FROM tasks')" 1
 
 exec 7>&-
 await not alive $server

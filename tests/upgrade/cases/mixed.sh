@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# Since: 43b8983
 # Old and new supervisors share a queue, and pass the turn in both directions.
 
 old_first=$(bg-run -n old-first -q line --key only -c 'gate first; echo old-first >>order')

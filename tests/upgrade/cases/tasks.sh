@@ -1,4 +1,5 @@
 # shellcheck shell=bash disable=SC2016
+# Since: 43b8983
 # Tasks in every state go through an upgrade, and their old supervisors alone bring them to an end.
 
 delivered=$(bg-run -n delivered echo early)

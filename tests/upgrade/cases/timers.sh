@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# Since: 43b8983
 # A delay, a pause between attempts and a timeout begin before an upgrade, and run out after it.
 
 delayed=$(bg-run -n delayed --delay 2s echo late)

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# Since: 43b8983
 # An old bg-wait and an old bg-inbox are blocked during an upgrade, and still get their answers.
 
 awaited=$(bg-run -n awaited gate awaited 7)
