@@ -20,7 +20,7 @@ fi
 # The checkout may belong to another user, as it does in a container.
 repository() { git -c safe.directory="$root" -C "$root" "$@"; }
 
-# Static, as it was released: only then does it have its linker stubs, such as SQLite without JSON.
+# Static, as it was released.
 compile() {
   local commit=$1 work=$2 targets
   read -ra targets <<<"$3"

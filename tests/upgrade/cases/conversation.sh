@@ -12,10 +12,10 @@ task_ids() { sed -n 's|.*<task-id>\(.*\)</task-id>.*|\1|p'; }
 # tool NAME ARGUMENTS FILTER: one call, to a server of its own.
 tool() {
   local reply input
-  coproc server { bg-mcp; }
-  input=${server[1]}
+  coproc mcp { bg-mcp; }
+  input=${mcp[1]}
   echo "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"$1\",\"arguments\":$2}}" >&"$input"
-  read -r -t 30 -u "${server[0]}" reply
+  read -r -t 30 -u "${mcp[0]}" reply
   exec {input}>&-
   jq -r ".result | .structuredContent // error(.content[0].text) | $3" <<<"$reply"
 }

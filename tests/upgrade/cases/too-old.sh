@@ -9,7 +9,7 @@ waiting=$(bg-run -n waiting --delay 1h echo never)
 lost=$(bg-run -n lost -c 'gate never & echo $! >orphan; wait')
 await test -s child
 await test -s orphan
-coproc server { bg-mcp; }
+coproc server { exec bg-mcp; }
 # shellcheck disable=SC2154
 await asleep "$server_PID"
 schema >released.schema
@@ -41,8 +41,8 @@ not alive "$(<child)"
 migrate
 ends "$ending" 'completed exited 0' $'before\nafter'
 ends "$next" 'completed exited 0' next
-ends "$endless" 'killed shutdown null' ''
-ends "$waiting" 'killed shutdown null' ''
+ends "$endless" 'killed user null' ''
+ends "$waiting" 'killed user null' ''
 ends "$lost" 'failed lost null' ''
 not alive "$(<orphan)"
 test ! -e ran
