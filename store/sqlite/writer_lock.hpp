@@ -38,7 +38,7 @@ class WriterLock {
 std::optional<Fd> takeSeat(const Home& home, Instant deadline);
 
 /// "process 12 (bg-run), which is stopped. Resume it with: kill -CONT 12", if the lock on `path` is
-/// held by a process that is stopped. One of the first release is not found.
+/// held by a process that is stopped.
 std::optional<std::string> stoppedHolderOf(const std::string& path);
 
 }  // namespace bg
