@@ -70,23 +70,30 @@ TEST_CASE_METHOD(Cluster, "a batch names a job that is refused, and a program th
         "127|Cannot run no-such-program on n1: command not found");
 }
 
-TEST_CASE_METHOD(Cluster, "an item's timeout ends its step and no neighbour's") {
-  // The third starts a second after the first, and runs on until that one is gone.
-  finish("a", R"sh(--slurm --each <(seq 3) -j 2 -t 3s --grace 200ms -c 'case $1 in
-    1) echo $$ >pid; trap "echo term" TERM; while :; do sleep 1 & wait; done ;;
-    2) sleep 2 ;;
+TEST_CASE_METHOD(Cluster, "an item's timeout ends its step and no neighbour's", "[slow]") {
+  // The third starts half a timeout after the first, and runs on until that one is gone.
+  finish("a", R"sh(--slurm --each <(seq 3) -j 2 -t 14s --grace 1h -c 'case $1 in
+    1) echo $$ >pid; trap "echo term; exit" TERM; while :; do sleep 1 & wait; done ;;
+    2) sleep 7 ;;
     3) while kill -0 $(cat pid) 2>/dev/null; do sleep 0.05; done ;; esac')sh");
-  CHECK(out("items $a status,error") == "failed|Timed out after 3s completed| completed|");
+  CHECK(out("items $a status,error") == "failed|Timed out after 14s completed| completed|");
   CHECK(out("bg-logs --item 1 $a | grep -x term; survivors $(<pid); live_jobs $a") == "term");
 }
 
 TEST_CASE_METHOD(Cluster, "kill reaches every step of a batch, and leaves no job") {
-  startStubbornBatch(*this, "--grace 1s");
-  out("bg-kill -s USR1 $a; usr1() { bg-logs --item $1 $a >log; grep usr1 log; }; "
-      "eventually usr1 1; eventually usr1 2");
-  CHECK(out("bg-kill $a; live_jobs $a; survivors $(cat pid.*); bg-logs $a | grep ^term") ==
+  startStubbornBatch(*this, "--grace 1h");
+  CHECK(out(R"sh(noted() { bg-logs --item $1 $a >log; grep -x "$2 $1" log; }
+    bg-kill -s USR1 $a; eventually noted 1 usr1; eventually noted 2 usr1
+    bg-kill $a & eventually noted 1 term; eventually noted 2 term
+    kill -KILL $(cat pid.*); wait $!; live_jobs $a; bg-logs $a | grep ^term)sh") ==
         "term 1\nterm 2");
   CHECK(out("field $a status; items $a status") == "killed\nkilled killed waiting waiting");
+}
+
+TEST_CASE_METHOD(Cluster, "kill gives KILL to the steps that outlast their grace") {
+  startStubbornBatch(*this, "--grace 200ms");
+  CHECK(out("bg-kill $a; live_jobs $a; survivors $(cat pid.*); items $a status") ==
+        "killed killed waiting waiting");
 }
 
 TEST_CASE_METHOD(Cluster, "kill withdraws a batch that is pending") {

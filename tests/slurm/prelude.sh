@@ -30,6 +30,18 @@ gate_srun() {
   PATH=$PWD/gated:$PATH
 }
 
+# gate_term: from now on in this script, each scancel that sends TERM waits for `release term`.
+gate_term() {
+  mkdir gated
+  cat >gated/scancel <<END
+#!/bin/sh
+case "\$*" in *--signal=15*) gate term ;; esac
+exec $(command -v scancel) "\$@"
+END
+  chmod +x gated/scancel
+  PATH=$PWD/gated:$PATH
+}
+
 # stall TOOL: from now on in this script, the first call of that tool waits for `release TOOL`, with
 # its pid in the file `stalled`.
 stall() {

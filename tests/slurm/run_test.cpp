@@ -63,11 +63,11 @@ TEST_CASE_METHOD(Cluster, "a job's log can be followed while it runs") {
         "ready\ndone");
 }
 
-TEST_CASE_METHOD(Cluster, "a pending job is waiting, and its timeout does not run") {
-  startHeld("a", "-t 3s echo ran");
+TEST_CASE_METHOD(Cluster, "a pending job is waiting, and its timeout does not run", "[slow]") {
+  startHeld("a", "-t 10s echo ran");
   out("eventually is $a slurmJobId $(job $a %A)");
   // The wait is the time that the timeout must not count.
-  CHECK(code("bg-wait -t 4s $a") == 75);
+  CHECK(code("bg-wait -t 11s $a") == 75);
   CHECK(out("field $a status phase startTime slurmNode") == "running waiting null null");
   CHECK_THAT(out("bg-status $a"), contains("pending in Slurm"));
   CHECK(out("release_job $a; bg-wait $a; bg-logs $a") == "ran");

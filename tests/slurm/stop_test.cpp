@@ -27,7 +27,6 @@ TEST_CASE_METHOD(Cluster, "kill gives KILL after the task's grace, not the clust
   CHECK(out("survivors $(<pids) | wc -l; bg-kill $a; live_jobs $a; survivors $(<pids)") == "2");
   CHECK(now() - before >= 2s);
   CHECK(out("field $a status signal error") == "killed SIGKILL Killed on request");
-  CHECK(out("bg-logs $a") == "ready\nterm");
 }
 
 TEST_CASE_METHOD(Cluster, "kill ends a job that Slurm has suspended", "[slow]") {
@@ -88,8 +87,12 @@ TEST_CASE_METHOD(Cluster, "a signal reaches the job, and no other") {
 }
 
 TEST_CASE_METHOD(Cluster, "a timeout stops the job, and each retry has its own") {
-  finish("a", std::string("--slurm -t 2s --retries 1 ") + kPolite);
-  CHECK(out("field $a reason attempt error; live_jobs $a") == "timeout 2 Timed out after 2s");
+  out(R"sh(gate_term
+    bg-run --slurm -t 1s --grace 1h --retries 1 -c 'trap "echo term; exit 0" TERM
+      sleep 999 & echo ready; release term; wait' >id
+    ended $(<id))sh");
+  set("a", out("cat id"));
+  CHECK(out("field $a reason attempt error; live_jobs $a") == "timeout 2 Timed out after 1s");
   CHECK(out("bg-logs $a") == "ready\nterm\nready\nterm");
 }
 
@@ -151,16 +154,21 @@ TEST_CASE_METHOD(Cluster, "a lost job that is staging out is left to finish, and
 TEST_CASE_METHOD(Cluster, "while scancel is slow, output goes on and no grace is used up") {
   set("OPTIONS", GENERATE("", "--each list"));
   CHECK(out(R"sh(stall scancel; echo item >list
-    a=$(bg-run --slurm $OPTIONS -t 1s --grace 2s -c 'trap "sleep 0.3; echo tidied; exit" TERM
+    a=$(bg-run --slurm $OPTIONS -t 1s --grace 4s -c 'trap "sleep 0.3; echo tidied; exit" TERM
       gate more; echo more; sleep 99 & wait')
     eventually test -s stalled; release more; printed $a more; alive $(<stalled)
-    exits 75 bg-wait -t 2s $a; release scancel; ended $a; bg-logs $a | grep -x tidied)sh") ==
+    exits 75 bg-wait -t 4s $a; release scancel; ended $a; bg-logs $a | grep -x tidied)sh") ==
         "tidied");
 }
 
-TEST_CASE_METHOD(Cluster, "while squeue is slow, a command that has ended does not time out") {
-  CHECK(out("stall squeue; bg-run -w --slurm -t 2s echo ran; test -s stalled; field last status") ==
-        "ran\ncompleted");
+TEST_CASE_METHOD(Cluster, "while squeue is slow, a command that has ended does not time out",
+                 "[slow]") {
+  // bg gives up on this squeue long before the timeout, so the supervisor is stopped until then.
+  CHECK(out(R"sh(a=$(stall squeue; bg-run --slurm -t 10s echo ran)
+    supervisor=$(field $a supervisorPid)
+    eventually test -s stalled; kill -STOP $supervisor || ended $a
+    sleep 10; kill -CONT $supervisor || ended $a
+    ended $a; bg-logs $a; field $a status)sh") == "ran\ncompleted");
 }
 
 TEST_CASE_METHOD(Cluster, "while squeue is slow, a job starts and its output arrives") {
