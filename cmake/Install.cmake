@@ -11,7 +11,7 @@ install(DIRECTORY cmd/agents/pi cmd/agents/plugins DESTINATION ${CMAKE_INSTALL_D
 
 set(doc_folder ${CMAKE_INSTALL_DATADIR}/doc/bg-tools)
 install(DIRECTORY docs DESTINATION ${doc_folder})
-install(FILES README.md CHANGELOG.md LICENSE NOTICES DESTINATION ${doc_folder})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE NOTICES DESTINATION ${doc_folder})
 
 # Whoever passes on a static build must offer the source of its glibc, so must know which that is.
 if(BG_STATIC)
