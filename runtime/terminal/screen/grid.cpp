@@ -13,15 +13,15 @@ size_t indexOf(int number) {
   return static_cast<size_t>(std::max(number, 0));
 }
 
-void growTo(std::vector<Cell>& cells, size_t count) {
+void growTo(std::vector<ScreenCell>& cells, size_t count) {
   if (cells.size() < count) cells.resize(count);
 }
 
 }  // namespace
 
-void Grid::put(Position at, Cell cell) {
+void Grid::put(Position at, ScreenCell cell) {
   if (!has(at.row) || at.column < 0 || at.column + cell.width > size_.columns) return;
-  std::vector<Cell>& cells = rowAt(at.row).cells;
+  std::vector<ScreenCell>& cells = rowAt(at.row).cells;
   const size_t column = indexOf(at.column);
   growTo(cells, column + indexOf(cell.width));
   if (cell.width == 2) cells[column + 1] = {.style = cell.style, .width = 0};
@@ -32,8 +32,8 @@ void Grid::markWrapped(int row) {
   if (has(row)) rowAt(row).wrapped = true;
 }
 
-void Grid::erase(Area area, Colour background) {
-  const Cell blank{.style = {.background = background}};
+void Grid::erase(Area area, CellColour background) {
+  const ScreenCell blank{.style = {.background = background}};
   const bool toEdge = area.to.column >= size_.columns;
   const size_t from = indexOf(area.from.column);
   const size_t to = indexOf(std::min(area.to.column, size_.columns));
@@ -45,7 +45,7 @@ void Grid::erase(Area area, Colour background) {
     Row& row = rowAt(index);
     if (toEdge) row.cells.resize(std::min(row.cells.size(), from));
     if (toEdge) row.wrapped = false;
-    if (background != Colour{}) growTo(row.cells, to);
+    if (background != CellColour{}) growTo(row.cells, to);
     for (size_t column = from; column < std::min(to, row.cells.size()); ++column) {
       row.cells[column] = blank;
     }
@@ -63,15 +63,15 @@ void Grid::copy(Area source, Position destination) {
     // No row is overwritten before it is read.
     const int offset = destination.row > source.from.row ? height - 1 - step : step;
     if (!has(source.from.row + offset) || !has(destination.row + offset)) continue;
-    std::vector<Cell> moved = rowAt(source.from.row + offset).cells;
-    std::vector<Cell>& cells = rowAt(destination.row + offset).cells;
+    std::vector<ScreenCell> moved = rowAt(source.from.row + offset).cells;
+    std::vector<ScreenCell>& cells = rowAt(destination.row + offset).cells;
     growTo(moved, from + width);
     growTo(cells, to + width);
     for (size_t index = 0; index < width; ++index) cells[to + index] = moved[from + index];
   }
 }
 
-void Grid::scroll(int top, int bottom, int count, Colour background) {
+void Grid::scroll(int top, int bottom, int count, CellColour background) {
   if (!has(top) || !has(bottom - 1) || top >= bottom) return;
   for (int left = std::min(std::abs(count), bottom - top); left > 0; --left) {
     const int leaving = count > 0 ? top : bottom - 1;
@@ -94,8 +94,8 @@ std::deque<Grid::Row> Grid::rewrapped(size_t columns, Position& cursor) {
   std::ranges::move(rows_, std::back_inserter(old));
   std::deque<Row> rows(1);
   for (size_t index = 0; index < old.size(); ++index) {
-    std::vector<Cell>& cells = old[index].cells;
-    while (!old[index].wrapped && !cells.empty() && cells.back() == Cell{}) cells.pop_back();
+    std::vector<ScreenCell>& cells = old[index].cells;
+    while (!old[index].wrapped && !cells.empty() && cells.back() == ScreenCell{}) cells.pop_back();
     // The cursor needs a cell to move with.
     if (index == cursorRow) growTo(cells, cursorColumn + 1);
     for (size_t column = 0; column < cells.size(); ++column) {
@@ -129,13 +129,13 @@ Position Grid::reflow(ScreenSize size, Position cursor) {
 }
 
 std::string Grid::draw(int row, bool styled) const {
-  const std::vector<Cell>& cells = rows_.at(indexOf(row)).cells;
+  const std::vector<ScreenCell>& cells = rows_.at(indexOf(row)).cells;
   const size_t end = std::min(cells.size(), indexOf(size_.columns));
   std::string drawn;
   Style style;
   size_t worthDrawing = 0;
   for (size_t column = 0; column < end; ++column) {
-    const Cell& cell = cells[column];
+    const ScreenCell& cell = cells[column];
     if (styled && cell.style != style) {
       style = cell.style;
       drawn += style.sequence();

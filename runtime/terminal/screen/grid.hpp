@@ -28,12 +28,12 @@ struct Area {
   Position to;
 };
 
-struct Cell {
+struct ScreenCell {
   std::string text = " ";
   Style style;
   int width = 1;  ///< 2 for a wide character, and 0 for the cell that it also covers.
 
-  bool operator==(const Cell&) const = default;
+  bool operator==(const ScreenCell&) const = default;
 };
 
 /// The characters on a screen. A change of its size loses none of them. Whatever is asked of a
@@ -42,16 +42,16 @@ class Grid {
  public:
   explicit Grid(ScreenSize size) : size_(size), rows_(static_cast<size_t>(size.rows)) {}
 
-  void put(Position at, Cell cell);
+  void put(Position at, ScreenCell cell);
 
   /// Says that the row's line goes on in the next row.
   void markWrapped(int row);
 
-  void erase(Area area, Colour background);
+  void erase(Area area, CellColour background);
   void copy(Area source, Position destination);
 
   /// Moves the rows from `top` to before `bottom` up, or for a negative count down.
-  void scroll(int top, int bottom, int count, Colour background);
+  void scroll(int top, int bottom, int count, CellColour background);
 
   /// Wraps the lines anew. Returns where the cursor is then, which may be given as just past the
   /// last column.
@@ -62,7 +62,7 @@ class Grid {
 
  private:
   struct Row {
-    std::vector<Cell> cells;  ///< Those after the last are blank.
+    std::vector<ScreenCell> cells;  ///< Those after the last are blank.
     bool wrapped = false;
   };
 

@@ -22,21 +22,22 @@ constexpr int kIndexedForm = 5;
 constexpr int kDirectForm = 2;
 
 /// From what follows a 38 or a 48. The colon form may have a colour space before red.
-std::optional<Colour> extendedColour(std::span<const int> numbers) {
+std::optional<CellColour> extendedColour(std::span<const int> numbers) {
   const auto fits = [](int number) { return number <= 255; };
   if (numbers.size() < 2 || !std::ranges::all_of(numbers, fits)) return std::nullopt;
   if (numbers[0] == kIndexedForm)
-    return {{Colour::Kind::Indexed, static_cast<uint32_t>(numbers[1])}};
+    return {{CellColour::Kind::Indexed, static_cast<uint32_t>(numbers[1])}};
   if (numbers[0] != kDirectForm || numbers.size() < 4) return std::nullopt;
   const std::span<const int> rgb = numbers.subspan(numbers.size() > 4 ? 2 : 1);
-  return {{Colour::Kind::Direct, static_cast<uint32_t>(rgb[0] << 16 | rgb[1] << 8 | rgb[2])}};
+  return {{CellColour::Kind::Direct, static_cast<uint32_t>(rgb[0] << 16 | rgb[1] << 8 | rgb[2])}};
 }
 
 /// `base` is 30 for the foreground and 40 for the background.
-void followColour(Colour& colour, int base, std::span<const int> numbers) {
+void followColour(CellColour& colour, int base, std::span<const int> numbers) {
   const int code = numbers[0] - base;
-  if (code >= 0 && code < 8) colour = {Colour::Kind::Indexed, static_cast<uint32_t>(code)};
-  if (code >= 60 && code < 68) colour = {Colour::Kind::Indexed, static_cast<uint32_t>(code - 52)};
+  if (code >= 0 && code < 8) colour = {CellColour::Kind::Indexed, static_cast<uint32_t>(code)};
+  if (code >= 60 && code < 68)
+    colour = {CellColour::Kind::Indexed, static_cast<uint32_t>(code - 52)};
   if (code == 8) colour = extendedColour(numbers.subspan(1)).value_or(colour);
   if (code == 9) colour = {};
 }
@@ -56,10 +57,10 @@ void followAttribute(uint16_t& attributes, std::span<const int> numbers) {
   }
 }
 
-std::string colourCode(const Colour& colour, uint32_t base) {
+std::string colourCode(const CellColour& colour, uint32_t base) {
   const uint32_t value = colour.value;
-  if (colour.kind == Colour::Kind::Default) return "";
-  if (colour.kind == Colour::Kind::Direct) {
+  if (colour.kind == CellColour::Kind::Default) return "";
+  if (colour.kind == CellColour::Kind::Direct) {
     return formatted(";{};2;{};{};{}", base + 8, value >> 16, value >> 8 & 255, value & 255);
   }
   if (value >= 16) return formatted(";{};5;{}", base + 8, value);

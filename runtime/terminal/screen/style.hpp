@@ -6,20 +6,20 @@
 
 namespace bg {
 
-struct Colour {
+struct CellColour {
   enum class Kind : uint8_t { Default, Indexed, Direct };
 
   Kind kind = Kind::Default;
   uint32_t value = 0;  ///< An index into the palette, or 0xRRGGBB.
 
-  bool operator==(const Colour&) const = default;
+  bool operator==(const CellColour&) const = default;
 };
 
 /// How a character is drawn.
 struct Style {
   uint16_t attributes = 0;  ///< Bit N is the one that the parameter N turns on, such as 2 for dim.
-  Colour foreground;
-  Colour background;
+  CellColour foreground;
+  CellColour background;
 
   bool operator==(const Style&) const = default;
 

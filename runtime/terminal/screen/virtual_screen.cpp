@@ -149,7 +149,7 @@ void VirtualScreen::write(std::string_view bytes) {
   vterm_input_write(terminal_.get(), bytes.data(), bytes.size());
 }
 
-void VirtualScreen::draw(Position at, Cell cell) {
+void VirtualScreen::draw(Position at, ScreenCell cell) {
   if (cell.width < 1) return;
   if (at.column == 0 && lastPlace_.column > 0 && nextColumn_ + cell.width > size_.columns) {
     grid().markWrapped(at.row - 1);

@@ -64,7 +64,7 @@ class VirtualScreen {
   void obeyEscape(const std::string& sequence);
   void obeyControl(std::string_view sequence);
   void setPrivateMode(int mode, bool on);
-  void draw(Position at, Cell cell);
+  void draw(Position at, ScreenCell cell);
   void repeatLast(int count);
 
   [[nodiscard]] Cursor cursor() const;
@@ -83,7 +83,7 @@ class VirtualScreen {
   Cursor onMain_;       ///< While the alternate screen is shown.
   Position lastPlace_;  ///< Of the last character, or of the cursor if it has moved on since.
   int nextColumn_ = 0;  ///< Unlike the cursor, it passes the last column.
-  Cell lastCell_{.text = ""};
+  ScreenCell lastCell_{.text = ""};
   bool hasSideMargins_ = false;
   std::string sent_;
   bool cursorVisible_ = true;
