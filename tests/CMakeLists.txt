@@ -18,6 +18,8 @@ if(BG_STATIC)
   target_link_options(bg-bare PRIVATE -static -s)
 endif()
 
+add_subdirectory(fuzz)
+
 # Tests spend their time in other processes, so optimising them would only slow the build.
 add_compile_options(-O0)
 

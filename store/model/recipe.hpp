@@ -86,8 +86,7 @@ struct Recipe {
     return limitOutput && !(batch && byDefault) ? std::optional(maxOutput) : std::nullopt;
   }
 
-  /// Whether its user chose to lose old output. A recipe of the first release shows that only by
-  /// its size.
+  /// Whether its user chose to lose old output. A stored recipe may show that only by its size.
   [[nodiscard]] bool rotatesByChoice() const {
     return rotateAsked || (rotate && maxOutput != kDefaultMaxOutput);
   }
