@@ -17,6 +17,8 @@ if(BG_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # Their data holds most of a million pointers, which every process would otherwise relocate.
+  add_link_options(-no-pie)
 endif()
 
 if(BG_STATIC)

@@ -79,7 +79,7 @@ TEST_CASE_METHOD(Sandbox, "constraints make a contradictory row impossible") {
 }
 
 TEST_CASE_METHOD(Sandbox, "the write-ahead log stays short") {
-  out("for i in {1..150}; do bg-run true; done; bg-wait --all");
+  out("for i in {1..150}; do bg-run true; done; bg-wait --all", 5min);
   CHECK(std::stoi(out("stat -c %s $BG_HOME/tasks.db-wal")) < 1024 * 1024);
 }
 

@@ -4,7 +4,7 @@
 need_to_test
 compile release all tests
 if ((EUID != 0)); then
-  run_ctest "$build" --no-tests=error -E "$crash_matrix" "$@"
+  run_ctest "$build" --no-tests=error "$@"
   exit
 fi
 
@@ -19,4 +19,4 @@ chown -R nobody "$copy"
 cd "$copy" || exit
 export -f run_ctest
 setpriv --reuid=nobody --regid=nogroup --clear-groups env BG_TEST_BIN="$copy/bin" BG_TEST_SOURCE="$copy" \
-  TMPDIR=/tmp bash -c 'run_ctest "$@"' bash suites --no-tests=error -E "$crash_matrix" "$@"
+  TMPDIR=/tmp bash -c 'run_ctest "$@"' bash suites --no-tests=error "$@"
