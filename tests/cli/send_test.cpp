@@ -236,4 +236,9 @@ TEST_CASE_METHOD(Mcp, "mcp drives an interactive task") {
              contains("each"));
 }
 
+TEST_CASE_METHOD(Sandbox, "a screen draws lines right after a character that is not ASCII") {
+  finish("a", R"sh(-i --pty printf '\033(0éqqx\033(Bq')sh");
+  CHECK(out("bg-logs --screen $a") == "é──│q");
+}
+
 }  // namespace bg::test

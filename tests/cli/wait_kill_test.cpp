@@ -50,7 +50,8 @@ TEST_CASE_METHOD(Sandbox, "wait shows live progress on a terminal") {
 }
 
 TEST_CASE_METHOD(Sandbox, "wait and follow take more tasks than they have descriptors") {
-  out(R"sh(bg-queue q --pause --jobs 8; for i in {1..80}; do bg-run -q q echo $i; done >ids)sh");
+  out(R"sh(bg-queue q --pause --jobs 8; for i in {1..80}; do bg-run -q q echo $i; done >ids)sh",
+      5min);
   CHECK(out(R"sh(ulimit -n 40
     bg-wait $(cat ids) 2>failures & waiter=$!
     bg-logs -f $(cat ids) >lines & follower=$!

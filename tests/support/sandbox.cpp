@@ -61,7 +61,8 @@ Sandbox::Sandbox() {
       {"TZ", "UTC"},
       {"ASAN_OPTIONS", "detect_leaks=1:" + sanitizerLog},
       {"LSAN_OPTIONS", "print_suppressions=0:suppressions=" + source + "/tests/support/leaks.supp"},
-      {"UBSAN_OPTIONS", sanitizerLog}};
+      // With GCC only the summary reaches the log. The rest goes to stderr, which may be closed.
+      {"UBSAN_OPTIONS", "print_summary=1:" + sanitizerLog}};
 }
 
 Sandbox::~Sandbox() {

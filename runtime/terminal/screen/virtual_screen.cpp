@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 #include <vterm.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -146,7 +147,16 @@ std::string VirtualScreen::feed(std::string_view bytes) {
 }
 
 void VirtualScreen::write(std::string_view bytes) {
-  vterm_input_write(terminal_.get(), bytes.data(), bytes.size());
+  // libvterm would read ASCII that follows other text as UTF-8, even in the line-drawing set.
+  const auto backToAscii = [](unsigned char one, unsigned char next) {
+    return one > 0x7F && next <= 0x7F;
+  };
+  while (!bytes.empty()) {
+    const auto last = std::ranges::adjacent_find(bytes, backToAscii) - bytes.begin();
+    const std::string_view run = bytes.substr(0, static_cast<size_t>(last) + 1);
+    vterm_input_write(terminal_.get(), run.data(), run.size());
+    bytes.remove_prefix(run.size());
+  }
 }
 
 void VirtualScreen::draw(Position at, ScreenCell cell) {
