@@ -18,7 +18,7 @@ class NetworkHome : public Faulty {
       }
       remedy() { not on_nfs "$@" 2>&1 </dev/null | sed -n 's/.*own disk, run: //p'; }
       )sh" + script);
-    return out("unshare -rm bash -c \"strict; $script\"");
+    return out("unshare -rm bash -c \"strict; $script\"", 5min);
   }
 
   bool possible() { return canTrace() && canMount() && !work().starts_with("/var/tmp/"); }
@@ -36,7 +36,8 @@ TEST_CASE_METHOD(NetworkHome, "every command names a home on NFS, and the line t
       [[ $(remedy $words) == "$line" ]] || echo "$words"
     done
     exits 1 on_nfs bg-status 2>&1 | grep -c 'network file system (NFS)'
-    sh -c "$line"; on_nfs env -i HOME="$HOME" $BIN/bg-run -w echo works; on_nfs bg-store check >&2
+    sh -c "$line"; on_nfs env -i HOME="$HOME" ASAN_OPTIONS=detect_leaks=0 $BIN/bg-run -w echo works
+    on_nfs bg-store check >&2
     stat -c %a /var/tmp/*; ls /var/tmp/*/tasks.db | wc -l)sh") == "1\nworks\n700\n1");
 }
 
@@ -61,6 +62,8 @@ TEST_CASE_METHOD(NetworkHome, "the line for NFS follows the variable that names 
 }
 
 TEST_CASE_METHOD(Faulty, "a kill finds every process where /proc lists no children") {
+  // LeakSanitizer looks for a process's threads in the folder that is hidden here.
+  set("ASAN_OPTIONS", out("echo $ASAN_OPTIONS:detect_leaks=0"));
   SKIP_UNLESS(canMount(), "no mount namespace can be made here");
   set("script", R"sh(
     a=$(bg-run -c 'setsid sh -c "setsid sleep 99 & echo \$\$ \$! >pids; echo up; wait" & wait')

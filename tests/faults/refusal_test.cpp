@@ -8,6 +8,7 @@ TEST_CASE_METHOD(Faulty, "a launch whose system call is always refused ends, and
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
   const std::string call = GENERATE("sendto", "recvfrom", "socketpair", "setsid", "setpgid",
                                     "prctl", "pipe2", "pidfd_open", "pidfd_send_signal");
+  if (call == "pipe2" && sanitized()) return;  // UBSan probes memory through a pipe of its own.
   INFO(call);
   set("call", call);
   const Result result =
