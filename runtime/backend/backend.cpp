@@ -1,6 +1,7 @@
 #include "runtime/backend/backend.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "runtime/execution/local.hpp"
 #include "runtime/execution/remains.hpp"
@@ -8,7 +9,9 @@
 #include "runtime/process/identity.hpp"
 #include "runtime/slurm/batch_execution.hpp"
 #include "runtime/slurm/jobs.hpp"
+#include "runtime/slurm/step.hpp"
 #include "store/base/error.hpp"
+#include "store/base/fields.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -40,21 +43,83 @@ int64_t mostItemsAtOnce(const Home& home, const std::string& id) {
                   ItemCounts::fromJson(batch->itemsJson.value_or("")).total);
 }
 
-}  // namespace
+class LocalBackend final : public Backend {
+  [[nodiscard]] std::unique_ptr<Execution> prepare(const Home& /*home*/, const Recipe& /*recipe*/,
+                                                   std::string_view id,
+                                                   const ChildPlan& command) const override {
+    return std::make_unique<LocalExecution>(id, command);
+  }
+  [[nodiscard]] Allocation allocation() const override { return {.size = INT64_MAX}; }
+  [[nodiscard]] std::unique_ptr<Execution> prepareItem(const Allocation& /*allocation*/,
+                                                       const Recipe& /*recipe*/,
+                                                       std::string_view id, int64_t /*number*/,
+                                                       const ChildPlan& command) const override {
+    return std::make_unique<LocalExecution>(id, command);
+  }
+  [[nodiscard]] bool stopReachesItems() const override { return true; }
+  void signal(const Task& task, int number) const override { signalLocalTask(task, number); }
+  [[nodiscard]] std::vector<std::string> removeRemains(
+      const std::vector<Task>& lost) const override {
+    return killLocalRemains(lost);
+  }
+};
 
-std::unique_ptr<Execution> prepareExecution(const Home& home, const Recipe& recipe,
-                                            std::string_view id, const ChildPlan& command) {
-  if (!recipe.slurm) return std::make_unique<LocalExecution>(id, command);
-  if (recipe.batch) {
+class SlurmBackend final : public Backend {
+  [[nodiscard]] std::unique_ptr<Execution> prepare(const Home& home, const Recipe& recipe,
+                                                   std::string_view id,
+                                                   const ChildPlan& command) const override {
+    if (!recipe.batch)
+      return std::make_unique<SlurmExecution>(id, command, planSrun(recipe, id, command),
+                                              recipe.split);
     return std::make_unique<SlurmBatchExecution>(
         recipe, id, command, [home, id = std::string(id)] { return mostItemsAtOnce(home, id); });
   }
-  return std::make_unique<SlurmExecution>(id, command, planSrun(recipe, id, command), recipe.split);
+  [[nodiscard]] Allocation allocation() const override {
+    return decodeFields<Allocation>(readAll(STDIN_FILENO, "its allocation"));
+  }
+  [[nodiscard]] std::unique_ptr<Execution> prepareItem(const Allocation& allocation,
+                                                       const Recipe& recipe, std::string_view id,
+                                                       int64_t number,
+                                                       const ChildPlan& command) const override {
+    setenv("PATH", allocation.toolPath.c_str(), 1);
+    ChildPlan gated = command;
+    gated.gated = true;
+    return std::make_unique<SlurmStepExecution>(recipe, allocation.jobId,
+                                                formatted("{}.{}", id, number), gated);
+  }
+  [[nodiscard]] bool stopReachesItems() const override { return false; }
+  void signal(const Task& task, int number) const override { signalSlurmTask(task, number); }
+  [[nodiscard]] std::vector<std::string> removeRemains(
+      const std::vector<Task>& lost) const override {
+    const auto mayHaveJob = [](const Task& task) { return task.onSlurm && task.attempt > 0; };
+    TaskIds ids;
+    for (const Task& task : lost) {
+      if (mayHaveJob(task)) ids.push_back(task.id);
+    }
+    const std::vector<std::string> jobs = removeSlurmJobs(ids);
+    std::vector<std::string> survivors(lost.size());
+    for (size_t index = 0, job = 0; index < lost.size(); ++index) {
+      if (mayHaveJob(lost[index])) survivors[index] = jobs.at(job++);
+    }
+    return survivors;
+  }
+};
+
+const Backend& backend(bool onSlurm) {
+  static const LocalBackend kLocal;
+  static const SlurmBackend kSlurm;
+  if (onSlurm) return kSlurm;
+  return kLocal;
 }
 
-void signalTask(const Task& task, int number) {
-  if (task.onSlurm) return signalSlurmTask(task, number);
-  signalLocalTask(task, number);
+}  // namespace
+
+const Backend& Backend::of(const Recipe& recipe) {
+  return backend(recipe.slurm);
+}
+
+const Backend& Backend::of(const Task& task) {
+  return backend(task.onSlurm);
 }
 
 std::vector<std::string> killRemains(const Home& home, std::vector<Task> lost) {
@@ -62,19 +127,10 @@ std::vector<std::string> killRemains(const Home& home, std::vector<Task> lost) {
     if (!diedOnDuty(home, task)) task.attempt = 0;  // What never started has left nothing.
   }
   // These first: an srun is among them, and could otherwise submit its job after we have looked.
-  std::vector<std::string> survivors = killLocalRemains(lost);
-
-  TaskIds onSlurm;
-  std::vector<std::string*> theirSurvivors;
-  for (size_t index = 0; index < lost.size(); ++index) {
-    const Task& task = lost[index];
-    if (!task.onSlurm || task.attempt == 0) continue;
-    onSlurm.push_back(task.id);
-    theirSurvivors.push_back(&survivors[index]);
-  }
-  const std::vector<std::string> jobs = removeSlurmJobs(onSlurm);
+  std::vector<std::string> survivors = backend(false).removeRemains(lost);
+  const std::vector<std::string> jobs = backend(true).removeRemains(lost);
   for (size_t index = 0; index < jobs.size(); ++index) {
-    std::string& text = *theirSurvivors[index];
+    std::string& text = survivors[index];
     if (!jobs[index].empty()) text += (text.empty() ? "" : "; ") + jobs[index];
   }
   return survivors;

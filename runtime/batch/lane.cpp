@@ -4,10 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <list>
+
 #include "runtime/batch/item_command.hpp"
-#include "runtime/batch/item_run.hpp"
 #include "runtime/output/warning_log.hpp"
-#include "store/base/error.hpp"
+#include "runtime/process/sigkill.hpp"
+#include "runtime/process/signals.hpp"
+#include "runtime/supervisor/attempt_driver.hpp"
 #include "store/base/fields.hpp"
 
 namespace bg {
@@ -18,30 +22,91 @@ bool hasChildren() {
   return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+/// Sends the output of items to the runner, and never waits for that while an item runs.
+class LinkSink : public AttemptSink {
+ public:
+  explicit LinkSink(const LaneLink& link) : link_(link) {}
+
+  void take(OutputChannel& channel, Stream stream, bool last) override {
+    static std::array<char, size_t{64} * 1024> buffer;
+    // The last is bounded by the largest pipe, since a survivor may go on writing.
+    for (int reads = last ? 16 : 1; reads > 0 && !channel.ended(); --reads) {
+      const ssize_t count = read(channel.descriptor(), buffer.data(), buffer.size());
+      if (count == 0 || (count < 0 && errno != EAGAIN)) channel.close();
+      if (count <= 0) return;
+      add(stream == Stream::Out ? LanePacket::Out : LanePacket::Err,
+          {buffer.data(), static_cast<size_t>(count)});
+    }
+  }
+  bool makeRoom() override { return send(false); }
+  [[nodiscard]] pollfd roomSource() const override { return {link_.descriptor(), POLLOUT, 0}; }
+
+  void add(LanePacket kind, std::string bytes) { unsent_.emplace_back(kind, std::move(bytes)); }
+
+  /// Says whether all has been sent.
+  bool send(bool wait) {
+    while (!unsent_.empty() && link_.send(unsent_.front().first, unsent_.front().second, wait)) {
+      unsent_.pop_front();
+    }
+    return unsent_.empty();
+  }
+
+ private:
+  const LaneLink& link_;
+  std::list<std::pair<LanePacket, std::string>> unsent_;
+};
+
+/// SIGTERM means that the whole batch is being stopped.
+void takeSignals(SignalQueue& signals, AttemptDriver& driver, const Backend& backend) {
+  // The supervisor forces the end, after a grace that only it knows.
+  constexpr Millis kNoGraceOfOurs = 24h * 365;
+  while (const std::optional<int> number = signals.take()) {
+    if (*number == SIGCHLD) {
+      driver.reapChildren();
+    } else {
+      if (backend.stopReachesItems()) driver.noteAskedToEnd();
+      driver.life().stop({Reason::User, "Killed with its batch"}, now(), kNoGraceOfOurs);
+    }
+  }
+}
+
 void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
-  const Recipe& recipe = batch.recipe;
+  Assignment assignment{batch.id, batch.home.root(), {.umask = usePrivateUmask()}, batch.recipe};
+  assignment.recipe.at.reset();  // That was the start of the whole.
+  const Recipe& recipe = assignment.recipe;
+  const Backend& backend = Backend::of(recipe);
   SignalQueue signals(signalSet({SIGCHLD, SIGTERM}));
-
-  ChildPlan command{.cwd = recipe.cwd, .gated = recipe.input || recipe.slurm};
-  if (recipe.input)
-    command.inputPath =
-        *recipe.input == Recipe::kStoredInput ? batch.home.input(batch.id) : *recipe.input;
-  if (recipe.input == Recipe::kStoredInput) command.inputCopyFolder = batch.home.outputs();
-
-  if (batch.allocation) setenv("PATH", batch.allocation->toolPath.c_str(), 1);
+  LinkSink sink(link);
+  ChildPlan command = planChild(ChildRole::Item, assignment);
+  std::vector<pollfd> sources{{signals.descriptor(), POLLIN, 0}};
 
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
     command.argv = itemCommand(recipe, order.value, order.number, lane);
-    command.environment.set("BG_ITEM", order.value)
-        .set("BG_ITEM_NUMBER", std::to_string(order.number));
-    for (const auto& variable :
-         {std::optional<std::string>("BG_SLOT"), order.lease.variable, recipe.slotVariable}) {
-      if (variable) command.environment.set(*variable, order.lease.slot.value_or(""));
+    aimAtItem(command, recipe, order.number, order.value, order.lease);
+    const auto makeAttempt = [&] {
+      return std::make_unique<Attempt>(
+          assignment, order.lease, command, true, [&](const ChildPlan& plan) {
+            return backend.prepareItem(batch.allocation, recipe, batch.id, order.number, plan);
+          });
+    };
+    AttemptDriver driver(assignment, {recipe, kKillPatience, {}}, sink);
+    const Lifecycle& life = driver.life();
+    takeSignals(signals, driver, backend);
+    for (auto action = driver.step(); action != Lifecycle::Action::Finish; action = driver.step()) {
+      if (life.wantsAttempt()) {
+        std::unique_ptr<Attempt> attempt = driver.prepare(makeAttempt);
+        if (attempt && life.attempt() > 0) sink.add(LanePacket::Retry, "");
+        if (attempt) driver.begin(std::move(attempt));
+      } else if (action == Lifecycle::Action::Wait) {
+        driver.await(sources);
+        if (sources[0].revents != 0) takeSignals(signals, driver, backend);
+        driver.takeNews();
+      }
     }
-    ItemReport report = runItem(batch, order.number, command, signals, link);
-    report.laneRetires = hasChildren();
-    link.send(LanePacket::Report, encodeFields(report));
+    const ItemReport report{life.outcome(), life.attempt(), hasChildren()};
+    sink.add(LanePacket::Report, encodeFields(report));
+    sink.send(true);
     if (report.laneRetires) return;
   }
 }

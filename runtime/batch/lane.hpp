@@ -2,10 +2,8 @@
 
 #include <string>
 
+#include "runtime/backend/backend.hpp"
 #include "runtime/batch/lane_link.hpp"
-#include "runtime/slurm/batch_execution.hpp"
-#include "store/model/home.hpp"
-#include "store/model/recipe.hpp"
 
 namespace bg {
 
@@ -14,7 +12,7 @@ struct Batch {
   Home home;
   std::string id;
   Recipe recipe;
-  std::optional<SlurmAllocation> allocation;
+  Allocation allocation;
 };
 
 /// The runner's end of a lane: a child process that runs the items it is sent, one at a time.

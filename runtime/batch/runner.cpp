@@ -14,6 +14,7 @@
 #include "runtime/process/signals.hpp"
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/hold_watch.hpp"
+#include "runtime/supervisor/restart_policy.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
@@ -64,7 +65,7 @@ class Runner {
   void tryToAdvance() {
     try {
       advance();
-      writeDue_ = kNever;
+      writeDue_ = std::exchange(laneDue_, kNever);
     } catch (const StoreError& error) {
       if (access(batch_.home.database().c_str(), F_OK) != 0) throw;
       if (error.cause() != StoreError::Cause::Busy) complain(error);
@@ -123,7 +124,7 @@ class Runner {
                                  int64_t running) {
     const Recipe& recipe = batch_.recipe;
     if (!recipe.slots.empty()) jobs = std::min(jobs, std::ssize(recipe.slots) / recipe.weight);
-    if (batch_.allocation) jobs = std::min(jobs, batch_.allocation->size);
+    jobs = std::min(jobs, batch_.allocation.size);
     std::vector<Place*> starting;
     for (int64_t number = 1; running + std::ssize(starting) < jobs; ++number) {
       if (std::ssize(places_) < number) places_.emplace_back();
@@ -159,9 +160,14 @@ class Runner {
   bool openLane(Place& place, int64_t number, int64_t busyLanes) {
     try {
       place.lane.emplace(batch_, number);
+      shortage_ = {};
       return true;
     } catch (const SystemError& error) {
-      if (busyLanes == 0) throw;
+      if (busyLanes == 0) {
+        const std::optional<Millis> pause = shortage_.pauseAfter(error);
+        if (!pause) throw;
+        laneDue_ = now() + *pause;
+      }
       complain(error);
       return false;
     }
@@ -243,6 +249,8 @@ class Runner {
   int64_t lastRead_ = 0;
   std::vector<Item> ended_;  ///< Their ends are not recorded yet.
   Instant writeDue_ = now();
+  ShortageBackOff shortage_;
+  Instant laneDue_ = kNever;  ///< Of the next try, when not one lane could be opened.
   Instant syncDue_ = kNever;
   bool stopping_ = false;
   std::string lastComplaint_;
@@ -273,9 +281,7 @@ int runBatch(const std::string& id) {
     if (!task || task->supervisor.pid != getppid()) throw Error("only its supervisor starts it");
     batch = {home, id, findRecipe(*database, id).value()};
     task->slotsWanted = slotsOfEachItem(*database, *task, batch->recipe);
-    if (batch->recipe.slurm) {
-      batch->allocation = decodeFields<SlurmAllocation>(readAll(STDIN_FILENO, "its allocation"));
-    }
+    batch->allocation = Backend::of(batch->recipe).allocation();
     const bool completed = runner.emplace(*batch, *database, *task).run();
     runner.reset();
     _exit(completed ? 0 : 1);  // With the signals still blocked.

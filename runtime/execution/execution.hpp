@@ -10,6 +10,19 @@
 
 namespace bg {
 
+/// What a batch has been granted. On Slurm, its runner finds this on stdin.
+struct Allocation {
+  int64_t jobId = 0;
+  int64_t size = 0;      ///< How many items it has room for.
+  std::string toolPath;  ///< The supervisor's PATH, since the items may have been given another.
+
+  static void fields(auto& self, auto& field) {
+    field("job", self.jobId);
+    field("size", self.size);
+    field("path", self.toolPath);
+  }
+};
+
 /// One attempt at a task's command, on this machine or elsewhere. It is made ready on construction,
 /// runs nothing before begin(), and can be dropped until then. It has one child process here, which
 /// the supervisor reaps.
@@ -45,11 +58,8 @@ class Execution {
   /// Some other child has been reaped.
   virtual void otherChildExited(int /*pid*/, int /*waitStatus*/) {}
 
-  /// Asks all of the task's processes to end.
-  virtual void terminate() = 0;
-
-  /// As terminate(), with a signal of the task's choice where it can have one.
-  virtual void askToEnd(int /*signal*/) { terminate(); }
+  /// Asks all of the task's processes to end, with `signal` where there is a choice.
+  virtual void askToEnd(int signal) = 0;
 
   /// Forces them to. Repeated whenever a child exits, to catch what was forked meanwhile.
   virtual void kill() = 0;

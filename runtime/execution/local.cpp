@@ -47,10 +47,6 @@ void LocalExecution::childExited(int waitStatus) {
   if (!state_.ended) state_.ended = outcomeOfWaitStatus(waitStatus);
 }
 
-void LocalExecution::terminate() {
-  askToEnd(SIGTERM);
-}
-
 void LocalExecution::askToEnd(int signal) {
   // Listed first, so that the clean-up commands of a trap are not signalled too. The group stands
   // still meanwhile, or a busy one would leave us little CPU and a list that keeps growing.

@@ -15,7 +15,6 @@ class LocalExecution : public Execution {
   [[nodiscard]] int newsDescriptor() const override { return child_.startDescriptor(); }
   void readNews() override;
   void childExited(int waitStatus) override;
-  void terminate() override;
   void askToEnd(int signal) override;
   void kill() override;
   bool gone() override;

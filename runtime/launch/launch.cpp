@@ -53,11 +53,6 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
 
   const SetupReport setup = supervisor.awaitSetup();
   if (setup.idTaken || idInUse) return false;
-  // Only the database knows, and asking it before the supervisor starts would slow every launch.
-  if (!task.durable && recipe.queue && isDurable(database, *recipe.queue)) {
-    task.durable = true;
-    return false;
-  }
   if (recipe.input == Recipe::kStoredInput &&
       link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
     throw SystemError("keep the input", request.storedInput);
@@ -122,6 +117,11 @@ Launch launchTask(const Home& home, LaunchRequest request) {
   refuseFleetingSandbox();
   home.create();
   Launch launch{Claims(home)};
+  // A supervisor is started as durable or not. Other launches open the database while it starts.
+  if (!task.durable && request.recipe.queue) {
+    launch.database = std::make_unique<Database>(home, Database::Access::Create);
+    task.durable = isDurable(*launch.database, *request.recipe.queue);
+  }
   do {
     task.id = randomTaskId();
   } while (!tryLaunch(home, request, change, hook, task, launch));

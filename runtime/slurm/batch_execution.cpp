@@ -132,7 +132,7 @@ void SlurmBatchExecution::settle() {
   state_.ended = stopping_ && !state_.started ? Outcome{Reason::StartFailed} : outcome;
 }
 
-void SlurmBatchExecution::terminate() {
+void SlurmBatchExecution::askToEnd(int /*signal*/) {
   stopping_ = true;
   stopRunner();
 }

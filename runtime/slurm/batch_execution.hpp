@@ -6,19 +6,6 @@
 
 namespace bg {
 
-/// What a batch has been granted. Its runner finds this on stdin.
-struct SlurmAllocation {
-  int64_t jobId = 0;
-  int64_t size = 0;      ///< How many items it has room for.
-  std::string toolPath;  ///< The supervisor's PATH, since the items may have been given another.
-
-  static void fields(auto& self, auto& field) {
-    field("job", self.jobId);
-    field("size", self.size);
-    field("path", self.toolPath);
-  }
-};
-
 /// A batch as one Slurm job, whose steps are the items. The supervisor's child is the runner, which
 /// stays at its gate until a second child, salloc, holds the job. When either ends, so does the
 /// other.
@@ -33,7 +20,7 @@ class SlurmBatchExecution : public Execution {
   void readNews() override;
   void childExited(int waitStatus) override;
   void otherChildExited(int pid, int waitStatus) override;
-  void terminate() override;
+  void askToEnd(int signal) override;
   void kill() override;
   bool gone() override;
   std::optional<std::string> abandon() override;
@@ -49,7 +36,7 @@ class SlurmBatchExecution : public Execution {
   Recipe recipe_;
   std::string id_;
   std::function<int64_t()> size_;
-  SlurmAllocation allocation_;
+  Allocation allocation_;
   Fd runnerInput_ = memoryFile("");
   ChildPlan plan_;
   Child runner_;

@@ -48,7 +48,7 @@ void ClusterExecution::end(Outcome outcome, bool mayBeLeft) {
   state_.ended = std::move(outcome);
 }
 
-void ClusterExecution::terminate() {
+void ClusterExecution::askToEnd(int /*signal*/) {
   stopping_ = true;
   if (client_.reaped() || removing_) return;
   calls_.cancel();

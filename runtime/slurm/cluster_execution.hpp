@@ -13,7 +13,7 @@ class ClusterExecution : public Execution {
  public:
   void childExited(int waitStatus) final;
   void otherChildExited(int pid, int waitStatus) final { calls_.childExited(pid, waitStatus); }
-  void terminate() override;
+  void askToEnd(int signal) override;
   void kill() final;
   bool gone() final;
   std::optional<std::string> abandon() final;

@@ -115,9 +115,9 @@ void SlurmExecution::takeFinalState(int waitStatus, const SlurmJob& job) {
   end(std::move(outcome), job.state.empty() ? !seenToItsEnd : job.stillToEnd());
 }
 
-void SlurmExecution::terminate() {
+void SlurmExecution::askToEnd(int signal) {
   await(Awaited::Nothing);
-  ClusterExecution::terminate();
+  ClusterExecution::askToEnd(signal);
 }
 
 void SlurmExecution::signalOnCluster(int number, Instant deadline) const {

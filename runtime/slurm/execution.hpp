@@ -16,7 +16,7 @@ class SlurmExecution : public ClusterExecution {
   void begin() override;
   [[nodiscard]] int newsDescriptor() const override { return news_.get(); }
   void readNews() override;
-  void terminate() override;
+  void askToEnd(int signal) override;
 
   /// The client has been told to end. If it stays for `patience`, it is killed.
   void expectEnd(std::chrono::seconds patience);

@@ -1,13 +1,13 @@
 #include "runtime/supervisor/completion_hook.hpp"
 
 #include <poll.h>
-#include <unistd.h>
 
 #include <array>
 
 #include "runtime/delivery/message.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/process/brief_run.hpp"
+#include "runtime/supervisor/child_plan.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
@@ -36,17 +36,13 @@ HookScript scriptFor(const Assignment& assignment, Status status) {
 std::optional<std::string> runScript(const Assignment& assignment, const Task& task,
                                      std::optional<BriefRun>& run) {
   const std::optional<int> exitCode = task.outcome.value().exitCode;
-  const std::string& cwd = assignment.recipe.cwd;
   try {
     // A file rather than a pipe, so that a script need not read it.
     const Fd payload = memoryFile(notificationXml(task) + '\n');
-    ChildPlan plan{.argv = {"/bin/sh", "-c", scriptFor(assignment, task.status()).text},
-                   .cwd = access(cwd.c_str(), X_OK) == 0 ? cwd : "/",
-                   .umask = static_cast<mode_t>(assignment.surroundings.umask),
-                   .input = payload.get()};
-    plan.environment.set("BG_HOME", Home(assignment.home).root())
-        .set("BG_TASK_ID", task.id)
-        .set("BG_TASK_NAME", task.name)
+    ChildPlan plan =
+        planChild(ChildRole::Hook, assignment, {}, scriptFor(assignment, task.status()).text);
+    plan.input = payload.get();
+    plan.environment.set("BG_TASK_NAME", task.name)
         .set("BG_TASK_STATUS", nameOf(task.status()))
         .set("BG_EXIT_CODE", exitCode ? std::to_string(*exitCode) : "")
         .set("BG_ERROR", task.outcome.value().error.value_or(""))

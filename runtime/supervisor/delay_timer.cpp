@@ -5,7 +5,10 @@
 namespace bg {
 
 void DelayTimer::set(Instant due, std::optional<int64_t> wallTime) {
-  if (std::exchange(due_, due) == due) return;
+  const bool same = wallTime == wallTime_ && (wallTime || due == due_);
+  due_ = due;
+  wallTime_ = wallTime;
+  if (same) return;
   timer_.close();
   if (due == kNever) return;
   timer_ = Fd(timerfd_create(wallTime ? CLOCK_REALTIME : CLOCK_BOOTTIME, TFD_CLOEXEC));

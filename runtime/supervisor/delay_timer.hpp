@@ -8,7 +8,7 @@ namespace bg {
 /// Measures a delay on a clock that goes on while the machine sleeps, as poll()'s does not.
 class DelayTimer {
  public:
-  /// Does nothing if it is set for `due` already; kNever stops it. Without a descriptor to spare it
+  /// Does nothing if it is set so already; kNever stops it. Without a descriptor to spare it
   /// never fires, and the delay still ends by the caller's own deadline. With `wallTime`,
   /// it fires when the wall clock shows that, however the clock is set meanwhile.
   void set(Instant due, std::optional<int64_t> wallTime = {});
@@ -18,6 +18,7 @@ class DelayTimer {
 
  private:
   Instant due_ = kNever;
+  std::optional<int64_t> wallTime_;
   Fd timer_;
 };
 

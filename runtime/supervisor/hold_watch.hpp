@@ -18,8 +18,7 @@ class HoldWatch {
   /// Brings the output back within its cap, and says whether readers have let it.
   bool makeRoom(OutputWriter& output);
 
-  /// Whether they had not, at the last try.
-  [[nodiscard]] bool waiting() const { return waiting_; }
+  /// What to wait for if they had not, at the last try.
   [[nodiscard]] int descriptor() const { return waiting_ ? inotify_.descriptor() : -1; }
   [[nodiscard]] Instant deadline() const { return waiting_ ? retryAt_ : kNever; }
 

@@ -19,16 +19,11 @@ LaunchInput::LaunchInput(const Assignment& assignment, Handoff& launcher)
 }
 
 void LaunchInput::connect(const Recipe& recipe, ChildPlan& command) const {
-  if (!recipe.input) return;
   if (recipe.input == Recipe::kPipedInput) {
     // There is none under a later supervisor, for a pipe that was empty.
     command.input = own_.reader.get();
-  } else if (recipe.input == Recipe::kStoredInput) {
-    command.inputPath = home_.input(id_);
-    command.inputCopyFolder = home_.outputs();
-  } else {
-    const bool held = given_ && recipe.input == name_;
-    command.inputPath = held ? formatted("/proc/{}/fd/{}", getpid(), given_.get()) : *recipe.input;
+  } else if (given_ && recipe.input == name_ && name_ != Recipe::kStoredInput) {
+    command.inputPath = formatted("/proc/{}/fd/{}", getpid(), given_.get());
   }
 }
 

@@ -21,7 +21,7 @@ class LaunchInput {
   /// Takes the descriptor from the launcher. Throws SystemError.
   LaunchInput(const Assignment& assignment, Handoff& launcher);
 
-  /// Gives a command the input that `recipe` names, be it this one or another.
+  /// Gives a command this input, if that is the one that `recipe` names.
   void connect(const Recipe& recipe, ChildPlan& command) const;
 
   /// What to poll for, and what to call when that has happened.

@@ -1,5 +1,7 @@
 #include "runtime/supervisor/lifecycle.hpp"
 
+#include <array>
+
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/model/piped_input.hpp"
@@ -16,174 +18,219 @@ int rankOf(Reason reason) {
 
 }  // namespace
 
-Lifecycle::Lifecycle(const Recipe& recipe, Millis killPatience, Instant created)
-    : timeout_(recipe.timeout),
-      grace_(recipe.grace),
-      killPatience_(killPatience),
-      readyTimeout_(recipe.readyTimeout),
-      tellsReadiness_(recipe.tellsReadiness()),
-      policy_(recipe),
-      stage_(recipe.delay > 0ms ? Stage::Delayed : Stage::Ready),
-      due_(created + recipe.delay) {}
-
-void Lifecycle::revise(const Recipe& recipe, Instant due) {
-  if (!awaitsAttempt()) return;
-  *this = Lifecycle(recipe, killPatience_, due);
-  stage_ = Stage::Delayed;
-  due_ = due;
-}
-
-void Lifecycle::takeOver(int attempts, Instant due, int restartsAsked) {
-  attempt_ = attempts;
-  restartsAsked_ = restartsAsked;
-  stage_ = Stage::Delayed;
-  due_ = due;
-}
-
-void Lifecycle::delayEnded(Instant time) {
-  if (stage_ == Stage::Delayed) due_ = std::min(due_, time);
-}
-
-void Lifecycle::attemptBegan() {
-  hasBegun_ = true;
-  ++attempt_;
-  stage_ = Stage::Running;
-  due_ = kNever;
-  readyDue_ = kNever;
-  started_ = false;
-  ready_ = false;
-  outputEnded_ = false;
-}
-
-void Lifecycle::commandStarted(Instant time) {
-  if (stage_ != Stage::Running || started_) return;
-  started_ = true;
-  startedAt_ = time;
-  if (timeout_) due_ = time + *timeout_;
-  if (readyTimeout_) readyDue_ = time + *readyTimeout_;
-}
-
-void Lifecycle::commandEnded(const Outcome& outcome) {
-  if (stage_ == Stage::Running || stopping()) commandEnd_ = outcome;
-}
-
-void Lifecycle::processesGone(std::string survivors) {
-  if (!survivors.empty()) ruleOutRetries();
-  survivors_ = std::move(survivors);
-}
-
-void Lifecycle::stop(const Outcome& cause, Instant time, std::optional<Millis> grace) {
-  if (!stopCause_ || rankOf(cause.reason) > rankOf(stopCause_->reason)) stopCause_ = cause;
-  killAt_ = std::min(killAt_, time + grace.value_or(grace_));
-}
-
-void Lifecycle::restart(Instant time) {
-  if (attempt_ == 0) return;
-  restartAsked_ = running() || stopping();
-  delayEnded(time);
-}
-
-Lifecycle::Action Lifecycle::next(Instant time) {
-  if (stage_ == Stage::Finished) return Action::Finish;
-  if (stage_ == Stage::Running) return nextWhileRunning(time);
-  return stopping() ? nextWhileStopping(time) : nextWhileWaiting(time);
-}
-
-Lifecycle::Action Lifecycle::nextWhileWaiting(Instant time) {
-  if (stopCause_) {
-    if (!hasBegun_) return conclude(*stopCause_, time);
-    // An earlier attempt may have left detached processes.
-    return terminate(time);
+Lifecycle::Action Lifecycle::next(Instant time, int64_t wallTime) {
+  // Of the events that hold, the leftmost that the state answers is taken. Two transitions are the
+  // driver's own: attemptBegan() leads to Running, and startFailed() back to Delayed or to a stop.
+  using L = Lifecycle;
+  using Row = std::array<Action (L::*)(Instant), 5>;
+  // clang-format off
+  static constexpr std::array<Row, 5> kTable{{
+      //                 gone          stop           restart        done          deadline
+      /* Delayed     */ {nullptr,      &L::cancel,    nullptr,       nullptr,      &L::becomeDue},
+      /* Due         */ {nullptr,      &L::cancel,    nullptr,       nullptr,      nullptr},
+      /* Running     */ {nullptr,      &L::terminate, &L::terminate, &L::conclude, &L::timeOut},
+      /* Terminating */ {&L::conclude, nullptr,       nullptr,       nullptr,      &L::kill},
+      /* Killing     */ {&L::conclude, nullptr,       nullptr,       nullptr,      &L::abandon}}};
+  // clang-format on
+  if (in<Finished>()) return Action::Finish;
+  if (auto* delayed = std::get_if<Delayed>(&state_); delayed != nullptr && delayed->at) {
+    delayed->due = time + Millis(*delayed->at - wallTime);
   }
-  if (stage_ == Stage::Ready || time < due_) return Action::Wait;
-  stage_ = Stage::Ready;
+  const Run* const current = run();
+  const bool gone = current != nullptr && current->survivors;
+  const bool ended = current != nullptr && current->end;
+  // What a service leaves behind may hold its port, and so is stopped before the next attempt.
+  const bool restart =
+      current != nullptr &&
+      (current->restartAsked || (current->end && policy_.restartsAfter(*current->end)));
+  const bool done = ended && running() && as<Running>().outputEnded;
+  const std::array holds{gone, stop_.has_value(), restart, done, time >= deadline()};
+  for (size_t event = 0; event < holds.size(); ++event) {
+    const auto transition = kTable.at(state_.index()).at(event);
+    if (holds.at(event) && transition != nullptr) return (this->*transition)(time);
+  }
+  return Action::Wait;
+}
+
+Lifecycle::Action Lifecycle::becomeDue(Instant /*time*/) {
+  state_ = Due{};
   return Action::Ready;
 }
 
-Lifecycle::Action Lifecycle::nextWhileRunning(Instant time) {
-  // What a service leaves behind may hold its port, and so is stopped before the next attempt.
-  if (!stopCause_ && (restartAsked_ || (commandEnd_ && policy_.restartsAfter(*commandEnd_)))) {
-    killAt_ = time + grace_;
-    return terminate(time);
-  }
-  if (!stopCause_ && commandEnd_ && outputEnded_) return conclude(*commandEnd_, time);
-  if (time >= deadline()) {
-    stop({Reason::Timeout, readyDue_ < due_
-                               ? "Not ready after " + durationText(readyTimeout_.value_or(0ms))
-                               : "Timed out after " + durationText(timeout_.value_or(0ms))},
-         time);
-  }
-  return stopCause_ ? terminate(time) : Action::Wait;
+Lifecycle::Action Lifecycle::cancel(Instant time) {
+  // An earlier attempt may have left detached processes.
+  if (attempt_ > attemptsBefore_) return terminate(time);
+  state_ = Finished{stop_.value().cause};
+  return Action::Finish;
+}
+
+Lifecycle::Action Lifecycle::timeOut(Instant time) {
+  stop({Reason::Timeout, as<Running>().readyTimeout < as<Running>().timeout
+                             ? "Not ready after " + durationText(readyTimeout_.value_or(0ms))
+                             : "Timed out after " + durationText(timeout_.value_or(0ms))},
+       time);
+  return terminate(time);
 }
 
 Lifecycle::Action Lifecycle::terminate(Instant time) {
-  stage_ = Stage::Terminating;
-  terminateAt_ = time;
+  state_ = Terminating{running() ? *run() : Run{}, time, stop_ ? stop_->killAt : time + grace_};
   return Action::Terminate;
 }
 
-Lifecycle::Action Lifecycle::nextWhileStopping(Instant time) {
-  if (survivors_) return conclude(stoppedOutcome(), time);
-  if (time < deadline()) return Action::Wait;
-  if (killing()) return Action::Abandon;
-  stage_ = Stage::Killing;
-  due_ = time + killPatience_;
+Lifecycle::Action Lifecycle::kill(Instant time) {
+  state_ = Killing{*run(), time + killPatience_};
   return Action::Kill;
 }
 
-Outcome Lifecycle::stoppedOutcome() const {
-  const Outcome forRestart{Reason::User, "Killed for a restart"};
-  Outcome outcome =
-      stopCause_.value_or(restartAsked_ ? forRestart : commandEnd_.value_or(forRestart));
-  // Exit code 0 is kept for tasks that completed, since scripts judge by it.
-  if (commandEnd_ && commandEnd_->exitCode != 0) {
-    outcome.exitCode = commandEnd_->exitCode;
-    outcome.signal = commandEnd_->signal;
-  }
-  if (outcome.error && survivors_ && !survivors_->empty()) *outcome.error += "; " + *survivors_;
-  return outcome;
+Lifecycle::Action Lifecycle::abandon(Instant time) {
+  signalled(time);
+  return Action::Abandon;
 }
 
-Lifecycle::Action Lifecycle::conclude(Outcome outcome, Instant time) {
-  const bool isFinal = leftSurvivors_ || (stopCause_ && stopCause_->reason != Reason::Timeout);
-  const bool healthy =
-      started_ && time - startedAt_ >= RestartPolicy::kHealthyRun && (ready_ || !tellsReadiness_);
+Lifecycle::Action Lifecycle::conclude(Instant time) {
+  const Run last = *run();
+  Outcome outcome = running() ? last.end.value() : stoppedOutcome(last);
+  const bool isFinal = leftSurvivors_ || (stop_ && stop_->cause.reason != Reason::Timeout);
+  const bool healthy = last.started && time - *last.started >= RestartPolicy::kHealthyRun &&
+                       (last.ready || !tellsReadiness_);
   std::optional<Millis> pause;
-  if (!isFinal && std::exchange(restartAsked_, false)) {
+  if (!isFinal && last.restartAsked) {
     policy_.startAfresh();
     ++restartsAsked_;
     pause = 0ms;
   } else if (!isFinal) {
     pause = policy_.pauseAfter(outcome, attempt_ - restartsAsked_, healthy);
   }
-  if (pause && inputSpent_) {
-    pause.reset();
-    if (outcome.error) *outcome.error += formatted("; not run again: {}", kPipeRemedy);
+  if (pause && !inputSpent_) {
+    state_ = Delayed{time + *pause};
+    stop_.reset();
+    return Action::Wait;
   }
-  if (!pause) {
-    outcome_ = std::move(outcome);
-    stage_ = Stage::Finished;
-    return Action::Finish;
+  if (pause && outcome.error) *outcome.error += formatted("; not run again: {}", kPipeRemedy);
+  state_ = Finished{std::move(outcome)};
+  return Action::Finish;
+}
+
+Outcome Lifecycle::stoppedOutcome(const Run& run) const {
+  Outcome outcome{Reason::User, "Killed for a restart"};
+  if (stop_) {
+    outcome = stop_->cause;
+  } else if (run.end && !run.restartAsked) {
+    outcome = *run.end;
   }
-  stage_ = Stage::Delayed;
-  due_ = time + *pause;
-  killAt_ = kNever;
-  commandEnd_.reset();
-  stopCause_.reset();
-  survivors_.reset();
-  return Action::Wait;
+  // Exit code 0 is kept for tasks that completed, since scripts judge by it.
+  if (run.end && run.end->exitCode != 0) {
+    outcome.exitCode = run.end->exitCode;
+    outcome.signal = run.end->signal;
+  }
+  if (outcome.error && run.survivors && !run.survivors->empty())
+    *outcome.error += "; " + *run.survivors;
+  return outcome;
+}
+
+Lifecycle::Lifecycle(const Recipe& recipe, Millis killPatience, const Start& start)
+    : timeout_(recipe.timeout),
+      grace_(recipe.grace),
+      killPatience_(killPatience),
+      readyTimeout_(recipe.readyTimeout),
+      tellsReadiness_(recipe.tellsReadiness()),
+      policy_(recipe),
+      state_(Due{}),
+      attempt_(start.attempts),
+      attemptsBefore_(start.attempts),
+      restartsAsked_(start.restartsAsked) {
+  const std::optional<int64_t> at = attempt_ == 0 ? recipe.at : std::nullopt;
+  if (start.due || at) state_ = Delayed{start.due.value_or(kNever), at};
+}
+
+Lifecycle::Run* Lifecycle::run() {
+  if (running()) return std::get_if<Running>(&state_);
+  if (killing()) return std::get_if<Killing>(&state_);
+  return std::get_if<Terminating>(&state_);
+}
+
+void Lifecycle::revise(const Recipe& recipe, Instant due) {
+  if (awaitsAttempt()) *this = Lifecycle(recipe, killPatience_, {due});
+}
+
+void Lifecycle::delayEnded(Instant time) {
+  if (auto* state = std::get_if<Delayed>(&state_)) state->due = std::min(state->due, time);
+}
+
+void Lifecycle::startFailed(const Error& error, Instant time) {
+  const std::optional<Millis> pause = shortage_.pauseAfter(error);
+  if (!pause) return stop({Reason::StartFailed, error.what(), 126}, time);
+  state_ = Delayed{time + *pause};
+}
+
+void Lifecycle::attemptBegan() {
+  ++attempt_;
+  shortage_ = {};
+  state_ = Running{};
+}
+
+void Lifecycle::commandStarted(Instant time) {
+  auto* state = std::get_if<Running>(&state_);
+  if (state == nullptr || state->started) return;
+  state->started = time;
+  if (timeout_) state->timeout = time + *timeout_;
+  if (readyTimeout_) state->readyTimeout = time + *readyTimeout_;
+}
+
+void Lifecycle::commandReady() {
+  if (auto* state = std::get_if<Running>(&state_)) {
+    state->ready = true;
+    state->readyTimeout = kNever;
+  }
+}
+
+void Lifecycle::commandEnded(const Outcome& outcome) {
+  if (Run* current = run()) current->end = outcome;
+}
+
+void Lifecycle::outputEnded() {
+  if (auto* state = std::get_if<Running>(&state_)) state->outputEnded = true;
+}
+
+void Lifecycle::holdTimeout(bool held) {
+  if (auto* state = std::get_if<Running>(&state_)) state->timeoutHeld = held;
+}
+
+void Lifecycle::signalled(Instant time) {
+  if (auto* state = std::get_if<Terminating>(&state_)) state->killAt += time - state->since;
+  if (auto* state = std::get_if<Killing>(&state_)) state->abandonAt = time + killPatience_;
+}
+
+void Lifecycle::processesGone(std::string survivors) {
+  if (!survivors.empty()) ruleOutRetries();
+  if (stopping()) run()->survivors = std::move(survivors);
+}
+
+void Lifecycle::stop(const Outcome& cause, Instant time, std::optional<Millis> grace) {
+  const Instant killAt = time + grace.value_or(grace_);
+  if (!stop_) stop_ = Stop{cause};
+  if (rankOf(cause.reason) > rankOf(stop_->cause.reason)) stop_->cause = cause;
+  stop_->killAt = std::min(stop_->killAt, killAt);
+  if (auto* state = std::get_if<Terminating>(&state_))
+    state->killAt = std::min(state->killAt, killAt);
+}
+
+void Lifecycle::restart(Instant time) {
+  if (Run* current = run()) current->restartAsked = true;
+  if (attempt_ > 0) delayEnded(time);
 }
 
 Instant Lifecycle::deadline() const {
-  if (stage_ == Stage::Ready || stage_ == Stage::Finished) return kNever;
-  if (stage_ == Stage::Running) return timeoutHeld_ ? kNever : std::min(due_, readyDue_);
-  return stage_ == Stage::Terminating ? killAt_ : due_;
+  if (in<Terminating>()) return as<Terminating>().killAt;
+  if (killing()) return as<Killing>().abandonAt;
+  if (!running() || as<Running>().timeoutHeld) return delay().due;
+  return std::min(as<Running>().timeout, as<Running>().readyTimeout);
 }
 
 Phase Lifecycle::phase() const {
   if (stopping()) return Phase::Stopping;
-  if (stage_ != Stage::Running || !started_) return Phase::Waiting;
-  return commandEnd_ ? Phase::Draining : Phase::Active;
+  if (!running() || !as<Running>().started) return Phase::Waiting;
+  return as<Running>().end ? Phase::Draining : Phase::Active;
 }
 
 }  // namespace bg

@@ -2,16 +2,15 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 
 #include "runtime/supervisor/restart_policy.hpp"
-#include "store/base/clock.hpp"
-#include "store/model/recipe.hpp"
-#include "store/model/task.hpp"
 
 namespace bg {
 
-/// A task's life as a pure state machine. The supervisor reports what has happened, asks next()
-/// what to do until the answer is Wait, and then sleeps until an event or deadline().
+/// The life of a task or an item as a pure state machine; next() has its table. The driver reports
+/// what has happened, asks next() what to do until the answer is Wait, and then sleeps until an
+/// event or deadline(). A report that means nothing in the present state is ignored.
 class Lifecycle {
  public:
   enum class Action {
@@ -23,72 +22,120 @@ class Lifecycle {
     Finish      ///< outcome() is final.
   };
 
+  /// Where a life is taken up. Nothing is left of the attempts that earlier supervisors began.
+  struct Start {
+    std::optional<Instant> due;  ///< Of the next attempt, unless that is the first and has an `at`.
+    int attempts = 0;
+    int restartsAsked = 0;
+  };
+
+  struct Delayed {
+    Instant due = kNever;
+    std::optional<int64_t> at;  ///< If set, the wall clock alone decides, and `due` is a guess.
+  };
+
   /// `killPatience` is the time from Kill to Abandon.
-  Lifecycle(const Recipe& recipe, Millis killPatience, Instant created);
+  Lifecycle(const Recipe& recipe, Millis killPatience, const Start& start);
 
   /// Before the first attempt: the task has been edited, and its delay now ends at `due`. A stop
   /// that was asked for stands.
   void revise(const Recipe& recipe, Instant due);
-  /// At the start, for a task that earlier supervisors have begun `attempts` of and left nothing
-  /// of.
-  void takeOver(int attempts, Instant due, int restartsAsked = 0);
   /// The delay is over before its deadline, since the machine has slept.
   void delayEnded(Instant time);
-  /// Only while wantsAttempt().
+  /// No attempt could be made. A shortage that may pass is waited out, and uses up no retry.
+  void startFailed(const Error& error, Instant time);
   void attemptBegan();
   /// The command is running, and the timeout with it.
   void commandStarted(Instant time);
-  void commandReady() {
-    readyDue_ = kNever;
-    ready_ = true;
-  }
+  void commandReady();
   void commandEnded(const Outcome& outcome);
-  void outputEnded() { outputEnded_ = true; }
+  void outputEnded();
   /// While it is found out how a command ended, it cannot time out.
-  void holdTimeout(bool held) { timeoutHeld_ = held; }
+  void holdTimeout(bool held);
   /// Something of the attempt lives on, so that another would run the command twice at once.
   void ruleOutRetries() { leftSurvivors_ = true; }
   /// The attempt has taken input that no other could get again.
   void inputSpent() { inputSpent_ = true; }
-  /// Terminate has been carried out. The time that this took is not taken from the grace.
-  void askedToEnd(Instant time) { killAt_ += time - terminateAt_; }
-  /// Kill has been carried out. The time that this took is not taken from the patience.
-  void forcedToEnd(Instant time) { due_ = time + killPatience_; }
-  /// Only while stopping(). `survivors` names the processes that would not die.
+  /// Terminate, Kill or Abandon has been carried out. The time that this took is not taken from
+  /// the grace or the patience.
+  void signalled(Instant time);
+  /// `survivors` names the processes that would not die.
   void processesGone(std::string survivors = {});
   /// Ends the task with the reason and error of `cause`, whatever its command then does.
   void stop(const Outcome& cause, Instant time, std::optional<Millis> grace = {});
   /// Ends the attempt, or the pause after one, and begins the next at once. A stop wins over it.
   void restart(Instant time);
 
-  Action next(Instant time);
+  /// `wallTime` is what unixMillis() says at `time`.
+  Action next(Instant time, int64_t wallTime = 0);
 
   [[nodiscard]] Instant deadline() const;
-  /// When the delay before the next attempt ends; kNever if there is none.
-  [[nodiscard]] Instant delayEnd() const { return stage_ == Stage::Delayed ? due_ : kNever; }
+  /// The delay before the next attempt. It is never due if there is none.
+  [[nodiscard]] Delayed delay() const { return in<Delayed>() ? as<Delayed>() : Delayed{}; }
   [[nodiscard]] Phase phase() const;
   [[nodiscard]] int attempt() const { return attempt_; }
   /// How many attempts restart() has ended. They use up no retry.
   [[nodiscard]] int restartsAsked() const { return restartsAsked_; }
   /// No attempt is under way, and one is still to come.
-  [[nodiscard]] bool awaitsAttempt() const {
-    return (stage_ == Stage::Delayed || stage_ == Stage::Ready) && !stopCause_;
-  }
-  [[nodiscard]] bool wantsAttempt() const { return stage_ == Stage::Ready && !stopCause_; }
-  [[nodiscard]] bool running() const { return stage_ == Stage::Running; }
-  [[nodiscard]] bool stopping() const { return stage_ == Stage::Terminating || killing(); }
-  [[nodiscard]] bool killing() const { return stage_ == Stage::Killing; }
-  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
+  [[nodiscard]] bool awaitsAttempt() const { return (in<Delayed>() || in<Due>()) && !stop_; }
+  [[nodiscard]] bool wantsAttempt() const { return in<Due>() && !stop_; }
+  [[nodiscard]] bool running() const { return in<Running>(); }
+  [[nodiscard]] bool stopping() const { return in<Terminating>() || killing(); }
+  [[nodiscard]] bool killing() const { return in<Killing>(); }
+  [[nodiscard]] const Outcome& outcome() const { return as<Finished>().outcome; }
 
  private:
-  enum class Stage { Delayed, Ready, Running, Terminating, Killing, Finished };
+  /// What is known of an attempt, from its beginning until its processes are gone.
+  struct Run {
+    std::optional<Instant> started;
+    bool ready = false;
+    bool restartAsked = false;
+    std::optional<Outcome> end;
+    std::optional<std::string> survivors;  ///< Set once no process is worth waiting for.
+  };
+  struct Due {};
+  struct Running : Run {
+    Instant timeout = kNever;
+    Instant readyTimeout = kNever;
+    bool timeoutHeld = false;
+    bool outputEnded = false;
+  };
+  struct Terminating : Run {
+    Instant since;
+    Instant killAt;
+  };
+  struct Killing : Run {
+    Instant abandonAt;
+  };
+  struct Finished {
+    Outcome outcome;
+  };
+  struct Stop {
+    Outcome cause;
+    Instant killAt = kNever;
+  };
 
-  Action nextWhileWaiting(Instant time);
-  Action nextWhileRunning(Instant time);
-  Action nextWhileStopping(Instant time);
+  template <typename State>
+  [[nodiscard]] bool in() const {
+    return std::holds_alternative<State>(state_);
+  }
+  template <typename State>
+  [[nodiscard]] const State& as() const {
+    return std::get<State>(state_);
+  }
+  /// Null in a state that has no attempt.
+  Run* run();
+
+  // The transitions of the table.
+  Action becomeDue(Instant time);
+  Action cancel(Instant time);
+  Action timeOut(Instant time);
   Action terminate(Instant time);
-  Action conclude(Outcome outcome, Instant time);
-  [[nodiscard]] Outcome stoppedOutcome() const;
+  Action kill(Instant time);
+  Action abandon(Instant time);
+  Action conclude(Instant time);
+
+  [[nodiscard]] Outcome stoppedOutcome(const Run& run) const;
 
   std::optional<Millis> timeout_;
   Millis grace_;
@@ -96,27 +143,15 @@ class Lifecycle {
   std::optional<Millis> readyTimeout_;
   bool tellsReadiness_;
   RestartPolicy policy_;
+  ShortageBackOff shortage_;
 
-  Stage stage_;
-  int attempt_ = 0;
-  int restartsAsked_ = 0;
-  bool hasBegun_ = false;  ///< An attempt has, under this supervisor.
-  Instant due_;            ///< When the delay, the timeout or the patience after Kill runs out.
-  Instant readyDue_ = kNever;
-  Instant startedAt_;
-  Instant terminateAt_;
-  Instant killAt_ = kNever;
-  bool started_ = false;
-  bool ready_ = false;
-  bool outputEnded_ = false;
+  std::variant<Delayed, Due, Running, Terminating, Killing, Finished> state_;
+  std::optional<Stop> stop_;  ///< One that was asked for, in whichever state.
+  int attempt_;
+  int attemptsBefore_;  ///< Under earlier supervisors.
+  int restartsAsked_;
   bool leftSurvivors_ = false;
   bool inputSpent_ = false;
-  bool restartAsked_ = false;
-  bool timeoutHeld_ = false;
-  std::optional<Outcome> commandEnd_;
-  std::optional<Outcome> stopCause_;
-  std::optional<std::string> survivors_;  ///< Set once no process is worth waiting for.
-  Outcome outcome_;
 };
 
 }  // namespace bg

@@ -13,12 +13,10 @@ constexpr Millis kProbeTimeout = 30s;
 
 }  // namespace
 
-ReadyWatch::ReadyWatch(const Assignment& assignment, const Home& home, int64_t offset,
-                       int commandPid)
+ReadyWatch::ReadyWatch(const Assignment& assignment, const Attempt& attempt, int64_t offset)
     : assignment_(assignment),
-      home_(home),
+      attempt_(attempt),
       offset_(offset),
-      commandPid_(commandPid),
       due_(assignment.recipe.readyScript ? now() : kNever) {
   try {
     if (const auto& line = assignment.recipe.readyLine)
@@ -63,7 +61,8 @@ void ReadyWatch::advance() {
   if (now() < deadline()) return;
   if (script_) return tryLater("It did not end");
   try {
-    script_.emplace(assignment_, assignment_.recipe.readyScript.value_or(""), commandPid_);
+    script_.emplace(ChildRole::ReadyScript, assignment_, attempt_,
+                    assignment_.recipe.readyScript.value_or(""));
     due_ = now() + kProbeTimeout;
   } catch (const Error& error) {
     tryLater(error.what());

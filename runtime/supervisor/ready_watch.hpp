@@ -13,7 +13,7 @@ namespace bg {
 class ReadyWatch {
  public:
   /// The attempt's output starts at `offset`.
-  ReadyWatch(const Assignment& assignment, const Home& home, int64_t offset, int commandPid);
+  ReadyWatch(const Assignment& assignment, const Attempt& attempt, int64_t offset);
 
   /// Looks at what has been written since the last call.
   void takeOutput(bool ended);
@@ -38,9 +38,9 @@ class ReadyWatch {
   void tryLater(std::string failure);
 
   const Assignment& assignment_;
-  const Home& home_;
+  const Attempt& attempt_;
+  Home home_{assignment_.home};
   int64_t offset_;
-  int commandPid_;
   std::unique_ptr<LineMatcher> matcher_;  ///< Until a line has matched.
   std::optional<SideScript> script_;
   Instant due_;  ///< Of the next try, or the end of this one's time.

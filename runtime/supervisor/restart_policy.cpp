@@ -7,6 +7,8 @@ namespace {
 
 constexpr Millis kFirstRestartPause = 250ms;
 constexpr Millis kLongestRestartPause = 30s;
+constexpr Millis kFirstShortagePause = 20ms;
+constexpr Millis kLastShortagePause = 2560ms;
 
 bool isRetried(const Outcome& outcome) {
   return outcome.status() == Status::Failed &&
@@ -39,6 +41,14 @@ std::optional<Millis> RestartPolicy::pauseAfter(Outcome& outcome, int attempt, b
 void RestartPolicy::startAfresh() {
   pause_ = 0ms;
   quickFailures_ = 0;
+}
+
+std::optional<Millis> ShortageBackOff::pauseAfter(const Error& error) {
+  const auto* system = dynamic_cast<const SystemError*>(&error);
+  const bool mayPass =
+      system != nullptr && (system->number() == EAGAIN || system->number() == ENOMEM);
+  if (!mayPass || pause_ >= kLastShortagePause) return std::nullopt;
+  return pause_ = std::max(pause_ * 2, kFirstShortagePause);
 }
 
 }  // namespace bg

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "store/base/clock.hpp"
+#include "store/base/error.hpp"
 #include "store/model/recipe.hpp"
 #include "store/model/task.hpp"
 
@@ -35,6 +36,17 @@ class RestartPolicy {
   Millis firstPause_;
   Millis pause_ = 0ms;
   int quickFailures_ = 0;
+};
+
+/// Outwaits a shortage of processes or memory, for five seconds in all. Otherwise one moment of it
+/// would pass the turn down a queue or a batch, and fail all of it.
+class ShortageBackOff {
+ public:
+  /// The pause before the next try, or nothing if `error` is another or has lasted too long.
+  std::optional<Millis> pauseAfter(const Error& error);
+
+ private:
+  Millis pause_ = 0ms;
 };
 
 }  // namespace bg

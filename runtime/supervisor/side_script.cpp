@@ -10,17 +10,9 @@
 namespace bg {
 namespace {
 
-ChildPlan sidePlan(const Assignment& assignment, const std::string& script, int commandPid,
-                   int output) {
-  ChildPlan plan{.argv = {"/bin/sh", "-c", script},
-                 .cwd = assignment.recipe.cwd,
-                 .umask = static_cast<mode_t>(assignment.surroundings.umask),
-                 .output = output,
-                 .errors = output};
-  for (const std::string& entry : assignment.recipe.env) plan.environment.put(entry);
-  plan.environment.set("BG_TASK_ID", assignment.id)
-      .set("BG_HOME", Home(assignment.home).root())
-      .set("BG_PID", std::to_string(commandPid));
+ChildPlan beside(const Attempt& attempt, ChildPlan plan, const Fd& output) {
+  plan.output = plan.errors = output.get();
+  plan.environment.set("BG_PID", std::to_string(attempt.state().placement.pid.value_or(0)));
   return plan;
 }
 
@@ -33,8 +25,10 @@ std::string lastLineOf(const Fd& file) {
 
 }  // namespace
 
-SideScript::SideScript(const Assignment& assignment, const std::string& script, int commandPid)
-    : output_(memoryFile("")), child_(sidePlan(assignment, script, commandPid, output_.get())) {
+SideScript::SideScript(ChildRole role, const Assignment& assignment, const Attempt& attempt,
+                       const std::string& script)
+    : output_(memoryFile("")),
+      child_(beside(attempt, planChild(role, assignment, attempt.lease(), script), output_)) {
   child_.release();
 }
 

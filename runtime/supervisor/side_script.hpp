@@ -3,8 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/ipc/handoff.hpp"
-#include "runtime/process/child.hpp"
+#include "runtime/supervisor/attempt.hpp"
 
 namespace bg {
 
@@ -13,7 +12,8 @@ namespace bg {
 class SideScript {
  public:
   /// Throws SystemError.
-  SideScript(const Assignment& assignment, const std::string& script, int commandPid);
+  SideScript(ChildRole role, const Assignment& assignment, const Attempt& attempt,
+             const std::string& script);
   SideScript(const SideScript&) = delete;
   SideScript& operator=(const SideScript&) = delete;
 

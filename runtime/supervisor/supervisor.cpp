@@ -1,11 +1,14 @@
 #include "runtime/supervisor/supervisor.hpp"
 
+#include "runtime/backend/backend.hpp"
 #include "runtime/delivery/result.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/recovery/kept_outcome.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
+#include "runtime/terminal/link.hpp"
+#include "store/base/removal.hpp"
 #include "store/model/piped_input.hpp"
 
 namespace bg {
@@ -16,11 +19,23 @@ constexpr Millis kLossReportInterval = 1s;
 
 /// A batch's timeout and retries are those of each item.
 Recipe rulesOfWhole(const Recipe& recipe) {
-  return recipe.batch ? Recipe{.grace = recipe.grace, .delay = recipe.delay} : recipe;
+  return recipe.batch ? Recipe{.grace = recipe.grace, .at = recipe.at} : recipe;
 }
 
 Instant endOfDelay(std::optional<int64_t> notBefore) {
   return now() + Millis(notBefore ? *notBefore - unixMillis() : 0);
+}
+
+bool revives(const Assignment& assignment) {
+  return assignment.role == Assignment::Role::Revive;
+}
+
+Lifecycle::Start startOf(const Assignment& assignment) {
+  const History& history = assignment.history;
+  if (revives(assignment))
+    return {endOfDelay(history.notBefore), history.attempts, history.restartsAsked};
+  if (assignment.recipe.delay > 0ms) return {now() + assignment.recipe.delay};
+  return {};
 }
 
 }  // namespace
@@ -30,28 +45,53 @@ sigset_t supervisorSignals() {
 }
 
 Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
-    : starter_(assignment, launcher),
+    : assignment_(assignment),
+      input_(assignment, launcher),
       launcher_(launcher),
       home_(assignment.home),
       signals_(supervisorSignals()),
       output_(home_, assignment.id, assignment.recipe,
-              revives() ? OutputWriter::File::Existing : OutputWriter::File::New,
+              revives(assignment) ? OutputWriter::File::Existing : OutputWriter::File::New,
               assignment.history.bytesUnsaved),
       lifeline_(std::in_place, home_, assignment.id),
       row_(home_, assignment.id),
       witness_(home_, assignment.id),
       storeWatch_(home_),
-      life_(rulesOfWhole(assignment.recipe), kKillPatience, now()),
+      driver_(assignment_, {rulesOfWhole(assignment.recipe), kKillPatience, startOf(assignment)},
+              *this),
       startTime_(assignment.history.startTime) {
-  if (assignment.recipe.at) life_.takeOver(0, endOfDelay(assignment.recipe.at));
-  if (!revives()) return;
-  life_.takeOver(assignment.history.attempts, endOfDelay(assignment.history.notBefore),
-                 assignment.history.restartsAsked);
-  recorded_ = progress();
+  if (revives(assignment)) recorded_ = progress();
 }
 
 std::optional<Admission> Supervisor::awaitStanding() {
-  return starter_.awaitStanding(launcher_);
+  listener();
+  if (!assignment_.mayWait) prepared_ = makeAttempt({});
+  while (true) {
+    launcher_.send(prepared_ ? SetupReport{.placement = prepared_->placement(),
+                                           .startsAtOnce = prepared_->state().started}
+                             : SetupReport{});
+    const std::optional<LaunchOrder> order = launcher_.receive<LaunchOrder>();
+    if (!order) return std::nullopt;
+    if (!order->forks) return order->admission;
+    prepared_ = driver_.prepare([&] { return makeAttempt(order->lease); });
+  }
+}
+
+std::unique_ptr<Attempt> Supervisor::makeAttempt(const Lease& lease) {
+  const Recipe& recipe = assignment_.recipe;
+  ChildPlan command = planChild(ChildRole::Command, assignment_, lease);
+  if (!recipe.batch) input_.connect(recipe, command);
+  const auto prepare = [&](const ChildPlan& plan) {
+    return Backend::of(recipe).prepare(home_, recipe, assignment_.id, plan);
+  };
+  return std::make_unique<Attempt>(assignment_, lease, command, recipe.split && !recipe.batch,
+                                   prepare, listener());
+}
+
+int Supervisor::listener() {
+  if (assignment_.recipe.interactive && !listener_)
+    listener_ = listenForVisitors(home_, assignment_.id);
+  return listener_.get();
 }
 
 void Supervisor::run(const Admission& admission) {
@@ -59,78 +99,53 @@ void Supervisor::run(const Admission& admission) {
   follow(admission);
   if (life_.awaitsAttempt() && !admission.starts) confirmLaunch();
   while (true) {
-    switch (life_.next(now())) {
-      case Lifecycle::Action::Wait:
-        if (life_.awaitsAttempt() && (row_.gone() || storeWatch_.storeIsGone())) {
-          life_.stop({Reason::Lost, "The store is gone"}, now());
-        } else if (!updateRow()) {
-          awaitEvents();
-        }
-        break;
-      case Lifecycle::Action::Ready:
-        if (life_.attempt() == 0 && assignment_.recipe.at > unixMillis()) {
-          life_.takeOver(0, endOfDelay(assignment_.recipe.at));  // The clock has been set back.
-        } else {
-          reviewDue_ = true;
-        }
-        break;
-      case Lifecycle::Action::Terminate:
-        if (ready_) ready_->stopTrying();
-        stop_.emplace(assignment_, home_, *attempt_);
-        life_.askedToEnd(now());
-        checkRemains();
-        break;
-      case Lifecycle::Action::Kill:
-        checkRemains();
-        life_.forcedToEnd(now());
-        break;
-      case Lifecycle::Action::Abandon:
-        if (const auto survivors = attempt_->execution().abandon()) endStop(*survivors);
-        life_.forcedToEnd(now());
-        break;
-      case Lifecycle::Action::Finish:
-        return finish();
+    if (input_.spent()) life_.inputSpent();
+    const Lifecycle::Action action = driver_.step();
+    if (action == Lifecycle::Action::Finish) return finish();
+    if (action == Lifecycle::Action::Ready) reviewDue_ = true;
+    if (action != Lifecycle::Action::Wait) continue;
+    if (life_.awaitsAttempt() && (row_.gone() || storeWatch_.storeIsGone())) {
+      life_.stop({Reason::Lost, "The store is gone"}, now());
+    } else if (!updateRow()) {
+      awaitEvents();
     }
   }
 }
 
-bool Supervisor::revives() const {
-  return assignment_.role == Assignment::Role::Revive;
-}
-
 void Supervisor::follow(const Admission& admission) {
-  std::unique_ptr<Attempt> prepared = starter_.take();
+  std::unique_ptr<Attempt> prepared = std::move(prepared_);
   if (admission.revised) return adopt(*admission.revised);
-  if (const std::optional<Outcome>& failure = starter_.failure()) life_.stop(*failure, now());
   if (admission.rowEnded) life_.stop({Reason::Lost, "Its row is no longer running"}, now());
   if (!admission.dependentsStopping) stopNow();
   if (admission.dependencyFailure) {
     life_.stop({Reason::Dependency, admission.dependencyFailure}, now());
   }
   if (admission.starts) {
-    stop_.reset();
-    attempt_ = std::move(prepared);
     startTime_ = admission.startTime;
-    life_.attemptBegan();
     storeWatch_.ignoreStore();
-    if (!assignment_.recipe.batch) output_.beginAttempt(life_.attempt());
-    attempt_->begin();
-    if (assignment_.recipe.tellsReadiness()) {
-      ready_.emplace(assignment_, home_, output_.counts().written,
-                     attempt_->placement().pid.value_or(0));
-    }
+    if (!assignment_.recipe.batch) output_.beginAttempt(life_.attempt() + 1);
+    // What an earlier attempt left is not this one's result.
+    removeWhatever(home_.result(assignment_.id));
+    driver_.begin(std::move(prepared), output_.counts().written);
     takeNews();
     recorded_ = progress();
   }
   witness_.watchOnly(admission.watch);
-  reviewDue_ = (!witness_.released().empty() && !witness_.settling()) || starter_.retryAt();
+  reviewDue_ = !witness_.released().empty() && !witness_.settling();
   if ((admission.inDurableQueue || assignment_.recipe.durable) && !durableState_.begin()) {
     reviewDue_ = true;
   }
 }
 
 void Supervisor::adopt(const Revision& revision) {
-  starter_.adopt(revision);
+  if (revision.recipe.cwd != assignment_.recipe.cwd) setenv("PWD", revision.recipe.cwd.c_str(), 1);
+  assignment_.recipe = revision.recipe;
+  assignment_.history.revision = revision.number;
+  try {
+    listener();
+  } catch (const SystemError&) {
+    // makeAttempt() tries again, and reports it.
+  }
   output_.configure(revision.recipe);
   life_.revise(rulesOfWhole(revision.recipe), endOfDelay(revision.notBefore));
 }
@@ -138,7 +153,8 @@ void Supervisor::adopt(const Revision& revision) {
 void Supervisor::review() {
   if (!life_.awaitsAttempt()) {
     TaskIds lost = witness_.released();
-    const std::optional<Admission> admission = row_.reviewBriefly(lost, starter_.revision());
+    const std::optional<Admission> admission =
+        row_.reviewBriefly(lost, assignment_.history.revision);
     if (admission && !lost.empty()) witness_.settleAside(lost);
     if (admission) follow(*admission);
     return;
@@ -149,30 +165,30 @@ void Supervisor::review() {
     takeSignals();
     takeRequests();
     if (!life_.wantsAttempt()) return std::nullopt;
-    const Attempt* prepared = starter_.prepare(lease);
-    if (prepared == nullptr) return std::nullopt;
-    return Progress{prepared->execution().state().started ? Phase::Active : Phase::Waiting,
+    prepared_ = driver_.prepare([&] { return makeAttempt(lease); });
+    if (!prepared_) return std::nullopt;
+    return Progress{prepared_->state().started ? Phase::Active : Phase::Waiting,
                     life_.attempt() + 1,
                     startTime_,
-                    prepared->placement(),
+                    prepared_->placement(),
                     output_.counts().unsaved,
                     std::nullopt,
                     life_.restartsAsked()};
   };
-  starter_.forgetRetry();
-  const std::optional<Admission> admission = row_.review(witness_.released(), starter_.revision(),
-                                                         life_.wantsAttempt() ? prepare : nullptr);
+  const std::optional<Admission> admission = row_.review(
+      witness_.released(), assignment_.history.revision, life_.wantsAttempt() ? prepare : nullptr);
   if (admission) return follow(*admission);
-  starter_.take();
+  prepared_.reset();
 }
 
 Progress Supervisor::progress() const {
+  const ReadyWatch* ready = driver_.readiness();
   return {life_.phase(),
           life_.attempt(),
           startTime_,
-          attempt_ ? attempt_->placement() : Placement{},
+          driver_.attempt() != nullptr ? driver_.attempt()->placement() : Placement{},
           output_.counts().unsaved,
-          ready_ && life_.phase() != Phase::Waiting ? ready_->readyTime() : std::nullopt,
+          ready != nullptr && life_.phase() != Phase::Waiting ? ready->readyTime() : std::nullopt,
           life_.restartsAsked()};
 }
 
@@ -181,8 +197,7 @@ Instant Supervisor::rowDue() const {
   Progress current = progress();
   const bool moreIsLost =
       std::exchange(current.bytesUnsaved, recorded_.bytesUnsaved) != recorded_.bytesUnsaved;
-  if (current != recorded_) return row_.retryAt();
-  if (reviewDue_) return std::max(row_.retryAt(), starter_.retryAt().value_or(Instant()));
+  if (current != recorded_ || reviewDue_) return row_.retryAt();
   return moreIsLost ? std::max(row_.retryAt(), nextLossReport_) : kNever;
 }
 
@@ -205,8 +220,7 @@ void Supervisor::confirmLaunch() {
   if (!std::exchange(confirmed_, true)) launcher_.ring();
 }
 
-void Supervisor::concludeReadiness(ReadyWatch& ready, Outcome& outcome) {
-  ready.stopTrying();
+void Supervisor::concludeReadiness(const ReadyWatch& ready, Outcome& outcome) {
   if (const auto& failure = ready.lastFailure(); failure && outcome.reason == Reason::Timeout) {
     outcome.error = outcome.error.value_or("") + "; " + *failure;
   }
@@ -222,28 +236,29 @@ void Supervisor::finish() {
   // Stopped before it heard of an edit, which may have changed how its end is delivered.
   if (life_.attempt() == 0 && reviewDue_) {
     row_.insist([this](Database& database) {
-      const auto revision = revisionAfter(database, assignment_.id, starter_.revision());
-      if (revision) starter_.adopt(*revision);
+      const auto revision = revisionAfter(database, assignment_.id, assignment_.history.revision);
+      if (revision) adopt(*revision);
     });
   }
   Outcome outcome = life_.outcome();
-  if (ready_) concludeReadiness(*ready_, outcome);
-  if (!outcome.error && assignment_.recipe.restart == Restart::Always && starter_.input().spent()) {
+  const Attempt* attempt = driver_.attempt();
+  if (const ReadyWatch* ready = driver_.readiness()) concludeReadiness(*ready, outcome);
+  if (!outcome.error && assignment_.recipe.restart == Restart::Always && input_.spent()) {
     logWarning(home_, assignment_.id, formatted("Not restarted: {}", kPipeRemedy));
   }
-  starter_.input().close(outcome);
+  input_.close(outcome);
   if (durableState_.leavesToGoOn(outcome, life_.attempt() - life_.restartsAsked())) return;
   Task ended{.id = assignment_.id,
              .startTime = startTime_,
              .endTime = unixMillis(),
              .placement = progress().placement,
              .output = output_.counts(),
-             .usage = attempt_ ? attempt_->execution().usage() : std::nullopt};
+             .usage = attempt != nullptr ? attempt->execution().usage() : std::nullopt};
   if (assignment_.recipe.batch) measureOutput(home_, ended);
   ended.outcome = outcome;
   if (outcome.reason == Reason::StartFailed) {
     ended.placement.pid.reset();
-  } else if (attempt_ && attempt_->execution().state().accepted) {
+  } else if (attempt != nullptr && attempt->state().accepted) {
     confirmLaunch();
   }
   witness_.watchOnly({});

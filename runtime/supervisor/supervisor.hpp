@@ -6,14 +6,10 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/writer.hpp"
 #include "runtime/process/signals.hpp"
-#include "runtime/supervisor/attempt.hpp"
-#include "runtime/supervisor/delay_timer.hpp"
+#include "runtime/supervisor/attempt_driver.hpp"
 #include "runtime/supervisor/durable_state.hpp"
 #include "runtime/supervisor/hold_watch.hpp"
-#include "runtime/supervisor/lifecycle.hpp"
-#include "runtime/supervisor/polite_stop.hpp"
-#include "runtime/supervisor/ready_watch.hpp"
-#include "runtime/supervisor/starter.hpp"
+#include "runtime/supervisor/launch_input.hpp"
 #include "runtime/supervisor/store_watch.hpp"
 #include "runtime/supervisor/task_row.hpp"
 #include "runtime/supervisor/witness.hpp"
@@ -23,20 +19,25 @@ namespace bg {
 /// Those that a supervisor takes through its queue.
 sigset_t supervisorSignals();
 
-/// Feeds events to a task's Lifecycle and carries out its actions, in one poll loop.
-class Supervisor {
+/// Drives a task's attempts when its row gives them their turn, saves their output, and keeps the
+/// row true, in one poll loop.
+class Supervisor : private AttemptSink {
  public:
   /// Takes the lifeline and the output file. Throws SystemError, with EEXIST if the id is taken.
   Supervisor(const Assignment& assignment, Handoff& launcher);
 
-  /// Nothing if the launch was aborted.
+  /// The supervisor's half of the handoff. Nothing if the launch was aborted. Throws SystemError if
+  /// a task that cannot wait cannot be forked.
   std::optional<Admission> awaitStanding();
 
   /// Returns once the end is recorded and delivered, or the task is left to go on.
   void run(const Admission& admission);
 
  private:
-  [[nodiscard]] bool revives() const;
+  /// Throws Error.
+  std::unique_ptr<Attempt> makeAttempt(const Lease& lease);
+  /// The socket of an interactive task, made on the first call; otherwise -1. Throws SystemError.
+  int listener();
   /// Acts on where the task stands. An attempt that was prepared is begun or dropped.
   void follow(const Admission& admission);
   /// The review stays due.
@@ -48,27 +49,29 @@ class Supervisor {
   /// Says whether the life cycle may have moved.
   bool updateRow();
   void confirmLaunch();
-  void concludeReadiness(ReadyWatch& ready, Outcome& outcome);
+  void concludeReadiness(const ReadyWatch& ready, Outcome& outcome);
   void finish();
 
   // In supervisor_events.cpp.
   void awaitEvents();
-  void relayOutput();
+  void take(OutputChannel& channel, Stream stream, bool last) override;
+  void takeTerminal(TaskTerminal& terminal, bool last) override;
+  bool makeRoom() override;
+  [[nodiscard]] pollfd roomSource() const override { return {holds_.descriptor(), POLLIN, 0}; }
   void stopAtCap();
   void takeRequests();
   void takeStop(const Request& request);
   /// Carries out the stop that waits for its turn, if there is one.
   void stopNow();
   void takeSignals();
-  void reapChildren();
-  /// Passes the attempt's state on to the life cycle.
+  /// What the attempt's state means to the task as a whole.
   void takeNews();
-  void watchReadiness();
-  void checkRemains();
-  void endStop(std::string survivors);
+  /// Makes a review due, here and in a batch's runner.
+  void askForReview();
 
-  Starter starter_;
-  const Assignment& assignment_ = starter_.assignment();
+  Assignment assignment_;  ///< As last edited.
+  LaunchInput input_;
+  Fd listener_;
   Handoff& launcher_;
   Home home_;
   SignalQueue signals_;
@@ -78,17 +81,18 @@ class Supervisor {
   TaskRow row_;
   DurableState durableState_{assignment_, home_, row_};
   Witness witness_;
-  DelayTimer delay_;
   StoreWatch storeWatch_;
-  Lifecycle life_;
-  std::unique_ptr<Attempt> attempt_;  ///< The current attempt, or the last.
-  std::optional<ReadyWatch> ready_;   ///< Of that attempt, if the task tells its readiness.
-  std::optional<PoliteStop> stop_;    ///< Of that attempt, once it has been asked to end.
+  AttemptDriver driver_;
+  Lifecycle& life_ = driver_.life();
+  std::unique_ptr<Attempt>
+      prepared_;  ///< Forked, and waiting for the commit that gives it its turn.
   std::optional<int64_t> startTime_;
   Progress recorded_;
   Instant nextLossReport_;
   std::optional<Request> waitingStop_;
   Instant waitingStopDue_ = kNever;
+  int64_t announced_ =
+      output_.counts().written;  ///< The output that the launcher has been told of.
   bool reviewDue_ = false;
   bool confirmed_ = false;
 };

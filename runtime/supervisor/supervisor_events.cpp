@@ -1,7 +1,3 @@
-#include <poll.h>
-#include <sys/wait.h>
-
-#include "runtime/process/reaping.hpp"
 #include "runtime/supervisor/supervisor.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
@@ -11,44 +7,37 @@
 namespace bg {
 
 void Supervisor::awaitEvents() {
-  if (attempt_ && attempt_->execution().state().accepted) confirmLaunch();
-  delay_.set(life_.delayEnd(), life_.attempt() == 0 ? assignment_.recipe.at : std::nullopt);
-  // While a reader is behind, the command waits at its pipe.
-  const bool relays = attempt_ && !holds_.waiting();
-  std::vector<pollfd> sources{{signals_.descriptor(), POLLIN, 0},
-                              {lifeline_->descriptor(), POLLIN, 0},
-                              {relays ? attempt_->outputDescriptor(Stream::Out) : -1, POLLIN, 0},
-                              {relays ? attempt_->outputDescriptor(Stream::Err) : -1, POLLIN, 0},
-                              {attempt_ ? attempt_->execution().newsDescriptor() : -1, POLLIN, 0},
-                              {delay_.descriptor(), POLLIN, 0},
-                              starter_.input().source(),
-                              {holds_.descriptor(), POLLIN, 0}};
+  if (driver_.attempt() != nullptr && driver_.attempt()->state().accepted) confirmLaunch();
+  std::vector<pollfd> sources{
+      {signals_.descriptor(), POLLIN, 0}, {lifeline_->descriptor(), POLLIN, 0}, input_.source()};
   const size_t own = sources.size();
   witness_.addSources(sources);
-  const Instant deadline = std::min({life_.deadline(), rowDue(), holds_.deadline(), waitingStopDue_,
-                                     ready_ ? ready_->deadline() : kNever});
-  poll(sources.data(), sources.size(), pollTimeout(deadline));
+  driver_.await(sources, std::min({rowDue(), holds_.deadline(), waitingStopDue_}));
 
-  if (sources[6].revents != 0) starter_.input().relay();
-  if (sources[5].revents != 0) life_.delayEnded(now());
-  if (sources[4].revents != 0) attempt_->execution().readNews();
-  if (sources[2].revents != 0 || sources[3].revents != 0) relayOutput();
+  if (sources[2].revents != 0) input_.relay();
   if (sources[1].revents != 0) takeRequests();
   if (sources[0].revents != 0) takeSignals();
+  driver_.takeNews();
   takeNews();
   if (now() >= waitingStopDue_ || life_.phase() != Phase::Active) stopNow();
-  if (witness_.takeEvents(std::span(sources).subspan(own))) {
-    reviewDue_ = true;
-    if (attempt_) attempt_->passOnReview();  // A neighbour's slots may have come free.
-  }
+  // A neighbour's slots may have come free.
+  if (witness_.takeEvents(std::span(sources).subspan(own))) askForReview();
 }
 
-void Supervisor::relayOutput() {
-  const int64_t before = output_.counts().written;
-  attempt_->relayOutput(output_);
-  if (confirmed_ && output_.counts().written != before) launcher_.ring();
-  if (ready_ && life_.running()) ready_->takeOutput(attempt_->outputEnded());
-  if (output_.capPassed()) stopAtCap();
+void Supervisor::take(OutputChannel& channel, Stream stream, bool /*last*/) {
+  output_.label({.stream = stream});
+  channel.relayTo(output_);
+}
+
+void Supervisor::takeTerminal(TaskTerminal& terminal, bool last) {
+  output_.label({.stream = Stream::Out});
+  if (last) return terminal.finish(output_);
+  if (TerminalOutput* output = terminal.output()) output->relayTo(output_);
+}
+
+bool Supervisor::makeRoom() {
+  // A batch's runner writes the output, and waits for its readers itself.
+  return assignment_.recipe.batch || holds_.makeRoom(output_);
 }
 
 void Supervisor::stopAtCap() {
@@ -66,8 +55,7 @@ void Supervisor::takeRequests() {
     } else if (request->kind == Request::Kind::CapPassed) {
       stopAtCap();
     } else {
-      reviewDue_ = true;
-      if (attempt_) attempt_->passOnReview();
+      askForReview();
     }
   }
 }
@@ -92,7 +80,8 @@ void Supervisor::stopNow() {
 void Supervisor::takeSignals() {
   while (const std::optional<int> number = signals_.take()) {
     if (*number == SIGCHLD) {
-      reapChildren();
+      driver_.reapChildren([this](int pid) { reviewDue_ |= witness_.reaped(pid); });
+      takeNews();
     } else if ((*number == SIGTERM || *number == SIGHUP) && durableState_.interrupt()) {
       life_.stop(
           {Reason::Lost, "Lost: its supervisor got " + signalName(*number) + ", as at a shutdown"},
@@ -103,60 +92,27 @@ void Supervisor::takeSignals() {
   }
 }
 
-void Supervisor::reapChildren() {
-  int status = 0;
-  for (int pid = 0; (pid = reapChild(status)) > 0;) {
-    // The output's end usually comes with the exit; seeing both now skips a draining phase.
-    if (attempt_ && attempt_->reaped(pid, status)) relayOutput();
-    if (witness_.reaped(pid)) reviewDue_ = true;
-    if (ready_) ready_->reaped(pid, status);
-    if (stop_) stop_->reaped(pid, status);
-  }
-  takeNews();
-  if (life_.stopping()) checkRemains();
-}
-
 void Supervisor::takeNews() {
-  if (!attempt_) return;
-  const Execution::State& state = attempt_->execution().state();
-  if (state.started) {
-    life_.commandStarted(now());
-    if (!startTime_) startTime_ = unixMillis();
+  const Attempt* attempt = driver_.attempt();
+  if (attempt == nullptr) return;
+  const Execution::State& state = attempt->state();
+  if (state.started && !startTime_) startTime_ = unixMillis();
+  const int64_t written = output_.counts().written;
+  if (std::exchange(announced_, written) != written && confirmed_) launcher_.ring();
+  if (output_.capPassed()) stopAtCap();
+  // Only with 0 or 1 does a runner say that no item is left running.
+  if (assignment_.recipe.batch && state.ended && state.ended->reason != Reason::StartFailed &&
+      !state.endedByCluster && state.ended->exitCode.value_or(2) > 1) {
+    durableState_.interrupt();
+    life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
   }
-  life_.holdTimeout(state.judging);
-  if (state.leftSurvivors) life_.ruleOutRetries();
-  if (const std::optional<Outcome> end = attempt_->takeEnd()) {
-    life_.commandEnded(*end);
-    // Only with 0 or 1 does a runner say that no item is left running.
-    if (assignment_.recipe.batch && end->reason != Reason::StartFailed && !state.endedByCluster &&
-        end->exitCode.value_or(2) > 1) {
-      durableState_.interrupt();
-      life_.stop({Reason::Lost, "Lost: a process that ran its items died"}, now());
-    }
-  }
-  if (starter_.input().spent()) life_.inputSpent();
-  // A batch's runner writes the output, and waits for its readers itself.
-  const bool withinCap = assignment_.recipe.batch || holds_.makeRoom(output_);
-  if (withinCap && attempt_->outputEnded()) life_.outputEnded();
-  watchReadiness();
 }
 
-void Supervisor::watchReadiness() {
-  if (!ready_) return;
-  if (!life_.running()) return ready_->stopTrying();
-  ready_->advance();
-  if (ready_->readyTime()) life_.commandReady();
-}
-
-void Supervisor::checkRemains() {
-  if (life_.killing()) attempt_->execution().kill();
-  if (attempt_->execution().gone()) endStop({});
-}
-
-void Supervisor::endStop(std::string survivors) {
-  attempt_->finishOutput(output_);
-  if (starter_.input().spent()) life_.inputSpent();
-  life_.processesGone(std::move(survivors));
+void Supervisor::askForReview() {
+  reviewDue_ = true;
+  if (!assignment_.recipe.batch || driver_.attempt() == nullptr) return;
+  if (const std::optional<int> runner = driver_.attempt()->child())
+    kill(*runner, kRunnerReviewSignal);
 }
 
 }  // namespace bg

@@ -15,7 +15,7 @@ const Outcome kFailure{Reason::Exited, "Exited with code 1", 1};
 const Outcome kKill{Reason::User, "Killed"};
 
 Lifecycle started(const Recipe& recipe) {
-  Lifecycle life(recipe, 5s, kStart);
+  Lifecycle life(recipe, 5s, {});
   life.attemptBegan();
   life.commandStarted(kStart);
   return life;
@@ -30,7 +30,7 @@ class Simulation {
                 .delay = chance(2) ? 1s : 0s,
                 .retries = static_cast<int>(random_() % 3),
                 .retryDelay = chance(2) ? 1s : 0s},
-        life_(recipe_, 5s, kStart) {}
+        life_(recipe_, 5s, {kStart + recipe_.delay}) {}
 
   void run() {
     for (int step = 0; step < 10000; ++step) {
@@ -131,7 +131,7 @@ TEST_CASE("the grace counts from when TERM has been sent") {
   Lifecycle life = started({});
   life.stop({Reason::User, "Killed"}, kStart);
   CHECK(life.next(kStart) == Action::Terminate);
-  life.askedToEnd(kStart + 4s);
+  life.signalled(kStart + 4s);
   CHECK(life.next(kStart + 6s) == Action::Wait);
   CHECK(life.next(kStart + 7s) == Action::Kill);
 }
@@ -141,18 +141,41 @@ TEST_CASE("the patience counts from when KILL has been sent") {
   life.stop({Reason::User, "Killed"}, kStart, 0s);
   CHECK(life.next(kStart) == Action::Terminate);
   CHECK(life.next(kStart) == Action::Kill);
-  life.forcedToEnd(kStart + 9s);
+  life.signalled(kStart + 9s);
   CHECK(life.next(kStart + 13s) == Action::Wait);
   CHECK(life.next(kStart + 14s) == Action::Abandon);
 }
 
 TEST_CASE("the timeout does not run until the command has started") {
-  Lifecycle life({.timeout = 1s}, 5s, kStart);
+  Lifecycle life({.timeout = 1s}, 5s, {});
   life.attemptBegan();
   CHECK(life.next(kStart + 1h) == Action::Wait);
   CHECK(life.phase() == Phase::Waiting);
   life.commandStarted(kStart + 1h);
   CHECK(life.deadline() == kStart + 1h + 1s);
+}
+
+TEST_CASE("a start time follows the wall clock, and holds back only the first attempt") {
+  Lifecycle life({.at = 60'000}, 5s, {});
+  CHECK(life.next(kStart, 50'000) == Action::Wait);
+  CHECK(life.deadline() == kStart + 10s);
+  CHECK(life.next(kStart + 10s, 30'000) == Action::Wait);
+  CHECK(life.deadline() == kStart + 40s);
+  CHECK(life.next(kStart + 11s, 60'000) == Action::Ready);
+  CHECK(Lifecycle({.at = 60'000}, 5s, {kStart, 1}).next(kStart, 0) == Action::Ready);
+}
+
+TEST_CASE("a shortage is waited out for five seconds, and uses up no attempt") {
+  Lifecycle life({}, 5s, {});
+  Instant time = kStart;
+  while (life.wantsAttempt()) {
+    life.startFailed(SystemError("fork", "it", EAGAIN), time);
+    if (life.awaitsAttempt()) time = life.deadline();
+    life.next(time);
+  }
+  CHECK(time == kStart + 5100ms);
+  CHECK(life.attempt() == 0);
+  CHECK(life.outcome().reason == Reason::StartFailed);
 }
 
 TEST_CASE("property: any order of events ends once, with a true outcome") {
@@ -164,7 +187,7 @@ TEST_CASE("property: any order of events ends once, with a true outcome") {
 
 TEST_CASE("a service's pause grows, a healthy run resets it, and five quick failures end it") {
   Instant time = kStart;
-  Lifecycle life({.restart = Restart::OnFailure}, 5s, time);
+  Lifecycle life({.restart = Restart::OnFailure}, 5s, {});
   const auto failAfter = [&](Millis run) {
     life.attemptBegan();
     life.commandStarted(time);

@@ -1,0 +1,62 @@
+#include "runtime/supervisor/child_plan.hpp"
+
+#include <unistd.h>
+
+#include "runtime/process/tree.hpp"
+#include "runtime/terminal/task_terminal.hpp"
+
+namespace bg {
+namespace {
+
+void giveSlot(Environment& environment, const Lease& lease) {
+  if (!lease.slot) return;
+  environment.set("BG_SLOT", *lease.slot);
+  if (lease.variable) environment.set(*lease.variable, *lease.slot);
+}
+
+}  // namespace
+
+ChildPlan planChild(ChildRole role, const Assignment& assignment, const Lease& lease,
+                    const std::string& script) {
+  const Recipe& recipe = assignment.recipe;
+  const Home home(assignment.home);
+  ChildPlan plan{.argv = {"/bin/sh", "-c", script},
+                 .cwd = recipe.cwd,
+                 .umask = static_cast<mode_t>(assignment.surroundings.umask)};
+  if (role == ChildRole::Command) {
+    plan.argv = recipe.argv;
+    if (recipe.batch)
+      plan.argv = {siblingExecutable(kSupervisorName), std::string(kRunnerOption), assignment.id};
+    describeTerminal(recipe, plan.environment);
+  }
+  if (role == (recipe.batch ? ChildRole::Item : ChildRole::Command)) {
+    if (recipe.input == Recipe::kStoredInput) {
+      plan.inputPath = home.input(assignment.id);
+      plan.inputCopyFolder = home.outputs();
+    } else if (recipe.input && recipe.input != Recipe::kPipedInput) {
+      plan.inputPath = *recipe.input;
+    }
+  }
+  if (role == ChildRole::Item) {
+    plan.gated = recipe.input.has_value();
+    return plan;
+  }
+  if (role != ChildRole::Hook) {
+    for (const std::string& entry : recipe.env) plan.environment.put(entry);
+    giveSlot(plan.environment, lease);
+    plan.environment.set("BG_RESULT_FILE", home.result(assignment.id));
+  } else if (access(plan.cwd.c_str(), X_OK) != 0) {
+    plan.cwd = "/";
+  }
+  plan.environment.set("BG_TASK_ID", assignment.id).set("BG_HOME", home.root());
+  return plan;
+}
+
+void aimAtItem(ChildPlan& plan, const Recipe& recipe, int64_t number, const std::string& value,
+               const Lease& lease) {
+  plan.environment.set("BG_ITEM", value).set("BG_ITEM_NUMBER", std::to_string(number));
+  giveSlot(plan.environment, lease);
+  if (recipe.slotVariable) plan.environment.set(*recipe.slotVariable, lease.slot.value_or(""));
+}
+
+}  // namespace bg
