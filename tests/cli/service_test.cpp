@@ -82,6 +82,17 @@ TEST_CASE_METHOD(Sandbox, "a service is asked to end in its own way, and KILL st
   CHECK(out("bg-kill $a >/dev/null; field $a status signal") == "killed SIGKILL");
 }
 
+TEST_CASE_METHOD(Sandbox, "a service's scripts get its slot, its variables and its result file") {
+  out(R"sh(bg-queue gpu --slots a --slot-env GPU
+      echo 'echo "$BG_SLOT $GPU $OWN $BG_RESULT_FILE" >"$1"' >note)sh");
+  start("a", "-q gpu --env OWN=x --ready-cmd 'test -s command && sh note ready' "
+             "--stop-cmd 'sh note stop; kill $BG_PID' -c 'sh note command; gate never'");
+  out("bg-wait --ready $a; bg-kill $a");
+  CHECK_THAT(out("cat command"), contains("a a x /"));
+  CHECK(out("cat ready") == out("cat command"));
+  CHECK(out("cat stop") == out("cat command"));
+}
+
 TEST_CASE_METHOD(Sandbox, "a durable service comes back, and is not ready meanwhile") {
   start("a", "--durable --restart on-failure --ready up -c 'echo up; gate never'");
   CHECK(out("bg-wait --ready $a; power_cut TERM; field $a status readyTime; bg-wait --ready $a;"
