@@ -45,6 +45,10 @@ void warnOfDescriptors(const Recipe& recipe) {
 
 void warnOfSurprises(const Recipe& recipe) {
   warnOfDescriptors(recipe);
+  if (!recipe.onComplete.value_or("").empty() && !(recipe.notify && recipe.trigger)) {
+    warn(formatted("--on-complete does not run beside --no-{}",
+                   recipe.notify ? "trigger" : "notify"));
+  }
   const std::optional<int64_t> limit = hardFileSizeLimit();
   if (limit && *limit < recipe.outputCap().value_or(INT64_MAX)) {
     warn(

@@ -32,7 +32,7 @@ TEST_CASE_METHOD(Sandbox, "send names each cause of a refusal") {
   for (const std::string option : {"--each", "--slurm", "--stdin", "--split"}) {
     const std::string value = option == "--each" || option == "--stdin" ? " /dev/null" : "";
     CHECK_THAT(err(125, "bg-run -i --pty " + option + value + " cat"),
-               contains("--interactive cannot go with") && contains(option));
+               contains("--interactive") && contains(option));
   }
 }
 

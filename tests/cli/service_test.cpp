@@ -85,8 +85,9 @@ TEST_CASE_METHOD(Sandbox, "a service is asked to end in its own way, and KILL st
 TEST_CASE_METHOD(Sandbox, "a service's scripts get its slot, its variables and its result file") {
   out(R"sh(bg-queue gpu --slots a --slot-env GPU
       echo 'echo "$BG_SLOT $GPU $OWN $BG_RESULT_FILE" >"$1"' >note)sh");
-  start("a", "-q gpu --env OWN=x --ready-cmd 'test -s command && sh note ready' "
-             "--stop-cmd 'sh note stop; kill $BG_PID' -c 'sh note command; gate never'");
+  start("a",
+        "-q gpu --env OWN=x --ready-cmd 'test -s command && sh note ready' "
+        "--stop-cmd 'sh note stop; kill $BG_PID' -c 'sh note command; gate never'");
   out("bg-wait --ready $a; bg-kill $a");
   CHECK_THAT(out("cat command"), contains("a a x /"));
   CHECK(out("cat ready") == out("cat command"));
@@ -102,13 +103,13 @@ TEST_CASE_METHOD(Sandbox, "a durable service comes back, and is not ready meanwh
 TEST_CASE_METHOD(Sandbox, "options of a service that cannot work are refused by name") {
   const auto [options, cause] = GENERATE(table<std::string, std::string>({
       {"--restart sometimes", "on-failure, always"},
-      {"--restart always --retries 2", "not both"},
+      {"--restart always --retries 2", "--restart cannot go with --retries"},
       {"--ready-timeout 1s", "needs --ready"},
       {"--ready ''", "empty"},
       {"--ready '('", "regular expression"},
       {"--ready '(a)\\1'", "back-reference"},
-      {"--each /dev/null --restart always", "--restart does not work with --each"},
-      {"--slurm --stop-cmd true", "--stop-cmd does not work with --slurm"},
+      {"--each /dev/null --restart always", "--restart cannot go with --each"},
+      {"--slurm --stop-cmd true", "--stop-cmd cannot go with --slurm"},
   }));
   CHECK_THAT(err(125, "bg-run " + options + " true"), contains(cause));
   CHECK(out("bg-status --all --ids; echo none") == "none");

@@ -49,7 +49,7 @@ TEST_CASE_METHOD(Sandbox, "slots: a heavy task is not starved, and one too heavy
   CHECK_THAT(err(125, "bg-run -q q --weight 4 true"), contains("the queue q has 3"));
   CHECK_THAT(err(1, "bg-edit $light --weight 4"), contains("the queue q has 3"));
   CHECK_THAT(err(1, "bg-queue q -j 2"), contains("waits for 3 slots"));
-  CHECK_THAT(err(125, "bg-run --weight 2 true"), contains("--weight needs a queue"));
+  CHECK_THAT(err(125, "bg-run --weight 2 true"), contains("--weight needs --queue"));
   CHECK(out("release a; bg-wait --all; cat order; sql 'SELECT count(*) FROM tasks'") ==
         "0,1,2\nlight\n3");
 }

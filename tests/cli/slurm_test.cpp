@@ -31,7 +31,7 @@ TEST_CASE_METHOD(Sandbox, "slurm options that would break the task are refused")
   for (const char* words : {"gpu", ":", "--", "''", "--mem=1G hostname", "-v hostname"}) {
     CHECK_THAT(refusal(words), contains("is not an option of srun"));
   }
-  CHECK_THAT(err(125, "PATH=$BIN bg-run --slurm-arg -pgpu true"), contains("Add --slurm"));
+  CHECK_THAT(err(125, "PATH=$BIN bg-run --slurm-arg -pgpu true"), contains("needs --slurm"));
   CHECK_THAT(err(125, "PATH=$BIN bg-run --slurm -e SLURM_CONF=x true"),
              contains("Export SLURM_CONF"));
   CHECK(out("bg-status --json") == R"({"tasks":[]})");

@@ -158,7 +158,7 @@ TEST_CASE_METHOD(Sandbox,
   const int total = std::stoi(out("stat -c %s all"));
   const int kept = std::stoi(out("stat -c %s $BG_HOME/output/$a.output"));
   CHECK((kept >= 32768 && kept <= 65536));
-  CHECK_THAT(follower.err, contains("dropped " + std::to_string(total - kept - 6) + " bytes"));
+  CHECK_THAT(follower.err, contains(std::to_string(total - kept - 6) + " bytes dropped"));
   set("kept", std::to_string(kept));
   CHECK(code("{ echo start; tail -c $kept all; } | cmp - followed") == 0);
   CHECK(out("field $a status bytesWritten bytesDropped") ==

@@ -41,7 +41,9 @@ inline void checkPairs(Sandbox& sandbox, const Names& options, const Names& part
       if (partner != option && (!negates || partner.ends_with("after"))) script += ' ' + partner;
     }
   }
-  CHECK(sandbox.out(script, 20min).empty());
+  const std::string faults = sandbox.out(script, 20min);
+  INFO(faults);
+  CHECK(faults.empty());
 }
 
 }  // namespace bg::test

@@ -58,6 +58,9 @@ launch() {
   read -r -t 30 answer <&"$launcher" || fail "No answer from: bg-run $given"
   if [[ $answer == bg-run:* ]]; then
     refusal=$answer
+    # The one pair of which a delivery mode decides, as documented. It is a warning, by both names.
+    [[ $answer == *'--on-complete does not run'* ]] || ! read -r _ <&"$launcher" ||
+      fail "Went on after '$answer': bg-run $given"
     return 1
   fi
   [[ $answer =~ b[0-9a-f]{8} ]] || fail "No ID in '$answer' from: bg-run $given"

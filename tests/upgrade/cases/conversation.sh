@@ -23,14 +23,14 @@ tool() {
 unheard=$(tool bg_run '{"name":"unheard","command":"echo broken; exit 3","triggerOnCompletion":false}' .task.id)
 build=$(tool bg_run '{"name":"build","command":"echo built; gate build"}' .task.id)
 each=$(tool bg_run '{"name":"each","command":"gate $1; echo $1","each":["a","b"],"jobs":2}' .task.id)
-server=$(tool bg_run '{"name":"server","command":"echo up; gate never","restart":"always"}' .task.id)
+service=$(tool bg_run '{"name":"server","command":"echo up; gate never","restart":"always"}' .task.id)
 watcher=$(tool bg_run '{"name":"watcher","command":"gate never"}' .task.id)
 lasting=$(tool bg_run '{"name":"lasting","command":"gate lasting","persist":true}' .task.id)
 await row "$unheard" pending 1
-says "$server" up
+says "$service" up
 
-upgrade_keeping "$unheard" "$server"
-supervised_by old "$build" "$each" "$server" "$watcher" "$lasting"
+upgrade_keeping "$unheard" "$service"
+supervised_by old "$build" "$each" "$service" "$watcher" "$lasting"
 same "The conversation's tasks" "$(tool bg_status '{}' '.tasks | map(.name) | sort | join(" ")')" \
   'build each lasting server unheard watcher'
 
@@ -48,8 +48,8 @@ same "The batch" "$(tool bg_wait '{"taskId":"each"}' .task.status)" completed
 await row "$each" notified 1
 echo "$each" >>"$RECEIVED"
 same "An item" "$(tool bg_logs '{"taskId":"each","item":2}' .text)" b
-same "The killed task" "$(tool bg_kill '{"taskId":"server"}' .task.id)" "$server"
-ends "$server" 'killed user null' up
+same "The killed task" "$(tool bg_kill '{"taskId":"server"}' .task.id)" "$service"
+ends "$service" 'killed user null' up
 
 hook SessionEnd
 ends "$watcher" 'killed shutdown null' ''
