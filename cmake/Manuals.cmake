@@ -25,8 +25,11 @@ foreach(command IN LISTS commands)
   bg_generate(${command} zsh zsh/site-functions _${command})
   bg_generate(${command} fish fish/vendor_completions.d ${command}.fish)
 endforeach()
-configure_file(${PROJECT_SOURCE_DIR}/cmd/bg-tools.7 ${share}/man/man7/bg-tools.7 @ONLY)
-add_custom_target(manuals ALL DEPENDS ${generated})
+set(overview ${share}/man/man7/bg-tools.7)
+file(MAKE_DIRECTORY ${share}/man/man7)
+add_custom_command(OUTPUT ${overview} DEPENDS bg-tools cmd/bg-tools.7 VERBATIM
+                   COMMAND bg-tools --generate man < ${PROJECT_SOURCE_DIR}/cmd/bg-tools.7 > ${overview})
+add_custom_target(manuals ALL DEPENDS ${generated} ${overview})
 
 install(DIRECTORY ${share}/man/ TYPE MAN)
 install(DIRECTORY ${share}/bash-completion ${share}/fish TYPE DATA)

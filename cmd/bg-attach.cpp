@@ -48,10 +48,7 @@ int attach(CommandLine& line) {
   return exitCodeFor(*task.outcome);
 }
 
+const LinkedCommand kLinked(kManual, attach);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, attach);
-}
-
 }  // namespace bg::attach_command

@@ -185,10 +185,7 @@ int clean(CommandLine& line) {
   return succeeded ? 0 : 1;
 }
 
+const LinkedCommand kLinked(kManual, clean);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, clean);
-}
-
 }  // namespace bg::clean_command

@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <span>
-
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/run/request_builder.hpp"
@@ -29,9 +27,6 @@ bg-edit b1a2 --release -t 2h -- python train.py --lr 0.01
 # More items at a time, in a batch that runs.
 bg-edit b5d6 -j 16)"};
 
-/// What follows "--". The parser would not tell it from the IDs.
-std::optional<std::vector<std::string>> program;
-
 void showEdited(Database& database, const TaskIds& ids, bool json) {
   if (json) {
     TaskListPrinter list;
@@ -56,6 +51,7 @@ int edit(CommandLine& line) {
   line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
   GivenOptions given;
   given.declare(line, true);
+  const std::optional<std::vector<std::string>> program = line.takeAfterDashes();
   const std::vector<std::string> texts = line.parse();
   line.refuseTogether({"hold", "release"});
   line.refuseTogether({"first", "priority"});
@@ -81,13 +77,7 @@ int edit(CommandLine& line) {
   return 0;
 }
 
+const LinkedCommand kLinked(kManual, edit);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  const std::span words(argv, static_cast<size_t>(argc));
-  const auto dashes = std::ranges::find(words, std::string_view("--"));
-  if (dashes != words.end()) program.emplace(dashes + 1, words.end());
-  return runCommand(kManual, static_cast<int>(dashes - words.begin()), argv, edit);
-}
-
 }  // namespace bg::edit_command

@@ -130,10 +130,7 @@ int fusion(CommandLine& line) {
   return fuseHere(fusion);
 }
 
+const LinkedCommand kLinked(kManual, fusion);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, fusion);
-}
-
 }  // namespace bg::fusion_command

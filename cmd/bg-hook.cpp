@@ -76,10 +76,7 @@ int hook(CommandLine& line) {
   return host->answer(call);
 }
 
+const LinkedCommand kLinked(kManual, hook);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, hook);
-}
-
 }  // namespace bg::hook_command

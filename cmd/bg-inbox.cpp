@@ -177,10 +177,7 @@ int inbox(CommandLine& line) {
   }
 }
 
+const LinkedCommand kLinked(kManual, inbox);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, inbox);
-}
-
 }  // namespace bg::inbox_command

@@ -172,10 +172,7 @@ int kill(CommandLine& line) {
   return succeeded ? 0 : 1;
 }
 
+const LinkedCommand kLinked(kManual, kill);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, kill);
-}
-
 }  // namespace bg::kill_command

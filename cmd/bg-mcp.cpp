@@ -36,10 +36,7 @@ int serveMcp(CommandLine& line) {
   return 0;
 }
 
+const LinkedCommand kLinked(kManual, serveMcp);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, serveMcp);
-}
-
 }  // namespace bg::mcp_command

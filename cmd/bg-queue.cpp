@@ -116,6 +116,7 @@ int queue(CommandLine& line) {
   // To resume a mistyped name must not seem to work while the real queue stays paused.
   const bool makes = change.jobs || change.paused == true || change.durable == true ||
                      line.given("slots") || line.given("slot-env");
+  if (makes) Home::locate().create();
   Database database(Home::locate(), makes ? Database::Access::Create : Database::Access::Existing);
   const bool isNew = name && !queueExists(database, *name);
   const std::string hint = isNew ? nearQueueHint(database, *name) : "";
@@ -147,10 +148,7 @@ int queue(CommandLine& line) {
   return 0;
 }
 
+const LinkedCommand kLinked(kManual, queue);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, queue);
-}
-
 }  // namespace bg::queue_command

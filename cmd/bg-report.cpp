@@ -60,10 +60,7 @@ int report(CommandLine& line) {
   return 0;
 }
 
+const LinkedCommand kLinked(kManual, report);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, report);
-}
-
 }  // namespace bg::report_command

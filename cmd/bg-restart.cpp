@@ -145,10 +145,7 @@ int restart(CommandLine& line) {
   return launchAll(restartTasks(database, active), reruns, held, json) ? 0 : 1;
 }
 
+const LinkedCommand kLinked(kManual, restart);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, restart);
-}
-
 }  // namespace bg::restart_command

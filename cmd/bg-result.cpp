@@ -51,10 +51,7 @@ int result(CommandLine& line) {
   return 0;
 }
 
+const LinkedCommand kLinked(kManual, result);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, result);
-}
-
 }  // namespace bg::result_command

@@ -129,10 +129,7 @@ int resume(CommandLine& line) {
                         : goOnWith(task, currentOwner(owner), report));
 }
 
+const LinkedCommand kLinked(kManual, resume);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, resume);
-}
-
 }  // namespace bg::resume_command

@@ -115,10 +115,7 @@ int send(CommandLine& line) {
   return 0;
 }
 
+const LinkedCommand kLinked(kManual, send);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, send);
-}
-
 }  // namespace bg::send_command

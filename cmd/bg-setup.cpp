@@ -124,10 +124,7 @@ int setup(CommandLine& line) {
   return names.empty() ? list(json) : apply(parseSetupTarget(names[0]), remove, json);
 }
 
+const LinkedCommand kLinked(kManual, setup);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, setup);
-}
-
 }  // namespace bg::setup_command

@@ -93,10 +93,7 @@ int store(CommandLine& line) {
   return 0;
 }
 
+const LinkedCommand kLinked(kManual, store);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, store);
-}
-
 }  // namespace bg::store_command

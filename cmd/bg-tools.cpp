@@ -1,11 +1,9 @@
-#include "bg-tools.hpp"
 
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "cmd/cli/console.hpp"
+#include "cmd/cli/entry.hpp"
 #include "cmd/cli/help.hpp"
 #include "runtime/process/environment.hpp"
 #include "store/base/error.hpp"
@@ -15,31 +13,6 @@
 namespace bg {
 namespace {
 
-struct LinkedCommand {
-  std::string_view name;
-  int (*main)(int argc, char** argv);
-};
-
-constexpr auto kLinkedCommands = std::to_array<LinkedCommand>({
-    {"bg-kill", kill_command::main},
-    {"bg-inbox", inbox_command::main},
-    {"bg-report", report_command::main},
-    {"bg-result", result_command::main},
-    {"bg-queue", queue_command::main},
-    {"bg-edit", edit_command::main},
-    {"bg-restart", restart_command::main},
-    {"bg-resume", resume_command::main},
-    {"bg-clean", clean_command::main},
-    {"bg-store", store_command::main},
-    {"bg-send", send_command::main},
-    {"bg-attach", attach_command::main},
-    {"bg-top", top_command::main},
-    {"bg-fusion", fusion_command::main},
-    {"bg-hook", hook_command::main},
-    {"bg-mcp", mcp_command::main},
-    {"bg-setup", setup_command::main},
-});
-
 /// By the path that was executed and not by argv[0], so that a user's own link to a command works
 /// under any name: the last link that is named like a command says which one it is.
 const LinkedCommand* invokedCommand() {
@@ -48,8 +21,8 @@ const LinkedCommand* invokedCommand() {
   std::string path = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   while (true) {
     const size_t nameStart = path.rfind('/') + 1;
-    for (const LinkedCommand& command : kLinkedCommands) {
-      if (path.substr(nameStart) == command.name) invoked = &command;
+    for (const auto* command = LinkedCommand::first; command != nullptr; command = command->next) {
+      if (path.substr(nameStart) == command->manual.name) invoked = command;
     }
     const std::optional<std::string> target = tryReadLink(path);
     if (!target) return invoked;
@@ -63,8 +36,11 @@ int runByArgument(int argc, char** argv) try {
   const std::string word = argc > 1 ? argv[1] : "--help";
   if (word == "--help" || word == "-h" || word == "help" || word == "--version") {
     print(word == "--version" ? "bg-tools " BG_VERSION "\n" : overviewText());
-    flushOutput();
-    return 0;
+    exitAtOnce(0);
+  }
+  if (word == "--generate") {
+    print(overviewPage(readAll(STDIN_FILENO, "the page's source")));
+    exitAtOnce(0);
   }
   if (!isCommand("bg-" + word)) {
     warn(formatted("Unknown command '{}'. See bg-tools --help", visible(word)));
@@ -84,5 +60,6 @@ int runByArgument(int argc, char** argv) try {
 
 int main(int argc, char** argv) {
   const bg::LinkedCommand* command = bg::invokedCommand();
-  return command != nullptr ? command->main(argc, argv) : bg::runByArgument(argc, argv);
+  return command != nullptr ? bg::runCommand(command->manual, argc, argv, command->body)
+                            : bg::runByArgument(argc, argv);
 }

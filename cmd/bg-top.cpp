@@ -86,10 +86,7 @@ int top(CommandLine& line) {
   }
 }
 
+const LinkedCommand kLinked(kManual, top);
+
 }  // namespace
-
-int main(int argc, char** argv) {
-  return runCommand(kManual, argc, argv, top);
-}
-
 }  // namespace bg::top_command

@@ -75,6 +75,14 @@ std::vector<std::string> CommandLine::parse() {
   return operands;
 }
 
+std::optional<std::vector<std::string>> CommandLine::takeAfterDashes() {
+  const auto dashes = std::ranges::find(arguments_, "--");
+  if (dashes == arguments_.end()) return std::nullopt;
+  std::vector<std::string> rest(dashes + 1, arguments_.end());
+  arguments_.erase(dashes, arguments_.end());
+  return rest;
+}
+
 std::string CommandLine::shortHelp() const {
   return std::ranges::any_of(options_, &Option::common) ? briefHelpText(manual_, options_)
                                                         : helpText(manual_, options_);

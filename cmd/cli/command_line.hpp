@@ -69,6 +69,9 @@ class CommandLine {
   /// UsageError. For --help and the like it prints and exits.
   std::vector<std::string> parse();
 
+  /// Before parse(): removes "--" and what follows it, and returns the latter.
+  std::optional<std::vector<std::string>> takeAfterDashes();
+
   /// What -h prints.
   [[nodiscard]] std::string shortHelp() const;
 

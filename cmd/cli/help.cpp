@@ -111,6 +111,20 @@ std::string overviewText() {
   return text + "\nEach command has --help. The manual starts at: man bg-tools\n";
 }
 
+std::string overviewPage(std::string source) {
+  std::string list;
+  for (const auto& [name, does, purpose] : kCommands) {
+    if (!purpose.empty()) list += formatted(".SS {}\n", purpose);
+    list += formatted(".TP\n.BR {} (1)\n{}.\n", name, does);
+  }
+  const auto fill = [&](std::string_view mark, std::string_view text) {
+    source.replace(source.find(mark), mark.size(), text);
+  };
+  fill("@COMMANDS@\n", list);
+  fill("@VERSION@", BG_VERSION);
+  return source;
+}
+
 bool isCommand(std::string_view name) {
   return std::ranges::count(kCommands, name, &Command::name) > 0;
 }

@@ -19,6 +19,9 @@ std::string_view firstSentence(const Option& option);
 /// For bg-tools --help: all commands, by purpose.
 std::string overviewText();
 
+/// The roff of bg-tools(7), with those for its @COMMANDS@.
+std::string overviewPage(std::string source);
+
 /// Whether `name`, such as "bg-run", is one of those.
 bool isCommand(std::string_view name);
 

@@ -49,8 +49,8 @@ std::optional<std::string> findOnPath(std::string_view name, std::string_view fo
 }
 
 std::string siblingExecutable(std::string_view name) {
-  const std::optional<std::string> self = tryReadLink("/proc/self/exe");
-  if (!self) throw SystemError("read", "/proc/self/exe");
+  static const std::optional<std::string> self = tryReadLink("/proc/self/exe");
+  if (!self) throw Error("Cannot read /proc/self/exe. bg needs /proc to be mounted");
   return (parentOf(*self) + '/').append(name);
 }
 

@@ -66,7 +66,7 @@ bool supervise(Handoff launcher) {
   std::optional<Supervisor> supervisor;
   std::optional<Admission> admission;
   try {
-    admission = supervisor.emplace(*assignment, launcher).awaitStanding();
+    admission = supervisor.emplace(*assignment, launcher).awaitAdmission();
   } catch (const SystemError& error) {
     const bool idTaken = error.number() == EEXIST;
     if (!idTaken && launches) home.removeTaskFiles(assignment->id);

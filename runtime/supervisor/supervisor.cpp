@@ -63,7 +63,7 @@ Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
   if (revives(assignment)) recorded_ = progress();
 }
 
-std::optional<Admission> Supervisor::awaitStanding() {
+std::optional<Admission> Supervisor::awaitAdmission() {
   listener();
   if (!assignment_.mayWait) prepared_ = makeAttempt({});
   while (true) {

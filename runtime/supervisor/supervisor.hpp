@@ -28,7 +28,7 @@ class Supervisor : private AttemptSink {
 
   /// The supervisor's half of the handoff. Nothing if the launch was aborted. Throws SystemError if
   /// a task that cannot wait cannot be forked.
-  std::optional<Admission> awaitStanding();
+  std::optional<Admission> awaitAdmission();
 
   /// Returns once the end is recorded and delivered, or the task is left to go on.
   void run(const Admission& admission);

@@ -72,7 +72,7 @@ Database::~Database() = default;
 void Database::connect() {
   const StopsHeld stops;  // A first connection locks the others out while it indexes the log.
   const std::string path = home_.database();
-  inode_ = access_ == Access::Supervisor || home_.checkUsable() ? inodeOf(path) : 0;
+  inode_ = access_ != Access::Existing || home_.checkUsable() ? inodeOf(path) : 0;
   // SQLite would make the file 0644; the log and its index copy their mode from it.
   if (inode_ == 0 && access_ == Access::Create) {
     home_.create();

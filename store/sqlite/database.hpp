@@ -29,7 +29,7 @@ class Database {
  public:
   enum class Access {
     Existing,   ///< A store that does not exist reads as empty, and nothing is created.
-    Create,     ///< The store is made if need be.
+    Create,     ///< The database is made if need be. Call Home::create() first.
     Supervisor  ///< A newer schema is accepted, as migrations allow for; a missing one is Gone.
   };
 

@@ -3,8 +3,7 @@
 
 need task-spooler nq parallel sqlite3 git
 compile release all bg-bench bg-bare
-BG_BENCH_RELEASE=$("$root/tests/upgrade/build-release.sh" --optimised 43b8983)
-export BG_BENCH_RELEASE
+release=$("$root/tests/upgrade/build-release.sh" --optimised 43b8983)
 
 peers=$root/build/peers
 if ! command -v pueue >/dev/null && [[ ! -x $peers/bin/pueue ]] && command -v micromamba >/dev/null; then
@@ -13,4 +12,11 @@ if ! command -v pueue >/dev/null && [[ ! -x $peers/bin/pueue ]] && command -v mi
 fi
 # Installed and stripped, as users have it and as the peers are.
 cmake --install "$build" --prefix "$root/build/installed" --strip >/dev/null
-PATH=$root/build/installed/bin:$PATH:$peers/bin:$build/tests exec "$build/tests/bg-bench" "$@"
+# Both are copied alike: how a file came into the page cache changes its loading by a tenth.
+copies=$root/build/copies
+rm -rf "$copies" && mkdir "$copies"
+cp -a "$root/build/installed/bin" "$copies/now"
+cp -a "$release" "$copies/release"
+sync -f "$copies"
+export BG_BENCH_RELEASE=$copies/release
+PATH=$copies/now:$PATH:$peers/bin:$build/tests exec "$build/tests/bg-bench" "$@"

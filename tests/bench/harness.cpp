@@ -10,6 +10,8 @@
 #include <map>
 #include <thread>
 
+#include <numeric>
+#include <random>
 #include "runtime/process/child.hpp"
 #include "store/base/clock.hpp"
 #include "store/base/error.hpp"
@@ -97,10 +99,13 @@ void report(const std::string& title, const std::string& result) {
 void race(const std::string& title, int rounds, const std::vector<Contender>& contenders,
           const std::string& unit) {
   std::vector<std::vector<double>> samples(contenders.size());
+  std::vector<size_t> order(contenders.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::mt19937 random(std::random_device{}());
   for (int round = 0; round < rounds; ++round) {
-    // Each goes first equally often.
-    for (size_t turn = 0; turn < contenders.size(); ++turn) {
-      const size_t index = (turn + static_cast<size_t>(round)) % contenders.size();
+    // In a fixed order, one would always follow a daemon that is still at work.
+    std::ranges::shuffle(order, random);
+    for (const size_t index : order) {
       settle();
       samples[index].push_back(contenders[index].sample());
     }

@@ -34,7 +34,7 @@ void checkScreen(const std::string& input) {
     if (output.data() != input.data() && !output.empty()) {
       const auto code = static_cast<unsigned char>(output.front());
       for (VirtualScreen* screen : {&whole, &pieced})
-        screen->resize({2 + code / 16, 2 + code % 16});
+        screen->resize({2 + code / 16, 4 + code % 16});
       output.remove_prefix(1);
     }
     std::string answers;

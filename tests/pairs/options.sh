@@ -21,6 +21,7 @@ blocker() { bg-run --ready up -c "read -r _ <$here/go; echo up; exit $1"; }
 # waits_for COMMAND...: the task starts only after that.
 waits_for() { is "$id" phase waiting && "$@" >/dev/null && hears ran; }
 logged() { [[ $(bg-logs "${@:2}" "$id") == *$1* ]]; }
+items() { seq "$1" | if [[ $partner == null ]]; then tr '\n' '\0'; else cat; fi >list; }
 value() { bg-status --field "$1" "$id"; }
 dropped() { (($(value bytesDropped) > 0)); }
 attempt_failed() { is "$id" status failed || (($(value attempt) > 1)); }
@@ -87,7 +88,7 @@ sample[stop-signal]='--stop-signal HUP'
 effect_stop-signal() {
   launch "trap 'say hup; exit' HUP; $until_stopped" && hears up && bg-kill "$id" >/dev/null && hears hup
 }
-sample[stop-cmd]='--stop-cmd "kill \$BG_PID"'
+sample[stop-cmd]='--stop-cmd false' # The stop signal is for when the script fails.
 effect_stop-cmd() {
   launch "$until_stopped" '--stop-cmd "echo asked >$here/said; kill \$BG_PID"' && hears up &&
     bg-kill "$id" >/dev/null && hears asked
@@ -118,7 +119,7 @@ sample[each]='--each list'
 effect_each() { launch 'say $1' && hears item; }
 sample[jobs]='-j 4' company[jobs]=queue
 effect_jobs() {
-  seq 2 >list
+  items 2
   launch 'say up; pause' && hears up || return
   [[ $given == *--each* ]] || id+=" $(bg-run -q "q$tried" sh "$job")"
   hears up
@@ -140,7 +141,7 @@ effect_placeholder() {
 }
 sample[fail-fast]=--fail-fast company[fail-fast]=each
 effect_fail-fast() {
-  seq 300 | if [[ $partner == null ]]; then tr '\n' '\0'; else cat; fi >list
+  items 300
   launch "echo >>$here/ran; exit 1" && soon is "$id" status failed && (($(wc -l <ran) < 300))
 }
 

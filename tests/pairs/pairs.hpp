@@ -31,9 +31,11 @@ inline Names shareOfOptions(size_t share, size_t shares) {
   return names;
 }
 
-inline void checkPairs(Sandbox& sandbox, const Names& options, const Names& partners) {
+inline void checkPairs(Sandbox& sandbox, const Names& options, const Names& partners,
+                       bool alsoAlone = true) {
   std::string script = "source $SOURCE/tests/pairs/pairs.sh";
   for (const std::string& option : options) {
+    if (alsoAlone) script += "\ntry_alone " + option;
     script += "\ntry_pairs " + option;
     for (const std::string& partner : partners) {
       // --notify and --no-notify are one option, of which the last use counts.

@@ -13,7 +13,7 @@ tried=0
 
 # begin: a folder for one launch. Queues and keys are named after it.
 begin() {
-  here=$SANDBOX/work/$((++tried))
+  here=$SANDBOX/work/$$-$((++tried))
   mkdir "$here" "$here/there"
   cd "$here" || return
   mkfifo said go
@@ -103,9 +103,9 @@ has_effect() {
   return $verdict
 }
 
-# try_pairs OPTION PARTNER...: prints each pair that is neither refused by both names nor effective.
-try_pairs() {
-  local first=$1 second
+# try_alone OPTION: prints a complaint unless its effect shows with it, and only with it.
+try_alone() {
+  local first=$1
   if ! declare -F "effect_$first" >/dev/null; then
     echo "--$first needs a sample and an effect in tests/pairs/options.sh"
     return
@@ -114,6 +114,11 @@ try_pairs() {
   if without=$first patience=1 has_effect "$first" nothing; then
     echo "effect_$first passes without --$first"
   fi
+}
+
+# try_pairs OPTION PARTNER...: prints each pair that is neither refused by both names nor effective.
+try_pairs() {
+  local first=$1 second
   for second in "${@:2}"; do
     has_effect "$first" "$second" && continue
     if [[ -z $refusal ]]; then
