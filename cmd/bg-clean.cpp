@@ -12,6 +12,7 @@
 #include "runtime/upkeep/failure_guard.hpp"
 #include "store/base/error.hpp"
 #include "store/base/quantities.hpp"
+#include "store/tables/alerts.hpp"
 
 namespace bg::clean_command {
 namespace {
@@ -80,7 +81,7 @@ class Sweep {
       if (toKeep-- > 0 || task.endTime > selection_.endedBefore.value_or(INT64_MAX)) return true;
       if (guarded) {
         ++sparedFailures_;
-      } else if (task.pending && selection_.all && !selection_.force) {
+      } else if (isUnheard(task) && selection_.all && !selection_.force) {
         ++spared_;
       } else if (!selection_.force && isNeededToJoin(task)) {
         ++sparedBatches_;
@@ -118,6 +119,10 @@ class Sweep {
   }
 
  private:
+  bool isUnheard(const Task& task) {
+    return task.pending || (task.alerts && pendingAlertOf(cleaner_.database(), task.id));
+  }
+
   /// A successor is newer, so whether it goes is known by now.
   bool isNeededToJoin(const Task& task) {
     if (!task.itemsJson || !task.rerunAs || takenBatches_.contains(*task.rerunAs)) return false;
@@ -128,7 +133,7 @@ class Sweep {
   void take(const Task& task) {
     if (task.lineItems) takenBatches_.insert(task.id);
     ++taken_;
-    if (task.pending) ++unread_;
+    if (isUnheard(task)) ++unread_;
     bytes_ += task.output.written - task.output.rotated();
     if (selection_.dryRun) {
       printLine(task.id);

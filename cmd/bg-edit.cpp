@@ -14,13 +14,14 @@ namespace {
 
 constexpr Manual kManual{
     .name = "bg-edit",
-    .summary = "change, hold or move a task that waits",
+    .summary = "change, hold or move a task",
     .usage = "ID... [options] [-- PROGRAM ARG...]\nID... --hold | --release | --first",
     .description =
         "Takes the options of bg-run, which replace the task's own; -e adds to them, and --delay "
         "counts from now. The task keeps its ID, its place and the environment of its launch, and "
         "starts wholly as it was or wholly as edited. If one task cannot be changed, none is.\n"
-        "Of a task that has started, only --name, --description and a batch's --jobs can change.",
+        "Of a task that has started, these can change: its name and description, its alerts, hooks "
+        "and timeouts, and a batch's --jobs.",
     .examples = R"(bg-edit last --first
 bg-edit b1a2 b3c4 --hold
 bg-edit b1a2 --release -t 2h -- python train.py --lr 0.01

@@ -7,6 +7,7 @@
 #include "cmd/shell/prompt.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/delivery/alert_message.hpp"
 #include "runtime/delivery/inbox.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/quoted_output.hpp"
@@ -21,10 +22,11 @@ namespace {
 
 constexpr Manual kManual{
     .name = "bg-inbox",
-    .summary = "print the notifications of tasks that have ended",
+    .summary = "print the notifications of tasks that have ended, and alerts",
     .usage = "[options]\n--ack ID...\n--nack TEXT ID...\n--init SHELL",
     .description =
-        "Prints the owner's pending notifications, oldest first, and marks each as delivered once "
+        "Prints the owner's pending alerts and notifications, oldest first, and marks each as "
+        "delivered once "
         "it has been written. Readers at the same time share them, and none gets one twice.",
     .examples = R"sh(# In ~/.bashrc: hear of finished tasks at the next prompt.
 eval "$(bg-inbox --init bash)"
@@ -63,23 +65,31 @@ class Reader {
     inbox_.rewind();
     if (settings_.wait && !inbox_.hasWaking()) return false;
     while (printed_ < settings_.limit) {
-      const std::optional<Task> task = inbox_.next();
-      if (!task) return !settings_.follow;
+      const std::optional<Notice> notice = inbox_.next();
+      if (!notice) return !settings_.follow;
       const bool marks = !settings_.peek && !settings_.hold;
-      if (!marks && !shown_.insert(task->id).second) continue;
-      printLine(textOf(*task));
+      if (!marks && !shown_.insert(notice->key()).second) continue;
+      printLine(textOf(*notice));
       flushOutput();
-      if (marks) inbox_.acknowledge({task->id});
+      if (marks) inbox_.acknowledge({notice->key()});
       ++printed_;
     }
     return true;
   }
 
  private:
-  [[nodiscard]] std::string textOf(const Task& task) const {
+  [[nodiscard]] std::string textOf(const Notice& notice) const {
+    const auto& [task, alert] = notice;
     std::optional<std::string> tail;
-    if (settings_.withOutput) tail = failureTail(inbox_.database(), task);
-    if (settings_.json) return notificationJsonText(task, tail);
+    if (settings_.withOutput)
+      tail = alert ? quotedAlert(*alert) : failureTail(inbox_.database(), task);
+    if (settings_.json) return noticeJsonText(notice, tail);
+    if (alert && settings_.xml) return alertXml(task, *alert, true);
+    if (alert) {
+      return painted(formatted("{} {}", task.id, visible(summaryOf(task, *alert))),
+                     Colour::Yellow) +
+             indentedText(*alert);
+    }
     const std::string text =
         settings_.xml ? notificationXml(task)
                       : painted(outcomeLine(task), colourOf(task)) +
@@ -104,16 +114,24 @@ int readInbox(Database& database, const std::string& owner, const Settings& sett
   return 0;
 }
 
-TaskIds finishedIds(Database& database, const std::vector<std::string>& texts,
-                    const std::string& owner) {
+/// Each text names a task that has ended, or is the key of an alert.
+std::vector<std::string> keysOf(Database& database, const std::vector<std::string>& texts,
+                                const std::string& owner) {
   if (texts.empty()) throw UsageError("Task ID is required");
-  TaskIds ids = resolveIds(database, texts, owner, Intent::Change);
-  for (const std::string& id : ids) {
-    if (settleAndLoad(database, id).running()) {
-      throw Error(formatted("Task {} is running, so it has no notification yet", id));
+  std::vector<std::string> keys;
+  for (const std::string& text : texts) {
+    if (const auto alert = AlertKey::parse(text); alert && isTaskId(alert->task)) {
+      if (alert->number < 1 || alert->number > settleAndLoad(database, alert->task).alerts)
+        throw Error(formatted("Task {} has no alert {}", alert->task, alert->number));
+      keys.push_back(alert->text());
+      continue;
+    }
+    keys.push_back(resolveId(database, text, owner, Intent::Change));
+    if (settleAndLoad(database, keys.back()).running()) {
+      throw Error(formatted("Task {} is running, so it has no notification yet", keys.back()));
     }
   }
-  return ids;
+  return keys;
 }
 
 /// A locked store holds a reader up no longer than its timeout allows, and does not end a follower.
@@ -138,7 +156,8 @@ int inbox(CommandLine& line) {
   line.flag("--peek", "Mark nothing as delivered.", settings.peek);
   line.flag("--hold", "As --peek, but keep them from other readers for as long as this one runs.",
             settings.hold);
-  line.flag("--ack", "Mark the notifications of the given IDs as delivered.", ack);
+  line.flag("--ack", "Mark the notifications of the given IDs as delivered. An alert's is ID.N.",
+            ack);
   line.option("--nack TEXT", "Log why the given IDs were not delivered. They stay pending.",
               failure);
   line.flag("--xml", "Print <background-task-notification> elements.", settings.xml);
@@ -162,11 +181,11 @@ int inbox(CommandLine& line) {
 
   Database database(Home::locate(), Database::Access::Existing, lockPatience(settings));
   if (ack) {
-    acknowledge(database, finishedIds(database, texts, currentOwner(owner)));
+    acknowledge(database, keysOf(database, texts, currentOwner(owner)));
     return 0;
   }
   if (failure) {
-    recordFailedDelivery(database, finishedIds(database, texts, currentOwner(owner)), *failure);
+    recordFailedDelivery(database, keysOf(database, texts, currentOwner(owner)), *failure);
     return 0;
   }
   try {

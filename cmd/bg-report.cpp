@@ -9,6 +9,8 @@
 #include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
+#include "store/base/strings.hpp"
+#include "store/model/alert.hpp"
 
 namespace bg::report_command {
 namespace {
@@ -37,10 +39,18 @@ int report(CommandLine& line) {
              if (json) throw UsageError("it is given twice. Put all the keys in one object");
              json = text;
            });
+  std::optional<std::string> alert;
+  line.option("--alert TEXT", "Wake the task's owner with this text.", alert);
   line.option("--task ID", "Report for this task. Default: $BG_TASK_ID.", id);
   line.parse();
-  if (!progress.fraction && !progress.message && !json) {
-    throw UsageError("Nothing to report. Give --progress, --message or --json");
+  const bool hasTelemetry = progress.fraction || progress.message || json;
+  if (!hasTelemetry && !alert) {
+    throw UsageError("Nothing to report. Give --progress, --message, --json or --alert");
+  }
+  if (alert && trimmed(*alert).empty()) throw UsageError("--alert: it is empty");
+  if (alert && alert->size() > kAlertEventBytes) {
+    throw UsageError(formatted("--alert: the text has {} bytes, and the limit is {}", alert->size(),
+                               kAlertEventBytes));
   }
   if (id.empty() && !line.given("task")) {
     throw UsageError(
@@ -51,12 +61,14 @@ int report(CommandLine& line) {
   Database database(Home::locate());
   id = resolveId(database, id, currentOwner(), Intent::Change);
   try {
-    reportTelemetry(database, id, json, progress);
+    if (hasTelemetry) reportTelemetry(database, id, json, progress);
   } catch (const StoreError& error) {
     // The work matters more than its report, and a script may be running with -e.
     if (error.cause() != StoreError::Cause::Busy && error.cause() != StoreError::Cause::Full) throw;
     warn(formatted("{}. The report is dropped", error.what()));
   }
+  // Unlike progress, no later report would make up for it. So it waits for the store, or fails.
+  if (alert) reportAlert(database, id, *alert);
   return 0;
 }
 

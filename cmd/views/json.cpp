@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cmd/cli/console.hpp"
+#include "runtime/delivery/alert_message.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
 #include "runtime/output/excerpt_text.hpp"
@@ -101,11 +102,19 @@ std::string fieldBytes(Database& database, const TaskColumn& column, const Task&
   return validUtf8(original) == text ? original : text;
 }
 
-std::string notificationJsonText(const Task& task, const std::optional<std::string>& outputTail) {
-  Json notification{{"type", "background-task-notification"},
-                    {"content", notificationXml(task)},
-                    {"trigger", task.trigger},
-                    {"task", snapshotOf(task)}};
+std::string noticeJsonText(const Notice& notice, const std::optional<std::string>& outputTail) {
+  const auto& [task, alert] = notice;
+  Json notification{{"type", alert ? "background-task-alert" : "background-task-notification"},
+                    {"content", alert ? alertXml(task, *alert) : notificationXml(task)},
+                    {"trigger", notice.wakes()},
+                    {"task", snapshotOf(task)},
+                    {"key", notice.key()}};
+  if (alert) {
+    notification["alert"] = {{"kind", alert->events.first.kind},
+                             {"text", alert->events.text()},
+                             {"count", alert->events.count},
+                             {"time", alert->time}};
+  }
   if (outputTail) notification["outputTail"] = outputTail->empty() ? Json() : Json(*outputTail);
   return jsonText(notification);
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "runtime/delivery/inbox.hpp"
 #include "runtime/output/excerpt.hpp"
 #include "store/model/item.hpp"
 #include "store/model/task.hpp"
@@ -34,8 +35,7 @@ std::string fieldText(const TaskColumn& column, const Task& task);
 std::string fieldBytes(Database& database, const TaskColumn& column, const Task& task);
 
 /// {type, content, trigger, task}, and the key outputTail if that is given.
-std::string notificationJsonText(const Task& task,
-                                 const std::optional<std::string>& outputTail = {});
+std::string noticeJsonText(const Notice& notice, const std::optional<std::string>& outputTail = {});
 
 /// {task, result, firstRetrieval}. A result above `inlineLimit` bytes is null, and is in the file
 /// that the further key `path` names.

@@ -11,6 +11,7 @@
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/alerts.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -148,6 +149,15 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("notification", deliveryText(task));
   fact("on failure", recipe.onFailure);
   fact("delivery", task.deliveryError);
+  for (const std::string& expression : recipe.alertLines) fact("alert on", expression);
+  if (recipe.alertSilence) fact("alert on", "a silence of " + durationText(*recipe.alertSilence));
+  if (recipe.alertRestart) fact("alert on", "a failed attempt");
+  fact("on alert", recipe.onAlert);
+  if (const auto alert = task.alerts ? newestAlertOf(database, task.id) : std::nullopt) {
+    const std::string& text = alert->events.first.text;
+    fact("alerts", formatted("{}; the last at {}: {}", alert->key.number, timeText(alert->time),
+                             text.substr(0, text.find('\n'))));
+  }
   fact("output size", sizeLine(task.output));
   fact("output", task.outputPath);
   return text;

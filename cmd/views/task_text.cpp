@@ -93,6 +93,7 @@ std::string detailText(Database& database, const Task& task) {
   std::string detail = task.itemsJson ? batchProgressText(task) : progressText(task);
   if (detail.empty() && task.phase == Phase::Draining) return "a child holds its output";
   if (task.output.unsaved > 0) parts.push_back(lossOf(task));
+  if (task.alerts) parts.push_back(counted(*task.alerts, "alert"));
   if (std::string state = readinessText(database, task); !state.empty()) parts.push_back(state);
   if (task.restart && task.attempt > 1) parts.push_back(counted(task.attempt - 1, "restart"));
   if (!task.restart && task.attempt > 1 && detail.empty())

@@ -82,6 +82,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
 
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
+    assignment.recipe.timeout = order.timeout;
     command.argv = itemCommand(recipe, order.value, order.number, lane);
     aimAtItem(command, recipe, order.number, order.value, order.lease);
     const auto makeAttempt = [&] {
@@ -96,7 +97,8 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
     for (auto action = driver.step(); action != Lifecycle::Action::Finish; action = driver.step()) {
       if (life.wantsAttempt()) {
         std::unique_ptr<Attempt> attempt = driver.prepare(makeAttempt);
-        if (attempt && life.attempt() > 0) sink.add(LanePacket::Retry, "");
+        if (const auto failed = attempt ? driver.life().takeRepeatedAttempt() : std::nullopt)
+          sink.add(LanePacket::Retry, failed->error.value_or(""));
         if (attempt) driver.begin(std::move(attempt));
       } else if (action == Lifecycle::Action::Wait) {
         driver.await(sources);

@@ -19,8 +19,10 @@ struct ItemOrder {
   int64_t number = 0;
   std::string value;
   Lease lease;
+  std::optional<Millis> timeout;  ///< As last edited.
 
   static void fields(auto& self, auto& field) {
+    field("timeout", self.timeout);
     field("n", self.number);
     field("value", self.value);
     field("slot", self.lease.slot);

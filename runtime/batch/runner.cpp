@@ -12,12 +12,15 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/output/writer.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/supervisor/alert_watch.hpp"
 #include "runtime/supervisor/attempt.hpp"
 #include "runtime/supervisor/hold_watch.hpp"
 #include "runtime/supervisor/restart_policy.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/admission.hpp"
+#include "store/tables/alerts.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -41,12 +44,16 @@ class Runner {
         database_(database),
         output_(batch.home, batch.id, batch.recipe, OutputWriter::File::Existing,
                 task.output.unsaved),
-        counts_(ItemCounts::fromJson(task.itemsJson.value_or(""))) {}
+        counts_(ItemCounts::fromJson(task.itemsJson.value_or(""))) {
+    alerts_.configure(edited_);
+  }
 
   /// Says whether every item completed.
   bool run() {
     while (true) {
+      if (alerts_.due() != nullptr) writeDue_ = now();
       if (now() >= writeDue_) tryToAdvance();
+      alerts_.silence().setAtWork(counts_.running > 0);
       if (writeDue_ == kNever && counts_.running == 0 && (stopping_ || !heldBack_)) break;
       if (now() >= syncDue_) sync();
       awaitEvents();
@@ -70,16 +77,19 @@ class Runner {
       if (access(batch_.home.database().c_str(), F_OK) != 0) throw;
       if (error.cause() != StoreError::Cause::Busy) complain(error);
       writeDue_ = now() + kWriteBackOff;
+      alerts_.retryAt(writeDue_);
     }
   }
 
   /// Changes nothing here until its commit has succeeded, so that it can be tried again.
   void advance() {
     std::vector<Place*> starting;
+    bool alerted = false;
     {
       Transaction transaction(database_, Transaction::Durability::Bulk, kWritePatience);
       const std::optional<int64_t> jobs = batchJobs(database_, batch_.id);
       if (!jobs) throw Error("its row is no longer running");
+      if (mayBeEdited_) takeEdit();
       ItemCounts counts = counts_;
       for (const Item& item : ended_) {
         updateItem(transaction, batch_.id, item);
@@ -94,21 +104,47 @@ class Runner {
       }
       counts.running += std::ssize(starting);
       recordBatchProgress(transaction, batch_.id, counts, output_.counts().unsaved);
+      // With no item at work, this may be the last commit.
+      const AlertEvents* events = alerts_.due(counts.running == 0);
+      if (events != nullptr) recordAlert(transaction, batch_.id, *events);
+      if (events != nullptr && edited_.onAlert)
+        sendRequest(batch_.home, batch_.id, {.kind = Request::Kind::Alerted});
       commitAndWake(transaction, slots.settle());
+      if (events != nullptr) {
+        alerts_.recorded();
+        alerted = true;
+      }
       counts_ = counts;
       // Here, since the end of the transaction may spend a while on a checkpoint.
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
-        place->lane->link().send(
-            LanePacket::Order,
-            encodeFields(ItemOrder{place->item->number, place->item->value, place->lease}));
+        place->lane->link().send(LanePacket::Order,
+                                 encodeFields(ItemOrder{place->item->number, place->item->value,
+                                                        place->lease, edited_.timeout}));
       }
     }
+    if (alerted) announceAlert();
     if (ended_.empty()) return;
     output_.touch();  // A follower may be waiting for one of these to end.
     syncDue_ = std::min(syncDue_, now() + kSyncInterval);
     ended_.clear();
+  }
+
+  void takeEdit() {
+    if (std::optional<Revision> revision = revisionAfter(database_, batch_.id, task_.revision)) {
+      task_.revision = revision->number;
+      edited_ = std::move(revision->recipe);
+      alerts_.configure(edited_);
+    }
+    mayBeEdited_ = false;
+  }
+
+  /// Our commits are not synced at once, and wake no inbox. Closing a lock that was open for
+  /// writing does.
+  void announceAlert() {
+    sync();
+    tryOpen(batch_.home.claims(), O_WRONLY | O_CREAT);
   }
 
   [[nodiscard]] std::vector<std::string> slotsInUse() const {
@@ -180,10 +216,15 @@ class Runner {
     }
     sources.push_back({holds_.descriptor(), POLLIN, 0});
     poll(sources.data(), sources.size(),
-         pollTimeout(std::min({writeDue_, syncDue_, holds_.deadline()})));
+         pollTimeout(std::min({writeDue_, syncDue_, holds_.deadline(), alerts_.deadline()})));
     if (holds_.due(sources.back())) writeDue_ = now();
     while (const auto number = sources[0].revents != 0 ? signals_.take() : std::nullopt) {
+      if (*number == kRunnerReportSignal) {
+        alerts_.silence().noteActivity();
+        continue;
+      }
       stopping_ |= *number == SIGTERM;
+      mayBeEdited_ = true;
       writeDue_ = now();
     }
     for (size_t index = 0; index < places_.size(); ++index) {
@@ -200,7 +241,7 @@ class Runner {
     Item& item = place.item.value();
     if (message->kind == LanePacket::Retry) {
       ++item.attempt;
-      return;
+      return alerts_.attemptEnded(static_cast<int32_t>(item.number), std::string(message->bytes));
     }
     output_.label({static_cast<int32_t>(item.number),
                    message->kind == LanePacket::Err ? Stream::Err : Stream::Out, item.attempt});
@@ -212,6 +253,7 @@ class Runner {
 
   void takeReport(Place& place, const ItemReport& report) {
     Item& item = ended_.emplace_back(std::exchange(place.item, std::nullopt).value());
+    alerts_.attemptEnded(static_cast<int32_t>(item.number));
     item.status = report.outcome.status();
     item.exitCode = report.outcome.exitCode;
     if (report.outcome.error) item.error = validUtf8(*report.outcome.error);
@@ -237,12 +279,15 @@ class Runner {
   }
 
   const Batch& batch_;
-  Task task_;  ///< As it was at the start.
+  Task task_;                      ///< As it was at the start.
+  Recipe edited_ = batch_.recipe;  ///< For what an edit can change while it runs.
+  bool mayBeEdited_ = true;
   Database& database_;
   OutputWriter output_;
+  AlertWatch alerts_{output_, batch_.id};
   HoldWatch holds_{batch_.home, batch_.id};
   bool heldBack_ = false;  ///< No item starts until a reader has caught up.
-  SignalQueue signals_{signalSet({SIGTERM, kRunnerReviewSignal})};
+  SignalQueue signals_{signalSet({SIGTERM, kRunnerReviewSignal, kRunnerReportSignal})};
   ItemCounts counts_;  ///< As the row has them.
   std::deque<Place> places_;
   std::deque<Item> waiting_;  ///< The next few.

@@ -33,7 +33,8 @@ Task editableTask(Database& database, const std::string& id) {
 
 /// A supervisor may be weeks older than this program, and skips the keys that it does not know.
 void checkHeeded(const Task& task, const TaskOption& option) {
-  if (task.protocol >= option.protocol) return;
+  if (task.protocol >= std::max(option.protocol, task.attempt > 0 ? option.activeProtocol : 0))
+    return;
   refuseEdit(task, formatted("it was started by an earlier release of bg, which would ignore {}. "
                              "Stop it, and use bg-run --rerun",
                              option.name().empty() ? "that" : formatted("--{}", option.name())));
@@ -66,6 +67,8 @@ void editStarted(Transaction& transaction, Task task, const Recipe& recipe,
   const Task described = describeTask(recipe, task.owner);
   task.name = described.name;
   task.description = described.description;
+  task.timeoutSeconds = described.timeoutSeconds;
+  if (recipe.onComplete) task.hasHook = !recipe.onComplete->empty();
   if (recipe.jobs) task.jobs = recipe.jobs;
   ++task.revision;
   rewriteTask(transaction, task, recipe);

@@ -5,12 +5,19 @@
 namespace bg {
 namespace {
 
-bool setLock(const Fd& file, std::string_view id, short type) {
-  struct flock byte {};
-  byte.l_type = type;
-  byte.l_start = std::stoll(std::string(id.substr(1)), nullptr, 16);
-  byte.l_len = 1;
-  return fcntl(file.get(), F_SETLK, &byte) == 0;
+// The bytes of alerts come after those of IDs and of end orders.
+constexpr int64_t kFirstAlertByte = int64_t{3} << 61;
+constexpr int64_t kAlertsOfTask = int64_t{1} << 28;
+
+/// The alert with the number 0 stands for all of its task's.
+bool setLock(const Fd& file, std::string_view key, short type) {
+  const std::optional<AlertKey> alert = AlertKey::parse(key);
+  struct flock bytes {};
+  bytes.l_type = type;
+  bytes.l_start = std::stoll(std::string(key.substr(1, 8)), nullptr, 16);
+  if (alert) bytes.l_start = kFirstAlertByte + bytes.l_start * kAlertsOfTask + alert->number;
+  bytes.l_len = alert && alert->number == 0 ? kAlertsOfTask : 1;
+  return fcntl(file.get(), F_SETLK, &bytes) == 0;
 }
 
 /// Past the bytes of the IDs, each owner has as many for its end orders.
@@ -26,8 +33,12 @@ struct flock runLock(std::string_view owner, int64_t first, int64_t last, short 
 
 }  // namespace
 
-bool Claims::take(std::string_view id) {
-  return lock(id, F_WRLCK);
+bool Claims::take(std::string_view key) {
+  return lock(key, F_WRLCK);
+}
+
+void Claims::shareAlerts(std::string_view id) {
+  lock(AlertKey{std::string(id)}.text(), F_RDLCK);
 }
 
 void Claims::share(std::string_view id) {
@@ -52,8 +63,8 @@ bool Claims::inOthersRun(std::string_view owner, int64_t endOrder) const {
   return fcntl(file_.get(), F_GETLK, &run) == 0 && run.l_type != F_UNLCK;
 }
 
-void Claims::release(std::string_view id) {
-  if (file_) setLock(file_, id, F_UNLCK);
+void Claims::release(std::string_view key) {
+  if (file_) setLock(file_, key, F_UNLCK);
 }
 
 }  // namespace bg

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "store/base/file.hpp"
+#include "store/model/alert.hpp"
 #include "store/model/home.hpp"
 
 // Every notification goes the same way, whoever carries it: claim, hand over, acknowledge.
@@ -21,14 +22,17 @@ class Claims {
  public:
   explicit Claims(const Home& home) : path_(home.claims()) {}
 
-  /// False if another process has the claim.
-  bool take(std::string_view id);
+  /// False if another process has the claim. `key` is a task's ID, or the text of an AlertKey.
+  bool take(std::string_view key);
 
   /// Keeps a task's notification from all who take(), also before it ends. Waits and hooks share
   /// the claim, since only the outcome may tell which of them delivers.
   void share(std::string_view id);
 
-  void release(std::string_view id);
+  /// Likewise for all of its alerts, those to come too.
+  void shareAlerts(std::string_view id);
+
+  void release(std::string_view key);
 
   /// Keeps from other inboxes all of an owner's notifications with end orders in [first, last]. The
   /// kernel searches a file's locks one by one, but merges neighbours, so these stay cheap in any

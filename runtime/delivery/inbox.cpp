@@ -3,22 +3,27 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/alerts.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
 
-void acknowledge(Database& database, const TaskIds& ids) {
+void acknowledge(Database& database, const std::vector<std::string>& keys) {
   // Unsynced: a power cut may repeat a notification, which is allowed.
   Transaction transaction(database, Transaction::Durability::Unsynced);
-  for (const std::string& id : ids) markNotified(transaction, id);
+  for (const std::string& key : keys) {
+    const std::optional<AlertKey> alert = AlertKey::parse(key);
+    alert ? markAlertNotified(transaction, *alert) : markNotified(transaction, key);
+  }
   transaction.commit();
 }
 
-void recordFailedDelivery(Database& database, const TaskIds& ids, const std::string& cause) {
-  for (const std::string& id : ids) logWarning(database.home(), id, cause);
+void recordFailedDelivery(Database& database, const std::vector<std::string>& keys,
+                          const std::string& cause) {
+  for (const std::string& key : keys) logWarning(database.home(), key, cause);
   Transaction transaction(database, Transaction::Durability::Unsynced);
-  for (const std::string& id : ids) setDeliveryError(transaction, id, validUtf8(cause));
+  for (const std::string& key : keys) setDeliveryError(transaction, key, validUtf8(cause));
   transaction.commit();
 }
 
@@ -35,19 +40,37 @@ Inbox::Inbox(Database& database, std::string owner, Mode mode, std::optional<std
       place_(std::move(place)),
       claims_(database.home()) {}
 
-std::optional<Task> Inbox::next() {
+std::optional<Notice> Inbox::findAlert() {
+  for (const auto& [key, wait] : pendingAlerts(database_, owner_)) {
+    if (wait > 0ms || offeredAlerts_.contains(key.text())) continue;
+    if (place_ && !isFrom(database_, key.task, *place_)) continue;
+    if (mode_ != Mode::Peek && !claims_.take(key.text())) continue;
+    std::optional<Alert> alert =
+        mode_ == Mode::Peek ? pendingAlertOf(database_, key.task) : offerAlert(database_, key);
+    std::optional<Task> task = alert ? findTask(database_, key.task) : std::nullopt;
+    if (task) return Notice{std::move(*task), std::move(alert)};
+    claims_.release(key.text());
+  }
+  return std::nullopt;
+}
+
+std::optional<Notice> Inbox::next() {
+  if (std::optional<Notice> notice = findAlert()) {
+    offeredAlerts_.insert(notice->key());
+    return notice;
+  }
   const int64_t before = position_;
   const int64_t passedOverBefore = std::exchange(firstPassedOver_, INT64_MAX);
   std::optional<Task> task = find(position_, false);
   const bool unbroken = firstPassedOver_ == INT64_MAX;
   firstPassedOver_ = std::min(firstPassedOver_, passedOverBefore);
-  if (!task) return task;
+  if (!task) return std::nullopt;
   lastOffered_ = {task->id, position_};
   if (mode_ == Mode::Hold) {
     claims_.holdRun(owner_, unbroken ? before + 1 : position_, position_);
     claims_.release(task->id);
   }
-  return task;
+  return Notice{std::move(*task)};
 }
 
 void Inbox::rewind() {
@@ -61,7 +84,7 @@ void Inbox::rewind() {
 
 bool Inbox::hasWaking() {
   int64_t position = position_;
-  return find(position, true).has_value();
+  return findAlert() || find(position, true);
 }
 
 std::optional<Task> Inbox::find(int64_t& position, bool onlyWaking) {
@@ -82,9 +105,12 @@ std::optional<Task> Inbox::find(int64_t& position, bool onlyWaking) {
   return std::nullopt;
 }
 
-void Inbox::acknowledge(const TaskIds& ids) {
-  bg::acknowledge(database_, ids);
-  for (const std::string& id : ids) claims_.release(id);
+void Inbox::acknowledge(const std::vector<std::string>& keys) {
+  bg::acknowledge(database_, keys);
+  for (const std::string& key : keys) {
+    claims_.release(key);
+    offeredAlerts_.erase(key);
+  }
 }
 
 }  // namespace bg

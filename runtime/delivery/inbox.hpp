@@ -3,20 +3,33 @@
 #include <optional>
 #include <string>
 
+#include <set>
 #include "runtime/delivery/claims.hpp"
+#include "store/model/alert.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/tables/notifications.hpp"
 
 namespace bg {
 
-/// Records that these notifications were handed over.
-void acknowledge(Database& database, const TaskIds& ids);
+/// What an owner is told: the end of a task, or an alert from it.
+struct Notice {
+  Task task;
+  std::optional<Alert> alert;
 
-/// Records, in bg.log and as `deliveryError`, why a hand-over failed. They stay pending.
-void recordFailedDelivery(Database& database, const TaskIds& ids, const std::string& cause);
+  /// By which it is claimed and acknowledged.
+  [[nodiscard]] std::string key() const { return alert ? alert->key.text() : task.id; }
+  [[nodiscard]] bool wakes() const { return alert || task.trigger; }
+};
 
-/// One owner's pending notifications, oldest first.
+/// Records that the notices with these keys were handed over.
+void acknowledge(Database& database, const std::vector<std::string>& keys);
+
+/// Records why a hand-over failed: in bg.log, and for an end as `deliveryError`. They stay pending.
+void recordFailedDelivery(Database& database, const std::vector<std::string>& keys,
+                          const std::string& cause);
+
+/// One owner's pending alerts and then its notifications, each oldest first.
 class Inbox {
  public:
   enum class Mode {
@@ -33,8 +46,8 @@ class Inbox {
 
   [[nodiscard]] Database& database() const { return database_; }
 
-  /// The next notification that this pass has not offered.
-  std::optional<Task> next();
+  /// The next that this pass has not offered.
+  std::optional<Notice> next();
 
   /// Whether a notification that wakes is on offer. It is claimed, so next() will come to it.
   bool hasWaking();
@@ -44,11 +57,12 @@ class Inbox {
   void rewind();
 
   /// Call once the hand-over has succeeded.
-  void acknowledge(const TaskIds& ids);
+  void acknowledge(const std::vector<std::string>& keys);
 
  private:
   Inbox(Database& database, std::string owner, Mode mode, std::optional<std::string> place);
 
+  std::optional<Notice> findAlert();
   std::optional<Task> find(int64_t& position, bool onlyWaking);
 
   Database& database_;
@@ -56,6 +70,7 @@ class Inbox {
   Mode mode_;
   std::optional<std::string> place_;
   Claims claims_;
+  std::set<std::string> offeredAlerts_;
   int64_t position_ = 0;
   std::optional<PendingNotification> lastOffered_;
   int64_t firstPassedOver_ = INT64_MAX;  ///< The end order of one that another reader had.

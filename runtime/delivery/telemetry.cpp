@@ -2,8 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runtime/ipc/lifeline.hpp"
+#include "runtime/output/plain.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/alerts.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
 
@@ -55,6 +59,18 @@ Json parsePatch(const std::string& text) {
   return patch;
 }
 
+/// Tells the supervisor of the report, if that has a use for it.
+Task beginReport(Transaction& transaction, const std::string& id, bool isAlert) {
+  Database& database = transaction.database();
+  std::optional<Task> task = findTask(database, id);
+  if (!task) throw Error(unknownIdText(id));
+  if (!task->running()) throw Error(notRunningText(*task));
+  const Recipe recipe = findRecipe(database, id).value_or(Recipe{});
+  if (recipe.alertSilence) sendRequest(database.home(), id, {.kind = Request::Kind::Reported});
+  if (isAlert && recipe.onAlert) sendRequest(database.home(), id, {.kind = Request::Kind::Alerted});
+  return std::move(*task);
+}
+
 Json storedTelemetry(const Task& task) {
   Json stored = Json::parse(task.telemetryJson.value_or("{}"), nullptr, false);
   return stored.is_object() ? stored : Json::object();
@@ -78,14 +94,18 @@ void reportTelemetry(Database& database, const std::string& id,
   if (progress.message) patch["message"] = validUtf8(*progress.message);
 
   Transaction transaction(database, Transaction::Durability::Unsynced, 1s);
-  const std::optional<Task> task = findTask(database, id);
-  if (!task) throw Error(unknownIdText(id));
-  if (!task->running()) throw Error(notRunningText(*task));
-  Json telemetry = storedTelemetry(*task);
+  Json telemetry = storedTelemetry(beginReport(transaction, id, false));
   telemetry.merge_patch(patch);
   const std::string merged = telemetry.dump();
   refuseOversized(merged.size());
   setTelemetry(transaction, id, merged);
+  transaction.commit();
+}
+
+void reportAlert(Database& database, const std::string& id, const std::string& text) {
+  Transaction transaction(database, Transaction::Durability::Synced);
+  beginReport(transaction, id, true);
+  recordAlert(transaction, id, {{AlertEvent::kReport, std::string(trimmed(plainText(text)))}});
   transaction.commit();
 }
 

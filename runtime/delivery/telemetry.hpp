@@ -23,4 +23,7 @@ ProgressReport progressOf(const Task& task);
 void reportTelemetry(Database& database, const std::string& id,
                      const std::optional<std::string>& json, const ProgressReport& progress);
 
+/// Records an alert in a running task's own words.
+void reportAlert(Database& database, const std::string& id, const std::string& text);
+
 }  // namespace bg

@@ -49,8 +49,9 @@ struct History {
 struct Assignment {
   enum class Role {
     Launch,
-    Revive,  ///< The row exists, and is the supervisor's own once the admission has come.
-    Hook     ///< The task is lost. Its completion script is to run once the socket closes.
+    Revive,    ///< The row exists, and is the supervisor's own once the admission has come.
+    Hook,      ///< The task is lost. Its completion script is to run once the socket closes.
+    AlertHook  ///< Its alerts go to its script, until the socket closes.
   };
 
   std::string id;

@@ -29,7 +29,9 @@ struct Request {
     Stop,
     Shutdown,
     CapPassed,  ///< From a batch's runner, which writes the output itself.
-    Restart
+    Restart,
+    Reported,  ///< By bg-report, which ends a silence.
+    Alerted    ///< Another process is recording an alert.
   };
 
   Kind kind = Kind::Review;

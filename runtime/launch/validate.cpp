@@ -32,6 +32,19 @@ void checkText(const TaskOption& option, const std::vector<std::string>& texts) 
 
 void checkText(const TaskOption&, const auto&) {}
 
+/// A supervisor runs it on all output, and must keep up.
+void checkPattern(std::string_view option, const std::string& expression) {
+  try {
+    if (LineMatcher(expression).isLinear()) return;
+  } catch (const UsageError& error) {
+    throw UsageError(formatted("--{}: {}", option, error.what()));
+  }
+  throw UsageError(formatted(
+      "--{}: that expression could hold up the task's output, as one with a back-reference can. "
+      "Simplify it",
+      option));
+}
+
 /// What no row can say, since it depends on a value or on three options.
 void checkValues(const Recipe& recipe) {
   if (recipe.interactive && recipe.pty && recipe.split) {
@@ -42,11 +55,8 @@ void checkValues(const Recipe& recipe) {
       number == SIGSTOP || number == SIGCONT) {
     throw UsageError("--stop-signal: that signal cannot ask a process to end");
   }
-  if (recipe.readyLine && !LineMatcher(*recipe.readyLine).isLinear()) {
-    throw UsageError(
-        "--ready: that expression could hold up the task's output, as one with a back-reference "
-        "can. Simplify it, or use --ready-cmd");
-  }
+  if (recipe.readyLine) checkPattern("ready", *recipe.readyLine);
+  for (const std::string& expression : recipe.alertLines) checkPattern("alert", expression);
   if (const int64_t needed = recipe.jobs.value_or(1) * recipe.weight;
       recipe.batch && !recipe.slots.empty() && needed > std::ssize(recipe.slots)) {
     throw UsageError(formatted("--jobs and --weight need {} slots at a time, and --slots names {}",

@@ -89,6 +89,7 @@ bool OutputWriter::addMarks() {
 }
 
 void OutputWriter::append(std::string_view bytes) {
+  if (watcher_) watcher_(label_, bytes);
   if (!leavesHeadroom() || !addMarks()) return counts_.addUnsaved(std::ssize(bytes));
   noticeMeddling();
   prepareRotation();
@@ -140,7 +141,7 @@ bool OutputWriter::shedExcess() {
 }
 
 size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
-  if (room() <= 0 || !leavesHeadroom() || !addMarks()) return count;
+  if (watcher_ || room() <= 0 || !leavesHeadroom() || !addMarks()) return count;
   noticeMeddling();
   prepareRotation();
   const ssize_t saved =

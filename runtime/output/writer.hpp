@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include <functional>
 #include "runtime/output/labels.hpp"
 #include "runtime/output/marks.hpp"
 #include "store/base/file.hpp"
@@ -33,6 +34,11 @@ class OutputWriter {
 
   /// Says which attempt prints the next bytes. Only a second one costs anything.
   void beginAttempt(int number);
+
+  /// From now on `watcher`, unless it is empty, is shown every byte, saved or not.
+  void showTo(std::function<void(Label, std::string_view)> watcher) {
+    watcher_ = std::move(watcher);
+  }
 
   /// Wakes those who follow the output, though it has not grown.
   void touch() const;
@@ -89,6 +95,7 @@ class OutputWriter {
   std::optional<MarkWriter> times_;
   std::optional<MarkWriter> attempts_;
   Label label_;
+  std::function<void(Label, std::string_view)> watcher_;
   OutputCounts counts_;
   bool capPassed_ = false;
   bool failureLogged_ = false;

@@ -16,6 +16,8 @@ namespace bg {
 
 /// It is ignored by default, so it may come before the runner is ready for it.
 inline constexpr int kRunnerReviewSignal = SIGURG;
+/// Likewise. It says that the task has reported.
+inline constexpr int kRunnerReportSignal = SIGWINCH;
 
 /// Where the output of attempts goes. `last` means that the source is about to be closed.
 class AttemptSink {

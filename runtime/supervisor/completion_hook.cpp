@@ -1,13 +1,8 @@
 #include "runtime/supervisor/completion_hook.hpp"
 
-#include <poll.h>
-
-#include <array>
-
 #include "runtime/delivery/message.hpp"
 #include "runtime/output/warning_log.hpp"
-#include "runtime/process/brief_run.hpp"
-#include "runtime/supervisor/child_plan.hpp"
+#include "runtime/supervisor/hook_script.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
@@ -15,43 +10,18 @@
 namespace bg {
 namespace {
 
-constexpr Millis kHookTimeout = 30s;
-constexpr std::array<Millis, 3> kPauseBeforeTry{0ms, 500ms, 1500ms};
-
-struct HookScript {
+struct ChosenScript {
   std::string_view option;
   std::string text;  ///< Empty if none is to run.
 };
 
-HookScript scriptFor(const Assignment& assignment, Status status) {
+ChosenScript scriptFor(const Assignment& assignment, Status status) {
   const Recipe& recipe = assignment.recipe;
   if (!recipe.notify || !recipe.trigger) return {};
   if (status == Status::Failed && recipe.onFailure && !recipe.onFailure->empty()) {
     return {"--on-failure", *recipe.onFailure};
   }
   return {"--on-complete", recipe.onComplete.value_or(assignment.surroundings.hook)};
-}
-
-/// Why the script failed, if it did.
-std::optional<std::string> runScript(const Assignment& assignment, const Task& task,
-                                     std::optional<BriefRun>& run) {
-  const std::optional<int> exitCode = task.outcome.value().exitCode;
-  try {
-    // A file rather than a pipe, so that a script need not read it.
-    const Fd payload = memoryFile(notificationXml(task) + '\n');
-    ChildPlan plan =
-        planChild(ChildRole::Hook, assignment, {}, scriptFor(assignment, task.status()).text);
-    plan.input = payload.get();
-    plan.environment.set("BG_TASK_NAME", task.name)
-        .set("BG_TASK_STATUS", nameOf(task.status()))
-        .set("BG_EXIT_CODE", exitCode ? std::to_string(*exitCode) : "")
-        .set("BG_ERROR", task.outcome.value().error.value_or(""))
-        .set("BG_OUTPUT_FILE", task.outputPath);
-    if (run.emplace(std::move(plan), kHookTimeout).succeeded()) return std::nullopt;
-    return run->failure();
-  } catch (const Error& error) {
-    return error.what();
-  }
 }
 
 }  // namespace
@@ -73,29 +43,23 @@ CompletionHook::CompletionHook(const Assignment& assignment, TaskRow& row, Statu
 void CompletionHook::deliver() {
   if (!hasScript_) return;
   const std::string& id = assignment_.id;
-  for (size_t tries = 0; tries < kPauseBeforeTry.size(); ++tries) {
-    poll(nullptr, 0, pollTimeout(now() + kPauseBeforeTry.at(tries)));
+  std::optional<HookScript> script;
+  do {
     std::optional<Task> task;
     row_.insist([&](Database& database) { task = findTask(database, id); });
     if (!task || !task->pending) return;
-    const HookScript script = scriptFor(assignment_, task->status());
-    if (script.text.empty()) return;
-
-    std::optional<BriefRun> run;
-    std::optional<std::string> failure = runScript(assignment_, *task, run);
-    if (failure) {
-      failure = formatted("The {} script failed (try {} of {}): {}", script.option, tries + 1,
-                          kPauseBeforeTry.size(), *failure);
-      logWarning(home_, id, *failure);
-    }
+    const auto [option, text] = scriptFor(assignment_, task->status());
+    if (text.empty()) return;
+    if (!script) script.emplace(assignment_, option, text).awaitTry();
+    const std::optional<std::string> failure = script->run(*task, notificationXml(*task));
     row_.insist([&](Database& database) {
       Transaction transaction(database, Transaction::Durability::Unsynced);
       setDeliveryError(transaction, id, failure);
       if (!failure) markNotified(transaction, id);
       transaction.commit();
     });
-    if (!failure) return run->outlastChildren();
-  }
+    if (!failure) return script->outlastChildren();
+  } while (script->awaitTry());
 }
 
 void deliverForLostTask(const Assignment& assignment, Handoff& settler) {

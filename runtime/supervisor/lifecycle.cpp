@@ -102,6 +102,7 @@ Lifecycle::Action Lifecycle::conclude(Instant time) {
     pause = policy_.pauseAfter(outcome, attempt_ - restartsAsked_, healthy);
   }
   if (pause && !inputSpent_) {
+    repeated_ = last.restartAsked ? Outcome{} : outcome;
     state_ = Delayed{time + *pause};
     stop_.reset();
     return Action::Wait;
@@ -150,7 +151,13 @@ Lifecycle::Run* Lifecycle::run() {
 }
 
 void Lifecycle::revise(const Recipe& recipe, Instant due) {
-  if (awaitsAttempt()) *this = Lifecycle(recipe, killPatience_, {due});
+  if (attempt_ == 0 && awaitsAttempt()) *this = Lifecycle(recipe, killPatience_, {due});
+  timeout_ = recipe.timeout;
+  readyTimeout_ = recipe.readyTimeout;
+  auto* state = std::get_if<Running>(&state_);
+  if (state == nullptr || !state->started) return;
+  state->timeout = timeout_ ? *state->started + *timeout_ : kNever;
+  state->readyTimeout = readyTimeout_ && !state->ready ? *state->started + *readyTimeout_ : kNever;
 }
 
 void Lifecycle::delayEnded(Instant time) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include <utility>
 #include "runtime/supervisor/restart_policy.hpp"
 
 namespace bg {
@@ -37,8 +38,8 @@ class Lifecycle {
   /// `killPatience` is the time from Kill to Abandon.
   Lifecycle(const Recipe& recipe, Millis killPatience, const Start& start);
 
-  /// Before the first attempt: the task has been edited, and its delay now ends at `due`. A stop
-  /// that was asked for stands.
+  /// The task has been edited. Before the first attempt its delay now ends at `due`; later only its
+  /// time limits change, which count from the attempt's start. A stop that was asked for stands.
   void revise(const Recipe& recipe, Instant due);
   /// The delay is over before its deadline, since the machine has slept.
   void delayEnded(Instant time);
@@ -68,6 +69,9 @@ class Lifecycle {
 
   /// `wallTime` is what unixMillis() says at `time`.
   Action next(Instant time, int64_t wallTime = 0);
+
+  /// Once for each attempt that has ended with another to follow. It has an error if it failed.
+  std::optional<Outcome> takeRepeatedAttempt() { return std::exchange(repeated_, std::nullopt); }
 
   [[nodiscard]] Instant deadline() const;
   /// The delay before the next attempt. It is never due if there is none.
@@ -147,6 +151,7 @@ class Lifecycle {
 
   std::variant<Delayed, Due, Running, Terminating, Killing, Finished> state_;
   std::optional<Stop> stop_;  ///< One that was asked for, in whichever state.
+  std::optional<Outcome> repeated_;
   int attempt_;
   int attemptsBefore_;  ///< Under earlier supervisors.
   int restartsAsked_;

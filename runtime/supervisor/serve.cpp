@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/output/warning_log.hpp"
+#include "runtime/supervisor/alert_hook.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
 #include "runtime/supervisor/supervisor.hpp"
 #include "store/base/error.hpp"
@@ -63,6 +64,10 @@ bool supervise(Handoff launcher) {
     return true;
   }
 
+  if (assignment->role == Assignment::Role::AlertHook) {
+    deliverAlerts(*assignment, launcher);
+    return true;
+  }
   std::optional<Supervisor> supervisor;
   std::optional<Admission> admission;
   try {

@@ -10,6 +10,7 @@
 #include "runtime/terminal/link.hpp"
 #include "store/base/removal.hpp"
 #include "store/model/piped_input.hpp"
+#include "store/tables/alerts.hpp"
 
 namespace bg {
 namespace {
@@ -96,17 +97,20 @@ int Supervisor::listener() {
 
 void Supervisor::run(const Admission& admission) {
   lifeline_->markRecorded();
+  configureAlerts();
   follow(admission);
   if (life_.awaitsAttempt() && !admission.starts) confirmLaunch();
   while (true) {
     if (input_.spent()) life_.inputSpent();
     const Lifecycle::Action action = driver_.step();
+    if (const auto attempt = life_.takeRepeatedAttempt()) alerts_.attemptEnded(0, attempt->error);
     if (action == Lifecycle::Action::Finish) return finish();
     if (action == Lifecycle::Action::Ready) reviewDue_ = true;
     if (action != Lifecycle::Action::Wait) continue;
     if (life_.awaitsAttempt() && (row_.gone() || storeWatch_.storeIsGone())) {
       life_.stop({Reason::Lost, "The store is gone"}, now());
     } else if (!updateRow()) {
+      updateAlerts();
       awaitEvents();
     }
   }
@@ -123,6 +127,8 @@ void Supervisor::follow(const Admission& admission) {
   if (admission.starts) {
     startTime_ = admission.startTime;
     storeWatch_.ignoreStore();
+    // Not sooner, since a task that waits has nothing to tell; and before the command can report.
+    alertHook_.configure(assignment_);
     if (!assignment_.recipe.batch) output_.beginAttempt(life_.attempt() + 1);
     // What an earlier attempt left is not this one's result.
     removeWhatever(home_.result(assignment_.id));
@@ -146,7 +152,9 @@ void Supervisor::adopt(const Revision& revision) {
   } catch (const SystemError&) {
     // makeAttempt() tries again, and reports it.
   }
-  output_.configure(revision.recipe);
+  if (life_.attempt() == 0) output_.configure(revision.recipe);
+  configureAlerts();
+  signalRunner(kRunnerReviewSignal);
   life_.revise(rulesOfWhole(revision.recipe), endOfDelay(revision.notBefore));
 }
 
@@ -216,6 +224,22 @@ bool Supervisor::updateRow() {
   return false;
 }
 
+void Supervisor::configureAlerts() {
+  if (!assignment_.recipe.batch) alerts_.configure(assignment_.recipe);
+  if (life_.attempt() > 0) alertHook_.configure(assignment_);
+}
+
+void Supervisor::updateAlerts() {
+  alerts_.silence().setAtWork(life_.phase() == Phase::Active || life_.phase() == Phase::Draining);
+  const AlertEvents* events = alerts_.due();
+  if (events == nullptr) return;
+  if (row_.gone() || row_.recordAlert(*events, [this] { alertHook_.ring(assignment_); })) {
+    alerts_.recorded();
+  } else {
+    alerts_.retryAt(row_.retryAt());
+  }
+}
+
 void Supervisor::confirmLaunch() {
   if (!std::exchange(confirmed_, true)) launcher_.ring();
 }
@@ -233,13 +257,7 @@ void Supervisor::concludeReadiness(const ReadyWatch& ready, Outcome& outcome) {
 }
 
 void Supervisor::finish() {
-  // Stopped before it heard of an edit, which may have changed how its end is delivered.
-  if (life_.attempt() == 0 && reviewDue_) {
-    row_.insist([this](Database& database) {
-      const auto revision = revisionAfter(database, assignment_.id, assignment_.history.revision);
-      if (revision) adopt(*revision);
-    });
-  }
+  alerts_.attemptEnded(0);
   Outcome outcome = life_.outcome();
   const Attempt* attempt = driver_.attempt();
   if (const ReadyWatch* ready = driver_.readiness()) concludeReadiness(*ready, outcome);
@@ -247,7 +265,11 @@ void Supervisor::finish() {
     logWarning(home_, assignment_.id, formatted("Not restarted: {}", kPipeRemedy));
   }
   input_.close(outcome);
-  if (durableState_.leavesToGoOn(outcome, life_.attempt() - life_.restartsAsked())) return;
+  const AlertEvents* lastAlert = alerts_.due(true);
+  if (durableState_.leavesToGoOn(outcome, life_.attempt() - life_.restartsAsked())) {
+    if (lastAlert != nullptr) row_.recordAlert(*lastAlert, [] {});
+    return;
+  }
   Task ended{.id = assignment_.id,
              .startTime = startTime_,
              .endTime = unixMillis(),
@@ -264,17 +286,30 @@ void Supervisor::finish() {
   witness_.watchOnly({});
   const std::optional<StoredResult> result =
       outcome.status() == Status::Completed ? readResultFile(home_, assignment_.id) : std::nullopt;
-  CompletionHook hook(assignment_, row_, outcome.status());
+  std::optional<CompletionHook> hook;
+  const auto beforeEnd = [&](Transaction& transaction) {
+    // An edit asks for a review before its commit, and may have changed how the end is delivered.
+    while (const std::optional<Request> request = lifeline_->take())
+      reviewDue_ |= request->kind == Request::Kind::Review;
+    if (const auto revision = reviewDue_ ? revisionAfter(transaction.database(), assignment_.id,
+                                                         assignment_.history.revision)
+                                         : std::nullopt) {
+      assignment_.recipe = revision->recipe;
+    }
+    hook.emplace(assignment_, row_, outcome.status());
+    if (lastAlert != nullptr) recordAlert(transaction, assignment_.id, *lastAlert);
+  };
   // The commit may be long in coming. If this process dies first, whoever finds the task records
   // this end and starts the hook, where they would have run a finished command again.
   if (durableState_.durable()) keepOutcome(home_, ended, result);
-  const bool recorded = row_.finish(ended, result, [this] {
+  const bool recorded = row_.finish(ended, result, beforeEnd, [this] {
     durableState_.end();
     lifeline_.reset();
     launcher_.close();
   });
+  alertHook_ = {};
   home_.removeRunFiles(assignment_.id);
-  if (recorded) hook.deliver();
+  if (recorded && hook) hook->deliver();
 }
 
 }  // namespace bg

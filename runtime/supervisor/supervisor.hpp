@@ -6,6 +6,8 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/writer.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/supervisor/alert_hook.hpp"
+#include "runtime/supervisor/alert_watch.hpp"
 #include "runtime/supervisor/attempt_driver.hpp"
 #include "runtime/supervisor/durable_state.hpp"
 #include "runtime/supervisor/hold_watch.hpp"
@@ -48,6 +50,8 @@ class Supervisor : private AttemptSink {
   [[nodiscard]] Instant rowDue() const;
   /// Says whether the life cycle may have moved.
   bool updateRow();
+  void configureAlerts();
+  void updateAlerts();
   void confirmLaunch();
   void concludeReadiness(const ReadyWatch& ready, Outcome& outcome);
   void finish();
@@ -68,6 +72,7 @@ class Supervisor : private AttemptSink {
   void takeNews();
   /// Makes a review due, here and in a batch's runner.
   void askForReview();
+  void signalRunner(int number) const;
 
   Assignment assignment_;  ///< As last edited.
   LaunchInput input_;
@@ -77,6 +82,8 @@ class Supervisor : private AttemptSink {
   SignalQueue signals_;
   OutputWriter output_;
   HoldWatch holds_{home_, assignment_.id};
+  AlertWatch alerts_{output_, assignment_.id};  ///< Idle for a batch, whose runner has its own.
+  AlertHook alertHook_;
   std::optional<Lifeline> lifeline_;
   TaskRow row_;
   DurableState durableState_{assignment_, home_, row_};

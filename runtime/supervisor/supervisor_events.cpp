@@ -12,7 +12,8 @@ void Supervisor::awaitEvents() {
       {signals_.descriptor(), POLLIN, 0}, {lifeline_->descriptor(), POLLIN, 0}, input_.source()};
   const size_t own = sources.size();
   witness_.addSources(sources);
-  driver_.await(sources, std::min({rowDue(), holds_.deadline(), waitingStopDue_}));
+  driver_.await(sources,
+                std::min({rowDue(), holds_.deadline(), waitingStopDue_, alerts_.deadline()}));
 
   if (sources[2].revents != 0) input_.relay();
   if (sources[1].revents != 0) takeRequests();
@@ -54,6 +55,11 @@ void Supervisor::takeRequests() {
       life_.restart(now());
     } else if (request->kind == Request::Kind::CapPassed) {
       stopAtCap();
+    } else if (request->kind == Request::Kind::Reported) {
+      alerts_.silence().noteActivity();
+      signalRunner(kRunnerReportSignal);
+    } else if (request->kind == Request::Kind::Alerted) {
+      alertHook_.ring(assignment_);
     } else {
       askForReview();
     }
@@ -110,9 +116,12 @@ void Supervisor::takeNews() {
 
 void Supervisor::askForReview() {
   reviewDue_ = true;
+  signalRunner(kRunnerReviewSignal);
+}
+
+void Supervisor::signalRunner(int number) const {
   if (!assignment_.recipe.batch || driver_.attempt() == nullptr) return;
-  if (const std::optional<int> runner = driver_.attempt()->child())
-    kill(*runner, kRunnerReviewSignal);
+  if (const std::optional<int> runner = driver_.attempt()->child()) kill(*runner, number);
 }
 
 }  // namespace bg

@@ -12,6 +12,7 @@
 #include "runtime/recovery/kept_outcome.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
+#include "store/tables/alerts.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/durable.hpp"
 #include "store/tables/task_queries.hpp"
@@ -130,13 +131,26 @@ bool TaskRow::recordDurable() {
   });
 }
 
+bool TaskRow::recordAlert(const AlertEvents& events, const std::function<void()>& beforeCommit) {
+  const bool recorded = attempt(kBriefPatience, [&](Database& database) {
+    Transaction transaction(database, Transaction::Durability::Synced);
+    bg::recordAlert(transaction, id_, events);
+    beforeCommit();
+    transaction.commit();
+  });
+  malloc_trim(0);
+  return recorded;
+}
+
 bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& result,
+                     const std::function<void(Transaction&)>& beforeEnd,
                      const std::function<void()>& committed) {
   bool recorded = false;
   bool hasRow = true;
   const auto write = [&](Database& database, const std::optional<StoredResult>& stored) {
     prepareFinish(database);
     Transaction transaction(database, Transaction::Durability::Synced);
+    beforeEnd(transaction);
     const Finished finished = finishTask(transaction, ended);
     hasRow = finished.recorded || taskExists(database, id_);
     if (!hasRow) return;

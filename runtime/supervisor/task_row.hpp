@@ -5,6 +5,7 @@
 #include <string>
 
 #include "store/base/error.hpp"
+#include "store/model/alert.hpp"
 #include "store/sqlite/database.hpp"
 #include "store/tables/admission.hpp"
 #include "store/tables/results.hpp"
@@ -30,10 +31,14 @@ class TaskRow {
   bool recordProgress(const Progress& progress);
   void writeProgress(Database& database, const Progress& progress) const;
   bool recordDurable();
+  /// Calls `beforeCommit` under the writer lock.
+  bool recordAlert(const AlertEvents& events, const std::function<void()>& beforeCommit);
 
-  /// Stores the outcome, in a file if the database will not take it. Calls `committed` as soon as
-  /// others can see it in the row. Says whether this call wrote the terminal status.
+  /// Stores the outcome, in a file if the database will not take it. Calls `beforeEnd` in each
+  /// transaction that tries, and `committed` as soon as others can see the outcome in the row. Says
+  /// whether this call wrote the terminal status.
   bool finish(const Task& ended, const std::optional<StoredResult>& result,
+              const std::function<void(Transaction&)>& beforeEnd,
               const std::function<void()>& committed);
 
   /// Runs `work` on a connection until it succeeds, and says whether it did. It outwaits any lock,

@@ -1,6 +1,7 @@
 #include "runtime/wait/inbox_watch.hpp"
 
 #include "runtime/recovery/lost_tasks.hpp"
+#include "store/tables/alerts.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -10,6 +11,7 @@ InboxWatch::InboxWatch(Database& database, std::string owner)
   watcher_.watchStore();
   database_.reconnectIfReplaced();
   watchRunningTasks();
+  nextAlert_ = nextAlertTime(database_, owner_);
 }
 
 void InboxWatch::watchRunningTasks() {
@@ -17,9 +19,12 @@ void InboxWatch::watchRunningTasks() {
 }
 
 Watcher::Events InboxWatch::step(Instant deadline) {
-  Watcher::Events events = watcher_.wait(deadline);
+  // Nothing is written when the time of an alert comes.
+  Watcher::Events events = watcher_.wait(std::min(deadline, nextAlert_));
+  events.timedOut = events.timedOut && now() >= deadline;
   if (database_.reconnectIfReplaced()) watchRunningTasks();
   recordLosses(database_, events.released);
+  nextAlert_ = nextAlertTime(database_, owner_);
   return events;
 }
 

@@ -24,6 +24,7 @@ class InboxWatch {
   Database& database_;
   std::string owner_;
   Watcher watcher_;
+  Instant nextAlert_ = kNever;  ///< As of before the caller's last look.
 };
 
 }  // namespace bg

@@ -71,6 +71,11 @@ struct Recipe {
   std::optional<int> stopSignal;
   std::optional<std::string> stopScript;
 
+  std::vector<std::string> alertLines;  ///< Regular expressions.
+  std::optional<Millis> alertSilence;
+  bool alertRestart = false;
+  std::optional<std::string> onAlert;
+
   bool batch = false;            ///< `argv` is a pattern, run once for each item.
   bool itemIsParameter = false;  ///< `argv` is a shell and its script, whose $1 is the item.
   std::optional<std::string> placeholder;  ///< If set, nothing else in `argv` stands for the item.

@@ -129,6 +129,7 @@ struct Task {
   std::optional<int64_t> slotsWanted;
   std::optional<std::string> rerunOf;  ///< The task that it succeeds.
   std::optional<std::string> rerunAs;  ///< Its latest successor.
+  std::optional<int64_t> alerts;       ///< How many it has had, if any.
   SupervisorIdentity supervisor;
 
   std::optional<Phase> phase;        ///< Set until the task ends.

@@ -55,7 +55,8 @@ struct TaskOption {
   std::string_view because;   ///< Why not.
 
   Editable editable = Editable::WhileWaiting;
-  int protocol = 3;  ///< That of the first supervisor that would heed an edit of it.
+  int protocol = 3;        ///< That of the first supervisor that would heed an edit of it.
+  int activeProtocol = 3;  ///< Likewise, once the task has started.
 
   const char* agentName = nullptr;  ///< If bg_run takes it.
   std::string_view agentHelp;

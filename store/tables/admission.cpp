@@ -122,7 +122,7 @@ Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revi
     row.into(task.seq, task.queue, task.attempt, task.blockers, task.notBefore, task.revision,
              task.weight, task.slot, stopping);
   }
-  if (task.attempt == 0 && task.revision != revision) {
+  if (task.revision != revision) {
     return {.revised = revisionAfter(database, id, revision)};
   }
   if (prepare && task.notBefore) {

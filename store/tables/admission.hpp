@@ -14,7 +14,7 @@
 
 namespace bg {
 
-/// A waiting task as it has been edited.
+/// A task as it has been edited.
 struct Revision {
   int64_t number = 0;
   Recipe recipe;

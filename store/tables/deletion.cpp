@@ -45,6 +45,7 @@ TaskIds deleteFinishedTasks(Database& database, const TaskIds& ids) {
     bridgeLineOver(transaction, id);
     database.execute("DELETE FROM tasks WHERE id = ?", id);
     database.execute("DELETE FROM results WHERE id = ?", id);
+    database.execute("DELETE FROM alerts WHERE task_id = ?", id);
     deleted.push_back(id);
   }
   transaction.commit();

@@ -138,6 +138,7 @@ constexpr auto kColumns = std::to_array<TaskColumn>({
     member<&Task::origin, &Origin::project>("project", Public | AtLaunch),
     member<&Task::rerunOf>("rerun_of", Public | AtLaunch),
     member<&Task::rerunAs>("rerun_as", Public),
+    member<&Task::alerts>("alerts", Public),
     member<&Task::origin, &Origin::directory>("launched_from", AtLaunch),
     member<&Task::lineItems>("line_items", AtLaunch),
     member<&Task::slotsWanted>("slots_wanted", AtLaunch | AtEdit),

@@ -35,6 +35,11 @@ TEST_CASE_METHOD(Docs, "docs: an interactive task") {
   CHECK_THAT(out(example("docs/terminals.md", 1)), contains(">>> print(6 * 7)\n42"));
 }
 
+TEST_CASE_METHOD(Docs, "docs: an alert") {
+  out("mkdir tools; echo 'echo ERROR: no database; sleep 99' >tools/npm; chmod +x tools/npm");
+  CHECK_THAT(out("PATH=$PWD/tools:$PATH; " + example("docs/alerts.md", 1)), contains("| ERROR: no database"));
+}
+
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {
   CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) +
             " >/dev/null; ls *.gz | wc -l") == "10");

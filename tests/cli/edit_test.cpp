@@ -77,14 +77,16 @@ TEST_CASE_METHOD(Sandbox, "edit: a task moves to another queue, where its loss i
   out("bg-run -q slow touch moved; bg-edit last -q fast; lose $b; eventually test -e moved");
 }
 
-TEST_CASE_METHOD(Sandbox, "edit: of an active task only the name and the description change") {
+TEST_CASE_METHOD(Sandbox,
+                 "edit: of an active task the name changes, and its place and command do not") {
   start("a", "-q q gate go");
   start("b", "-q q true");
   CHECK(out("bg-edit $a -n better --description why; field $a name description") == "better why");
-  for (const std::string change : {"-t 1s", "-j 2", "--hold", "--first", "-q other", "-- true"}) {
+  for (const std::string change :
+       {"--retries 1", "-j 2", "--hold", "--first", "-q other", "-- true"}) {
     CHECK_THAT(err(1, "bg-edit $a $b " + change), contains("it has started"));
   }
-  CHECK(out("field $b timeoutSeconds held queue") == "null false q");
+  CHECK(out("field $b held queue") == "false q");
   CHECK_THAT(out("release go; ended $a; bg-inbox"), contains("better"));
   CHECK_THAT(err(1, "bg-edit $a -n late"), contains("completed"));
   CHECK_THAT(err(2, "bg-edit $a"), contains("Nothing to change"));

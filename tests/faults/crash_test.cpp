@@ -65,6 +65,14 @@ TEST_CASE_METHOD(Crashes,
   everywhere("reviver", 25);
 }
 
+TEST_CASE_METHOD(Crashes, "no alert is lost at every crash point of its supervisor") {
+  everywhere("alerting_supervisor", 40);
+}
+
+TEST_CASE_METHOD(Crashes, "no alert is lost at every crash point of its reader") {
+  everywhere("alert_reader", 10);
+}
+
 TEST_CASE_METHOD(Faulty, "the checker catches each broken promise") {
   const auto verdict = [&](const std::string& name, const std::string& misdeed) {
     return out("broken() { " + misdeed + "; }; in_new_store " + name + " run_and_check broken");
@@ -74,6 +82,7 @@ TEST_CASE_METHOD(Faulty, "the checker catches each broken promise") {
              contains("1: b00000000 has no row"));
   CHECK_THAT(verdict("guessed", "bg-run -c \"$STARTS; kill \\$!\""), contains("did not finish"));
   CHECK_THAT(verdict("survivor", "sleep 99 & echo $! >pids"), contains("3: still alive"));
+  CHECK_THAT(verdict("unheard", "bg-run -w bg-report --alert x; bg-inbox; check_alerts"), contains("is lost"));
   CHECK_THAT(verdict("swallowed", "ended $(bg-run false); bg-inbox --ack last"),
              contains("was not handed over"));
 }

@@ -88,6 +88,35 @@ reader() {
   victim "$@" bg-inbox >>delivered
 }
 
+# Every alert that was recorded has been handed over, or is on offer, with all of its events.
+check_alerts() {
+  local key
+  touch alerted
+  # shellcheck disable=SC2046
+  ended -t 20 $(bg-status --all --ids) || return 0
+  eventually not processes_of_store
+  bg-inbox --peek --xml >>alerted
+  for key in $(sql "SELECT task_id || '.' || n FROM alerts"); do
+    grep -q "<alert-id>$key<" alerted || echo "4: the alert $key is lost" >>broken
+  done
+  [[ ! -e reported ]] || grep -q '<text>own words' alerted ||
+    echo "4: a report is lost" >>broken
+}
+
+alerting_supervisor() {
+  SUPERVISOR_FAULT="$*" harmed '1|125' bg-run --alert begun --on-alert 'cat >>alerted' \
+    -c "bg-report --alert 'own words' && touch reported; $FINISHES" >>printed
+  check_alerts
+}
+
+alert_reader() {
+  bg-run -c "$STARTS; bg-report --alert 'own words'; touch reported; wait" >>printed
+  eventually test -e reported
+  victim "$@" bg-inbox --xml >>alerted
+  bg-kill "$(<printed)"
+  check_alerts
+}
+
 # traced_runners: from now on, the runners of batches start under `strace $RUNNER_FAULT`. A supervisor
 # looks for the runner beside itself, so the real one is copied there under a longer name.
 traced_runners() {

@@ -169,6 +169,21 @@ effect_trigger() { before=--no-trigger launch pause && is "$id" triggerOnComplet
 sample[no-trigger]=--no-trigger
 effect_no-trigger() { launch pause && is "$id" triggerOnCompletion false; }
 
+alerted() { [[ $(sql "SELECT kind FROM alerts WHERE task_id = '$id'") == "$1" ]]; }
+sample[alert]='--alert wrong'
+effect_alert() { launch 'echo wrong; pause' && soon alerted match; }
+sample[alert-silence]='--alert-silence 1h'
+effect_alert-silence() { launch pause '--alert-silence 10ms' && soon alerted silence; }
+sample[alert-restart]=--alert-restart company[alert-restart]=retries
+effect_alert-restart() { launch 'exit 1' && soon alerted restart; }
+sample[no-alert]=--no-alert company[no-alert]=rerun
+effect_no-alert() {
+  old+=(--alert begun)
+  launch : && soon is "$id" status completed && alerted ''
+}
+sample[on-alert]='--on-alert true'
+effect_on-alert() { launch 'bg-report --alert look; pause' '--on-alert "echo told >$here/said"' && hears told; }
+
 sample[slurm]=--slurm
 effect_slurm() { launch 'say $SLURM_JOB_ID' && hears '[1-9]*'; }
 sample[slurm-arg]='--slurm-arg --cpus-per-task=1' company[slurm-arg]=slurm

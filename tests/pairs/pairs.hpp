@@ -40,7 +40,9 @@ inline void checkPairs(Sandbox& sandbox, const Names& options, const Names& part
     for (const std::string& partner : partners) {
       // --notify and --no-notify are one option, of which the last use counts.
       const bool negates = partner == "no-" + option || option == "no-" + partner;
-      if (partner != option && (!negates || partner.ends_with("after"))) script += ' ' + partner;
+      if (partner != option &&
+          (!negates || partner.ends_with("after") || partner.ends_with("alert")))
+        script += ' ' + partner;
     }
   }
   const std::string faults = sandbox.out(script, 20min);

@@ -1,5 +1,6 @@
 #include "cmd/agents/hook/notification_bundle.hpp"
 
+#include "runtime/delivery/alert_message.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/quoted_output.hpp"
 #include "store/base/strings.hpp"
@@ -23,17 +24,19 @@ NotificationBundle bundleNotifications(Inbox& inbox, NotificationBundle::Content
                                        size_t limit, const std::string& preface,
                                        const TaskIds& except) {
   NotificationBundle bundle{.ids = {}, .text = preface, .textWithoutOutput = preface};
-  while (const std::optional<Task> task = inbox.next()) {
-    if (content == NotificationBundle::Content::Waking && !task->trigger) continue;
-    if (std::ranges::count(except, task->id) > 0) continue;
-    const std::string addition = (bundle.text.empty() ? "" : "\n") + xmlWithin(*task, limit);
-    std::string tail = failureTail(inbox.database(), *task);
+  while (const std::optional<Notice> notice = inbox.next()) {
+    const auto& [task, alert] = *notice;
+    if (content == NotificationBundle::Content::Waking && !notice->wakes()) continue;
+    if (std::ranges::count(except, notice->key()) > 0) continue;
+    const std::string addition = (bundle.text.empty() ? "" : "\n") +
+                                 (alert ? alertXml(task, *alert) : xmlWithin(task, limit));
+    std::string tail = alert ? quotedAlert(*alert) : failureTail(inbox.database(), task);
     if (!tail.empty()) tail.insert(0, 1, '\n');
     if (preface.size() + addition.size() + tail.size() > limit) tail.clear();
     if (bundle.text.size() + addition.size() + tail.size() > limit) break;
     bundle.text += addition + tail;
     bundle.textWithoutOutput += addition;
-    bundle.ids.push_back(task->id);
+    bundle.ids.push_back(notice->key());
   }
   return content == NotificationBundle::Content::Waking && bundle.ids.empty() ? NotificationBundle{}
                                                                               : bundle;

@@ -8,3 +8,21 @@ ALTER TABLE tasks ADD slots_wanted INTEGER;
 ALTER TABLE tasks ADD restarts_asked INTEGER DEFAULT 0;
 
 CREATE INDEX by_successor ON tasks (rerun_as) WHERE rerun_as NOTNULL;
+
+ALTER TABLE tasks ADD alerts INTEGER;
+
+CREATE TABLE alerts (
+  task_id TEXT,
+  n INTEGER,
+  kind TEXT,
+  text TEXT,
+  count INTEGER,
+  time INTEGER,
+  notified INTEGER DEFAULT 0,
+  offered INTEGER,
+  last_kind TEXT,
+  last_text TEXT,
+  PRIMARY KEY (task_id, n)
+) WITHOUT ROWID;
+
+CREATE UNIQUE INDEX pending_alerts ON alerts (task_id) WHERE notified = 0;

@@ -1,0 +1,175 @@
+#include "runtime/supervisor/alert_watch.hpp"
+
+#include <span>
+
+#include "runtime/output/plain.hpp"
+#include "store/base/format.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+
+namespace bg {
+namespace {
+
+/// What is printed within this time is printed "at once".
+constexpr Millis kGatherTime = 200ms;
+constexpr Millis kWriteInterval = 1s;
+constexpr size_t kMostLines = 20;
+constexpr size_t kMostRawBytes = size_t{8} * 1024;
+
+enum class Keep { Start, End };
+
+/// Plain text, within what an event may say beside a line of ours.
+std::string excerptOf(std::string_view bytes, Keep keep) {
+  constexpr size_t kRoom = kAlertEventBytes - 256;
+  constexpr size_t kLongestLine = 300;
+  const std::string plain = plainText(bytes);
+  std::vector<std::string_view> lines = split(plain, '\n');
+  if (keep == Keep::End) std::ranges::reverse(lines);
+  std::vector<std::string> kept;
+  size_t size = 0;
+  for (const std::string_view line : lines) {
+    std::string cut = abbreviated(line, kLongestLine);
+    size += cut.size() + 1;
+    if (kept.size() == kMostLines || (size > kRoom && !kept.empty())) break;
+    kept.push_back(std::move(cut));
+  }
+  if (keep == Keep::End) std::ranges::reverse(kept);
+  return joined(kept, "\n");
+}
+
+std::string withHeading(const std::string& heading, const std::string& lines) {
+  return heading.empty() || lines.empty() ? heading + lines : formatted("{}\n{}", heading, lines);
+}
+
+std::string matchText(int32_t item, std::string_view bytes) {
+  return withHeading(item == 0 ? "" : formatted("In item {}:", item),
+                     excerptOf(bytes, Keep::Start));
+}
+
+}  // namespace
+
+void AlertWatch::configure(const Recipe& recipe) {
+  if (std::exchange(expressions_, recipe.alertLines) != recipe.alertLines) {
+    patterns_.clear();
+    for (const std::string& expression : expressions_) patterns_.emplace_back(expression);
+    for (auto& [item, source] : sources_) source.matchers.clear();
+  }
+  tellsRestarts_ = recipe.alertRestart;
+  silence_.configure(recipe);
+  if (patterns_.empty() && !tellsRestarts_ && !recipe.alertSilence) return output_.showTo({});
+  output_.showTo([this](Label label, std::string_view bytes) { take(label, bytes); });
+}
+
+void AlertWatch::take(Label label, std::string_view bytes) {
+  silence_.noteActivity();
+  Source& source = sources_[lastItem_ = label.item];
+  source.tail.append(bytes.substr(bytes.size() - std::min(bytes.size(), kMostRawBytes / 2)));
+  if (source.tail.size() > kMostRawBytes)
+    source.tail.erase(0, source.tail.size() - kMostRawBytes / 2);
+  if (gathering_ && gathering_->item == label.item && gathering_->bytes.size() < kMostRawBytes)
+    gathering_->bytes.append(bytes.substr(0, kMostRawBytes));
+  if (patterns_.empty()) return;
+
+  std::vector<LineMatcher>& matchers = source.matchers[label.stream];
+  for (const LineMatcher& pattern : std::span(patterns_).subspan(matchers.size()))
+    matchers.push_back(pattern.another());
+  // By where it ends, so that a line counts once however many patterns it matches.
+  std::map<size_t, std::string> lines;
+  for (LineMatcher& matcher : matchers) {
+    for (size_t at = 0; at < bytes.size();) {
+      const size_t end = std::min(bytes.find('\n', at), bytes.size() - 1) + 1;
+      if (const auto line = matcher.feed(bytes.substr(at, end - at))) {
+        lines.try_emplace(end, *line);
+        matcher.reset();
+      }
+      at = end;
+    }
+  }
+  for (const auto& [end, line] : lines) noteMatch(label.item, line, bytes.substr(end));
+  if (!bytes.ends_with('\n')) unfinishedDue_ = now() + kGatherTime;
+}
+
+/// A prompt has no newline, and neither may the last line.
+void AlertWatch::matchUnfinished(int32_t item, bool ended) {
+  for (auto& [stream, matchers] : sources_[item].matchers) {
+    std::optional<std::string> line;
+    for (LineMatcher& matcher : matchers) {
+      if (!line) line = ended ? matcher.finish() : matcher.unfinished();
+    }
+    if (!line) continue;
+    std::ranges::for_each(matchers, &LineMatcher::reset);
+    noteMatch(item, *line, "");
+  }
+}
+
+void AlertWatch::noteMatch(int32_t item, std::string_view line, std::string_view following) {
+  line = line.substr(0, kMostRawBytes / 2);
+  if (events_) {
+    ++events_->count;
+    lastMatch_ = {item, std::string(line)};
+    return;
+  }
+  events_ = {{AlertEvent::kMatch}};
+  gathering_ = {item, formatted("{}\n{}", line, following.substr(0, kMostRawBytes)),
+                now() + kGatherTime};
+}
+
+void AlertWatch::endGathering() {
+  if (gathering_ && events_) events_->first.text = matchText(gathering_->item, gathering_->bytes);
+  if (lastMatch_ && events_)
+    events_->last = {AlertEvent::kMatch, matchText(lastMatch_->item, lastMatch_->bytes)};
+  gathering_.reset();
+  lastMatch_.reset();
+}
+
+void AlertWatch::add(const AlertEvents& events) {
+  endGathering();
+  if (events_) {
+    events_->fold(events);
+  } else {
+    events_ = events;
+  }
+}
+
+void AlertWatch::attemptEnded(int32_t item, const std::optional<std::string>& failure) {
+  silence_.noteActivity();
+  if (sources_.contains(item)) matchUnfinished(item, true);
+  if (failure && tellsRestarts_) {
+    constexpr size_t kMostOfCause = 150;
+    const std::string heading = formatted("{} failed ({}), and another attempt follows.",
+                                          item == 0 ? "It" : formatted("Item {}", item),
+                                          visible(abbreviated(*failure, kMostOfCause)));
+    add({{AlertEvent::kRestart, withHeading(heading, excerptOf(sources_[item].tail, Keep::End))}});
+  }
+  sources_.erase(item);
+}
+
+Instant AlertWatch::writeDue() const {
+  return events_ ? std::max(nextWrite_, gathering_ ? gathering_->until : Instant()) : kNever;
+}
+
+Instant AlertWatch::deadline() const {
+  return std::min({writeDue(), unfinishedDue_, silence_.deadline()});
+}
+
+const AlertEvents* AlertWatch::due(bool last) {
+  if (!last && now() < deadline()) return nullptr;
+  if (now() >= unfinishedDue_) {
+    unfinishedDue_ = kNever;
+    for (const auto& [item, source] : sources_) matchUnfinished(item, false);
+  }
+  const std::string tail = sources_.contains(lastItem_) ? sources_[lastItem_].tail : "";
+  if (const auto finding = last ? std::nullopt : silence_.look(tail)) {
+    add({{AlertEvent::kSilence, withHeading(*finding, excerptOf(tail, Keep::End))}});
+  }
+  if (!events_ || (!last && now() < writeDue())) return nullptr;
+  endGathering();
+  return &*events_;
+}
+
+void AlertWatch::recorded() {
+  events_.reset();
+  nextWrite_ = now() + kWriteInterval;
+}
+
+}  // namespace bg
