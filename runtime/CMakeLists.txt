@@ -1,5 +1,8 @@
 bg_layer(process USES store_model)
 bg_layer(pattern USES runtime_process)
+# Its loops see every byte of output, so here speed comes before size.
+target_compile_options(runtime_pattern PRIVATE $<$<CONFIG:Release>:-O2>)
+set_target_properties(runtime_pattern PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 bg_layer(ipc USES runtime_process store_tables)
 bg_layer(output USES runtime_process HIDES bg::spdlog)
 bg_layer(execution USES runtime_process)

@@ -22,6 +22,14 @@ std::string_view settled(std::string_view line, bool ended) {
   return line;
 }
 
+bool isPlain(char byte) {
+  return byte != '\033' && byte != '\r' && (byte & 0x80) == 0;
+}
+
+std::optional<std::string> textOf(std::optional<MatchedLine> line) {
+  return line ? std::optional(std::move(line->text)) : std::nullopt;
+}
+
 }  // namespace
 
 LineMatcher::LineMatcher(const std::string& expression, Instant deadline)
@@ -38,28 +46,7 @@ LineMatcher::LineMatcher(std::shared_ptr<const Pattern> pattern, std::shared_ptr
       shown_(pattern_, deadline) {}
 
 std::optional<std::string> LineMatcher::feed(std::string_view bytes) {
-  while (!bytes.empty()) {
-    std::string_view piece = bytes.substr(0, kKeptOfLine);
-    piece = piece.substr(0, piece.find('\n'));
-    add(piece);
-    bytes.remove_prefix(piece.size());
-    if (bytes.starts_with('\n')) {
-      bytes.remove_prefix(1);
-      std::optional<std::string> line = match(true);
-      reset();
-      if (line) return line;
-    } else if (line_.size() > 2 * kKeptOfLine) {
-      // Its start must go, so a match there is given while it can still be shown.
-      plain_ = false;
-      if (std::optional<std::string> line = match(false)) return line;
-      const size_t dropped = line_.size() - kKeptOfLine;
-      line_.erase(0, dropped);
-      exactEnd_ -= dropped;
-      shownEnd_ -= std::min(shownEnd_, dropped);
-      drawing_.erase(0, drawing_.size() - std::min(drawing_.size(), kKeptOfLine));
-    }
-  }
-  return std::nullopt;
+  return textOf(next(bytes));
 }
 
 std::optional<std::string> LineMatcher::unfinished() {
@@ -67,10 +54,72 @@ std::optional<std::string> LineMatcher::unfinished() {
 }
 
 std::optional<std::string> LineMatcher::finish() {
-  return line_.empty() ? std::nullopt : feed("\n");
+  return textOf(nextAtEnd());
+}
+
+std::optional<MatchedLine> LineMatcher::next(std::string_view& bytes) {
+  while (!bytes.empty()) {
+    if (taken_ == lineStart_) skipUnlikelyLines(bytes);
+    std::string_view piece = bytes.substr(0, kKeptOfLine);
+    piece = piece.substr(0, piece.find('\n'));
+    if (!returned_) add(piece);
+    bytes.remove_prefix(piece.size());
+    taken_ += std::ssize(piece);
+    if (bytes.starts_with('\n')) {
+      bytes.remove_prefix(1);
+      ++taken_;
+      if (std::optional<MatchedLine> line = endLine()) return line;
+    } else if (!returned_ && line_.size() > 2 * kKeptOfLine) {
+      // Its start must go, so a match there is given while it can still be shown.
+      plain_ = false;
+      if (std::optional<MatchedLine> line = take(false)) return line;
+      dropStartOfLine();
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<MatchedLine> LineMatcher::nextUnfinished() {
+  return line_.empty() ? std::nullopt : take(false);
+}
+
+std::optional<MatchedLine> LineMatcher::nextAtEnd() {
+  return taken_ == lineStart_ ? std::nullopt : endLine();
+}
+
+/// Passes over whole lines only: the last may yet get the rest of a literal.
+void LineMatcher::skipUnlikelyLines(std::string_view& bytes) {
+  const size_t count = bytes.substr(0, pattern_->prefilter.find(bytes)).rfind('\n') + 1;
+  number_ += countNewlines(bytes.substr(0, count));
+  lineStart_ = taken_ += static_cast<int64_t>(count);
+  bytes.remove_prefix(count);
+}
+
+std::optional<MatchedLine> LineMatcher::take(bool ended) {
+  std::optional<std::string> text = returned_ ? std::nullopt : match(ended);
+  if (!text) return std::nullopt;
+  returned_ = true;
+  return MatchedLine{std::move(*text), number_, lineStart_};
+}
+
+std::optional<MatchedLine> LineMatcher::endLine() {
+  std::optional<MatchedLine> line = take(true);
+  ++number_;
+  reset();
+  return line;
+}
+
+void LineMatcher::dropStartOfLine() {
+  const size_t dropped = line_.size() - kKeptOfLine;
+  line_.erase(0, dropped);
+  exactEnd_ -= dropped;
+  shownEnd_ -= std::min(shownEnd_, dropped);
+  drawing_.erase(0, drawing_.size() - std::min(drawing_.size(), kKeptOfLine));
 }
 
 void LineMatcher::reset() {
+  lineStart_ = taken_;
+  returned_ = false;
   line_.clear();
   drawing_.clear();
   matchingDrawing_.reset();
@@ -82,9 +131,7 @@ void LineMatcher::reset() {
 
 void LineMatcher::add(std::string_view bytes) {
   line_ += bytes;
-  plain_ = plain_ && std::all_of(bytes.begin(), bytes.end(), [](char byte) {
-             return byte != '\033' && byte != '\r' && (byte & 0x80) == 0;
-           });
+  plain_ = plain_ && std::ranges::all_of(bytes, [](char byte) { return isPlain(byte); });
 }
 
 std::optional<std::string> LineMatcher::match(bool ended) {
@@ -111,11 +158,13 @@ void LineMatcher::searchShown(std::string_view line, bool ended) {
       shown_.restart();
       ++shownEnd_;
     } else {
-      const std::string_view text = rest.substr(0, rest.find_first_of("\033\r"));
-      const std::string characters = validUtf8(text);
-      shown_.feed(characters);
-      drawing_ += characters;
-      shownEnd_ += text.size();
+      const std::string_view ascii(
+          rest.begin(), std::ranges::find_if_not(rest, [](char byte) { return isPlain(byte); }));
+      const Character other = ascii.empty() ? firstCharacter(rest) : Character{ascii, 0};
+      const std::string_view text = other.codePoint < 0 ? "\uFFFD" : other.bytes;
+      shown_.feed(text);
+      drawing_ += text;
+      shownEnd_ += other.bytes.size();
     }
   }
 }

@@ -9,10 +9,18 @@
 
 namespace bg {
 
-/// Looks in a stream of output for a line that matches a POSIX extended regular expression, either
-/// as its bytes are or as a person sees it: without escape codes, and starting anew at each
-/// carriage return. Of a very long line only the end is returned. After a match, call reset() to go
-/// on.
+struct MatchedLine {
+  std::string text;    ///< In the form that matched, without its newline.
+  int64_t number = 0;  ///< From 1.
+  int64_t offset = 0;  ///< Of its first byte, among all that the matcher has taken.
+};
+
+/// Looks in a stream of output for lines that match a regular expression, either as their bytes are
+/// or as a person sees them: without escape codes, and starting anew at each carriage return. Of a
+/// very long line only a part is returned, which has the end of the match.
+///
+/// feed(), unfinished() and finish() serve those who want the first match; after one, call reset()
+/// to go on. The next...() functions give every matching line, each once.
 class LineMatcher {
  public:
   /// Throws UsageError for a bad expression. A call that has work to do after `deadline` may throw
@@ -31,6 +39,19 @@ class LineMatcher {
   /// The output has ended, so the last line is whole.
   std::optional<std::string> finish();
 
+  /// Takes from `bytes` up to the end of the next matching line, or all if they finish none. A very
+  /// long line may be returned before its end.
+  std::optional<MatchedLine> next(std::string_view& bytes);
+
+  /// As unfinished(), but that line is not returned again, however it goes on.
+  std::optional<MatchedLine> nextUnfinished();
+
+  /// As finish(). Later bytes start a new line.
+  std::optional<MatchedLine> nextAtEnd();
+
+  /// The number of the line that the next byte belongs to.
+  [[nodiscard]] int64_t lineNumber() const { return number_; }
+
   /// Forgets the line so far.
   void reset();
 
@@ -42,6 +63,10 @@ class LineMatcher {
   LineMatcher(std::shared_ptr<const Pattern> pattern, std::shared_ptr<RegexProcess> slow,
               Instant deadline);
 
+  void skipUnlikelyLines(std::string_view& bytes);
+  std::optional<MatchedLine> take(bool ended);
+  std::optional<MatchedLine> endLine();
+  void dropStartOfLine();
   void add(std::string_view bytes);
   void searchShown(std::string_view line, bool ended);
   bool matches(PatternSearch& search, std::string_view text, bool ended);
@@ -50,6 +75,11 @@ class LineMatcher {
   std::shared_ptr<const Pattern> pattern_;
   std::shared_ptr<RegexProcess> slow_;
   Instant deadline_;
+
+  int64_t taken_ = 0;
+  int64_t number_ = 1;
+  int64_t lineStart_ = 0;
+  bool returned_ = false;  ///< The present line has been, so the rest of it is passed over.
 
   std::string line_;
   bool plain_ = true;  ///< It is shown as it is, so that one search is enough.

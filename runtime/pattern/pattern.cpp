@@ -5,22 +5,52 @@
 #include <map>
 #include <optional>
 
+#include "runtime/pattern/syntax.hpp"
 #include "store/base/strings.hpp"
 
 namespace bg {
 namespace {
 
+/// Texts of which every match has at least one. Empty if none are known.
+using Literals = std::vector<std::string>;
+
+/// Those that fewer lines are likely to have.
+Literals rarer(Literals some, Literals others) {
+  const auto rarity = [](const Literals& literals) {
+    constexpr size_t kLongEnough = 8;
+    size_t shortest = literals.empty() ? 0 : kLongEnough;
+    for (const std::string& text : literals)
+      shortest = std::min(shortest, trimmed(text).size() + 1);
+    return std::pair(shortest, -std::ssize(literals));
+  };
+  return rarity(others) > rarity(some) ? std::move(others) : std::move(some);
+}
+
 /// Reads an expression by recursive descent. Jumps are relative, so pieces are simply appended.
 class PatternParser {
  public:
   PatternParser(std::string_view expression, Pattern& pattern)
-      : expression_(expression), rest_(expression), pattern_(pattern) {}
+      : expression_(expression),
+        posix_(toPosix(expression)),
+        rest_(posix_.text),
+        pattern_(pattern) {}
 
-  std::vector<Pattern::Step> parse() { return alternatives(0); }
+  void parse() {
+    Piece whole = alternatives(0);
+    pattern_.steps = std::move(whole.steps);
+    pattern_.prefilter =
+        Prefilter(whole.required, std::ranges::count(posix_.ignoresCase, true) > 0);
+  }
 
  private:
   using Action = Pattern::Action;
   using Steps = std::vector<Pattern::Step>;
+
+  struct Piece {
+    Steps steps;
+    Literals required;
+    bool isCharacter = false;  ///< It matches its one literal and nothing else.
+  };
 
   static constexpr int kDeepest = 250;
   static constexpr size_t kMostSteps = 100'000;
@@ -48,36 +78,56 @@ class PatternParser {
     steps.insert(steps.end(), more.begin(), more.end());
   }
 
-  Steps alternatives(int depth) {
+  Piece alternatives(int depth) {
     if (depth > kDeepest) refuse(formatted("its parentheses nest over {} deep", kDeepest));
     Steps steps;
     std::vector<int32_t> exits;
-    Steps branch = sequence(depth);
-    for (; take('|'); branch = sequence(depth)) {
-      append(steps, {{Action::Fork, lengthOf(branch) + 2}});
-      append(steps, branch);
+    Literals required;
+    bool allRequire = true;
+    while (true) {
+      const Piece branch = sequence(depth);
+      allRequire = allRequire && !branch.required.empty();
+      required.insert(required.end(), branch.required.begin(), branch.required.end());
+      if (!take('|')) {
+        append(steps, branch.steps);
+        break;
+      }
+      append(steps, {{Action::Fork, lengthOf(branch.steps) + 2}});
+      append(steps, branch.steps);
       exits.push_back(lengthOf(steps));
       append(steps, {{Action::Jump}});
     }
-    append(steps, branch);
     for (const int32_t exit : exits) {
       steps[static_cast<size_t>(exit)].operand = lengthOf(steps) - exit;
     }
-    return steps;
+    if (!allRequire || required.size() > Prefilter::kMostLiterals) required.clear();
+    return {std::move(steps), std::move(required)};
   }
 
-  Steps sequence(int depth) {
+  Piece sequence(int depth) {
     Steps steps;
+    Literals required;
+    std::string run;
+    const auto endRun = [&] {
+      if (!run.empty()) required = rarer(std::move(required), {std::exchange(run, {})});
+    };
     while (!rest_.empty() && !nextIsOneOf(depth > 0 ? "|)" : "|")) {
       if (const std::optional<char> place = anchor()) {
         append(steps, {{Action::Assert, *place}});
         continue;
       }
-      Steps piece = atom(depth);
+      Piece piece = atom(depth);
       while (nextIsOneOf("*+?{")) piece = repeated(piece);
-      append(steps, piece);
+      append(steps, piece.steps);
+      if (piece.isCharacter) {
+        run += piece.required.front();
+      } else {
+        endRun();
+        required = rarer(std::move(required), std::move(piece.required));
+      }
     }
-    return steps;
+    endRun();
+    return {std::move(steps), std::move(required)};
   }
 
   std::optional<char> anchor() {
@@ -97,10 +147,10 @@ class PatternParser {
     return std::nullopt;
   }
 
-  Steps atom(int depth) {
+  Piece atom(int depth) {
     if (nextIsOneOf("*+?{")) refuse(formatted("{} has nothing to repeat", rest_.substr(0, 1)));
     if (take('(')) {
-      Steps group = alternatives(depth + 1);
+      Piece group = alternatives(depth + 1);
       if (!take(')')) refuse("a ( is not closed");
       return group;
     }
@@ -113,21 +163,33 @@ class PatternParser {
     const Character character = firstCharacter(rest_);
     rest_.remove_prefix(character.bytes.size());
     if (isClass) return set('\\' + std::string(character.bytes));
-    if (!isReference) return {{Action::Literal, symbolOf(character)}};
+    if (!isReference) return literal(character);
     pattern_.hasBackReferences = true;
-    return {{Action::Fork, 3}, {Action::Any}, {Action::Jump, -2}};
+    return {{{Action::Fork, 3}, {Action::Any}, {Action::Jump, -2}}};
+  }
+
+  /// Of the byte that was taken last.
+  [[nodiscard]] bool ignoresCase() const {
+    return posix_.ignoresCase[posix_.text.size() - rest_.size() - 1];
+  }
+
+  Piece literal(const Character& character) {
+    const std::string bytes(character.bytes);
+    if (ignoresCase() && character.codePoint >= 128) return set(bytes);
+    const char small = lowerCase(bytes).front();
+    if (ignoresCase() && small >= 'a' && small <= 'z')
+      return {{{Action::Letter, small}}, {bytes}, true};
+    const Steps steps{{Action::Literal, symbolOf(character)}};
+    // As it is shown, a line has U+FFFD where its bytes have something else.
+    if (character.codePoint == 0xFFFD) return {steps};
+    return {steps, {bytes}, true};
   }
 
   /// Takes a bracket expression, or all the rest if it is not closed.
   std::string bracket() {
     size_t end = rest_.starts_with("[^") ? 2 : 1;
     for (const size_t first = end; end < rest_.size() && (rest_[end] != ']' || end == first);) {
-      const std::string_view opening = rest_.substr(end, 2);
-      if (opening == "[:" || opening == "[." || opening == "[=") {
-        end = std::min(rest_.find(std::string{opening[1], ']'}, end + 2), rest_.size()) + 2;
-      } else {
-        ++end;
-      }
+      end += std::max<size_t>(1, bracketTermLength(rest_.substr(end)));
     }
     const std::string_view text = rest_.substr(0, end + 1);
     rest_.remove_prefix(text.size());
@@ -145,10 +207,11 @@ class PatternParser {
     refuse(formatted("a class needs two pairs of brackets. Write {}[:{}:]]", opening, name));
   }
 
-  Steps set(const std::string& text) {
-    const auto [entry, isNew] = sets_.emplace(text, static_cast<int32_t>(sets_.size()));
-    if (isNew) pattern_.sets.emplace_back(text, expression_);
-    return {{Action::Set, entry->second}};
+  Piece set(const std::string& text) {
+    const auto [entry, isNew] =
+        sets_.emplace(std::pair(text, ignoresCase()), static_cast<int32_t>(sets_.size()));
+    if (isNew) pattern_.sets.emplace_back(text, expression_, ignoresCase());
+    return {{{Action::Set, entry->second}}};
   }
 
   std::optional<int64_t> count() {
@@ -175,7 +238,8 @@ class PatternParser {
     return {least.value_or(0), most};
   }
 
-  Steps repeated(const Steps& piece) {
+  Piece repeated(const Piece& once) {
+    const Steps& piece = once.steps;
     const auto [least, most] = bounds();
     Steps steps;
     for (int64_t copy = 0; copy < least; ++copy) append(steps, piece);
@@ -187,26 +251,21 @@ class PatternParser {
       append(steps, piece);
     }
     if (!most) append(steps, {{Action::Fork, -lengthOf(piece)}});
-    return steps;
+    return {std::move(steps), least > 0 ? once.required : Literals{}};
   }
 
   std::string_view expression_;
+  PosixExpression posix_;
   std::string_view rest_;
   Pattern& pattern_;
-  std::map<std::string, int32_t> sets_;
+  std::map<std::pair<std::string, bool>, int32_t> sets_;
 };
 
 }  // namespace
 
 Pattern::Pattern(const std::string& expression) {
-  // POSIX would read \d as a letter, and a wait for it would never end.
-  for (size_t at = 0; (at = expression.find('\\', at)) != std::string::npos; at += 2) {
-    if (expression[at + 1] == 'd') throw badExpression(expression, "POSIX has no \\d. Write [0-9]");
-    if (expression[at + 1] == 'D')
-      throw badExpression(expression, "POSIX has no \\D. Write [^0-9]");
-  }
   std::setlocale(LC_CTYPE, "C.UTF-8");
-  steps = PatternParser(expression, *this).parse();
+  PatternParser(expression, *this).parse();
 }
 
 int32_t symbolOf(const Character& character) {

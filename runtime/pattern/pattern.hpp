@@ -6,15 +6,17 @@
 #include <vector>
 
 #include "runtime/pattern/posix_regex.hpp"
+#include "runtime/pattern/prefilter.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
 
-/// A POSIX extended regular expression, with the GNU escapes, as the steps of Thompson's automaton.
+/// A regular expression, in the syntax that toPosix() takes, as the steps of Thompson's automaton.
 /// What a single character matches is left to the C library.
 struct Pattern {
   enum class Action : uint8_t {
     Literal,  ///< Takes the character whose symbolOf() is the operand.
+    Letter,   ///< Takes the ASCII letter whose small form is the operand, in either case.
     Set,      ///< Takes a character of sets[operand].
     Any,      ///< Takes any character.
     Assert,   ///< Goes on at the place that the operand names: one of ^ $ < > b B.
@@ -31,6 +33,7 @@ struct Pattern {
 
   std::vector<Step> steps;  ///< To pass the last is to match.
   std::deque<PosixRegex> sets;
+  Prefilter prefilter;
 
   /// The steps take any text for a back-reference, so that a match of theirs is only a candidate.
   bool hasBackReferences = false;

@@ -17,12 +17,16 @@ void PatternSearch::feed(std::string_view characters) {
   constexpr size_t kMostRemembered = size_t{2} * 1024 * 1024;
   const State* const matched = matched_.get();
   for (size_t at = 0; at < characters.size() && current_ != matched;) {
-    const auto byte = static_cast<unsigned char>(characters[at]);
-    if (byte < 128 && current_->afterAscii[byte] != nullptr) {
-      current_ = current_->afterAscii[byte];
-      ++at;
-      continue;
+    // In a local, which the compiler can keep in a register.
+    State* state = current_;
+    unsigned char byte = 0;
+    for (; at < characters.size(); ++at) {
+      byte = static_cast<unsigned char>(characters[at]);
+      if (byte >= 128 || state->afterAscii[byte] == nullptr) break;
+      state = state->afterAscii[byte];
     }
+    current_ = state;
+    if (at == characters.size() || state == matched) return;
     if (bytesRemembered_ > kMostRemembered) forgetMoves();
     const Character character = firstCharacter(characters.substr(at));
     State*& next =
@@ -105,6 +109,7 @@ PatternSearch::State* PatternSearch::workOutMove(const Character& character) {
 
   std::vector<std::optional<bool>> inSet(pattern_->sets.size());
   const auto takes = [&](const Pattern::Step& step) {
+    if (step.action == Action::Letter) return step.operand == (symbol | ('a' - 'A'));
     if (step.action != Action::Set) return step.action == Action::Any || step.operand == symbol;
     const auto set = static_cast<size_t>(step.operand);
     std::optional<bool>& known = inSet[set];

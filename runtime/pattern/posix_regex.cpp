@@ -12,8 +12,9 @@ UsageError badExpression(std::string_view expression, std::string_view cause) {
                               visible(abbreviated(expression, kMostQuoted)), cause)};
 }
 
-PosixRegex::PosixRegex(const std::string& expression, std::string_view whole) {
-  if (const int code = regcomp(&compiled_, expression.c_str(), REG_EXTENDED | REG_NOSUB)) {
+PosixRegex::PosixRegex(const std::string& expression, std::string_view whole, bool ignoresCase) {
+  const int flags = REG_EXTENDED | REG_NOSUB | (ignoresCase ? REG_ICASE : 0);
+  if (const int code = regcomp(&compiled_, expression.c_str(), flags)) {
     std::array<char, 200> cause{};
     regerror(code, &compiled_, cause.data(), cause.size());
     throw badExpression(whole, cause.data());

@@ -16,7 +16,7 @@ UsageError badExpression(std::string_view expression, std::string_view cause);
 class PosixRegex {
  public:
   /// Throws UsageError, which names `whole`, the expression that this is a part of.
-  PosixRegex(const std::string& expression, std::string_view whole);
+  PosixRegex(const std::string& expression, std::string_view whole, bool ignoresCase = false);
   PosixRegex(const PosixRegex&) = delete;
   PosixRegex& operator=(const PosixRegex&) = delete;
   ~PosixRegex() { regfree(&compiled_); }

@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "runtime/pattern/pattern_search.hpp"
+#include "runtime/pattern/syntax.hpp"
 #include "runtime/process/descriptors.hpp"
 
 namespace bg {
@@ -29,12 +30,14 @@ struct Question {
 
 void answerQuestions(int socket, const std::string& expression) {
   try {
-    const PosixRegex regex(expression, expression);
+    const auto [text, ignoresCase] = toPosix(expression);
+    // The C library ignores case everywhere or nowhere. The automaton has told the parts apart.
+    const PosixRegex regex(text, expression, std::ranges::count(ignoresCase, true) > 0);
     writeFully(socket, {&kYes, 1});
     for (Question question{};
          recv(socket, &question, sizeof question, MSG_WAITALL) == sizeof question;) {
-      const std::string text = readAll(socket, kMatcher, question.size);
-      writeFully(socket, {regex.foundIn(text, question.ended != 0) ? &kYes : &kNo, 1});
+      const std::string line = readAll(socket, kMatcher, question.size);
+      writeFully(socket, {regex.foundIn(line, question.ended != 0) ? &kYes : &kNo, 1});
     }
   } catch (const std::exception& error) {
     writeFully(socket, kNo + std::string(error.what()));
