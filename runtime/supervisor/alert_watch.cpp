@@ -76,14 +76,9 @@ void AlertWatch::take(Label label, std::string_view bytes) {
   // By where it ends, so that a line counts once however many patterns it matches.
   std::map<size_t, std::string> lines;
   for (LineMatcher& matcher : matchers) {
-    for (size_t at = 0; at < bytes.size();) {
-      const size_t end = std::min(bytes.find('\n', at), bytes.size() - 1) + 1;
-      if (const auto line = matcher.feed(bytes.substr(at, end - at))) {
-        lines.try_emplace(end, *line);
-        matcher.reset();
-      }
-      at = end;
-    }
+    std::string_view rest = bytes;
+    while (std::optional<MatchedLine> line = matcher.next(rest))
+      lines.try_emplace(bytes.size() - rest.size(), std::move(line->text));
   }
   for (const auto& [end, line] : lines) noteMatch(label.item, line, bytes.substr(end));
   if (!bytes.ends_with('\n')) unfinishedDue_ = now() + kGatherTime;
@@ -92,13 +87,12 @@ void AlertWatch::take(Label label, std::string_view bytes) {
 /// A prompt has no newline, and neither may the last line.
 void AlertWatch::matchUnfinished(int32_t item, bool ended) {
   for (auto& [stream, matchers] : sources_[item].matchers) {
-    std::optional<std::string> line;
+    std::optional<MatchedLine> line;
     for (LineMatcher& matcher : matchers) {
-      if (!line) line = ended ? matcher.finish() : matcher.unfinished();
+      if (auto found = ended ? matcher.nextAtEnd() : matcher.nextUnfinished())
+        line = std::move(found);
     }
-    if (!line) continue;
-    std::ranges::for_each(matchers, &LineMatcher::reset);
-    noteMatch(item, *line, "");
+    if (line) noteMatch(item, line->text, "");
   }
 }
 
