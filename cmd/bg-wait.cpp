@@ -148,6 +148,10 @@ int waitForOutput(Database& database, const TaskIds& ids, const std::string& exp
   return 1;
 }
 
+void hintAtBuffering(Database& database, const Task& task) {
+  if (const std::string hint = bufferingHint(database, task); !hint.empty()) warn(hint);
+}
+
 int waitForReadiness(Database& database, const TaskIds& ids, const Settings& settings) {
   for (const std::string& id : ids) checkTellsReadiness(database, id);
   Wait wait(database, ids);
@@ -173,10 +177,12 @@ int waitForReadiness(Database& database, const TaskIds& ids, const Settings& set
   }
   if (failed && (open.empty() || !settings.any)) {
     warn("It has ended, and is not ready: " + outcomeLine(*failed));
+    hintAtBuffering(database, *failed);
     return 1;
   }
   if (open.empty()) return 0;
   warn(formatted("Timed out; {} is not ready", open.front()));
+  hintAtBuffering(database, wait.task(open.front()));
   return kTryLater;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "store/base/audience.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -12,8 +13,11 @@ namespace bg {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr std::string_view kKeepBraces =
-    "For real braces, name another string for the item with -I";
+
+std::string_view howToKeepBraces() {
+  return worded("For real braces, name another string for the item with -I",
+                "For real braces, put the command in a script file, and run that with \"$1\"");
+}
 
 struct Replacement {
   std::string_view text;
@@ -91,7 +95,7 @@ std::optional<std::string_view> foreignReplacementIn(std::string_view word) {
 void refuseForeignReplacement(std::string_view word, std::string_view remedy) {
   if (const auto found = foreignReplacementIn(word)) {
     throw UsageError(formatted("{} is GNU parallel's, and would stay as it is. {}. {}",
-                               visible(abbreviated(*found, 60)), remedy, kKeepBraces));
+                               visible(abbreviated(*found, 60)), remedy, howToKeepBraces()));
   }
 }
 
@@ -110,7 +114,7 @@ void checkItemScript(std::string_view script, const std::optional<std::string>& 
           (text == "{}" && readsItem(script) && !isPartOfPath(script, at)))
         continue;
       throw UsageError(formatted("{} {} stays as it is. Write {}. {}", kNeverPasted, text, inScript,
-                                 kKeepBraces));
+                                 howToKeepBraces()));
     }
   }
   refuseForeignReplacement(script, "Write \"$1\" for the item");

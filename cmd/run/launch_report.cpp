@@ -18,6 +18,7 @@
 #include "runtime/wait/exit_code.hpp"
 #include "runtime/wait/follow_output.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/notifications.hpp"
 
@@ -48,8 +49,9 @@ void warnIfNoItems(const Task& task) {
   }
 }
 
-void showReceipt(Database& database, const Task& task) {
+void showReceipt(Database& database, const Task& task, const TaskIds& replaced) {
   std::string receipt = formatted("  name:       {}\n", visible(task.name));
+  if (!replaced.empty()) receipt += "  replaces:   " + joined(replaced, ", ") + '\n';
   if (task.phase == Phase::Waiting) receipt += "  waiting:    " + waitingFor(database, task) + '\n';
   if (task.itemsJson) {
     receipt += formatted("  items:      {}, {} at a time\n",
@@ -104,7 +106,7 @@ int announce(Launch& launch, const LaunchRequest& request, bool json) {
   warnIfNothingStarted(launch, request, onTerminal);
   if (launch.instead == Launch::Instead::Successor) return 0;
   if (onTerminal) warnIfQueueIsNew(*launch.database, *task);
-  if (onTerminal) showReceipt(*launch.database, *task);
+  if (onTerminal) showReceipt(*launch.database, *task, launch.replaced);
   return 0;
 }
 

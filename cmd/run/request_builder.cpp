@@ -11,6 +11,7 @@
 #include "cmd/run/option_value.hpp"
 #include "cmd/run/redirected_input.hpp"
 #include "runtime/control/rerun.hpp"
+#include "runtime/control/stop.hpp"
 #include "runtime/launch/item_sources.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/lookup/owner.hpp"
@@ -91,6 +92,7 @@ void RequestBuilder::takeCommand(Recipe& recipe, const std::vector<std::string>&
         script ? std::vector{given_.text("shell").value_or("/bin/sh"), std::string("-c"), *script}
                : program;
     recipe.itemIsParameter = script && recipe.batch;
+    recipe.hidesScript = false;
   }
   if (!recipe.batch) return;
   if (script) {
@@ -110,6 +112,7 @@ LaunchRequest RequestBuilder::over(LaunchRequest request, const std::vector<std:
   apply(recipe, caller);
   takeCommand(recipe, program);
   request.held |= given_.has("hold");
+  if (given_.text("replace") == "true") request.stopReplaced = stopForReplacement;
   if (given_.has("cwd")) recipe.cwd = absoluteDirectory(recipe.cwd, request.mayWait());
   if (const std::optional<std::string> list = given_.text("each")) {
     request.items = itemsOfFile(*list, given_.has("null"));

@@ -95,6 +95,7 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("description", task.description);
   fact("status", stateText(task), colourOf(task));
   if (task.phase == Phase::Waiting) fact("waiting", waitingFor(database, task));
+  if (const std::string hint = bufferingHint(database, task); !hint.empty()) fact("hint", hint);
   if (isPaused(task)) fact("paused", "yes; bg-kill -s CONT resumes it");
   if (task.outcome) {
     fact("reason", std::string(nameOf(task.outcome->reason)));

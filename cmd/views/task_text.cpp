@@ -9,6 +9,7 @@
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/telemetry.hpp"
 #include "runtime/lookup/waiting_reason.hpp"
+#include "store/base/audience.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
@@ -76,6 +77,17 @@ std::string readinessText(Database& database, const Task& task) {
   if (!task.running()) return "";
   if (task.ready()) return "ready";
   return findRecipe(database, task.id).value_or(Recipe{}).tellsReadiness() ? "not ready" : "";
+}
+
+std::string bufferingHint(Database& database, const Task& task, bool awaitsLine) {
+  const bool hadTime = task.outcome ? task.outcome->reason == Reason::Timeout : task.attempt > 0;
+  if (!hadTime || task.output.written + task.output.unsaved > 0) return "";
+  const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
+  if (recipe.pty || !(awaitsLine || recipe.readyLine)) return "";
+  return formatted(
+      "Its log is empty, so it may be buffering its output. Start it with {}, or with its own "
+      "switch, such as PYTHONUNBUFFERED=1",
+      worded("--pty", "interactive: true"));
 }
 
 std::string detailText(Database& database, const Task& task) {

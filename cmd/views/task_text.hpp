@@ -41,4 +41,8 @@ std::string outcomeLine(const Task& task);
 /// "ready" or "not ready", for a running task that tells; else empty.
 std::string readinessText(Database& database, const Task& task);
 
+/// The likely cause and the remedy, if the task has printed nothing and may be buffering its
+/// output; else empty. Unless the caller `awaitsLine`, only if its readiness waits for one.
+std::string bufferingHint(Database& database, const Task& task, bool awaitsLine = false);
+
 }  // namespace bg

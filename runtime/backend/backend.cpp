@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/execution/hidden_script.hpp"
 #include "runtime/execution/local.hpp"
 #include "runtime/execution/remains.hpp"
 #include "runtime/ipc/lifeline.hpp"
@@ -43,18 +44,25 @@ int64_t mostItemsAtOnce(const Home& home, const std::string& id) {
                   ItemCounts::fromJson(batch->itemsJson.value_or("")).total);
 }
 
+std::unique_ptr<Execution> runHere(std::string_view id, const ChildPlan& command,
+                                   bool hidesScript) {
+  if (hidesScript) return std::make_unique<LocalExecution>(id, withHiddenScript(command));
+  return std::make_unique<LocalExecution>(id, command);
+}
+
 class LocalBackend final : public Backend {
-  [[nodiscard]] std::unique_ptr<Execution> prepare(const Home& /*home*/, const Recipe& /*recipe*/,
+  [[nodiscard]] std::unique_ptr<Execution> prepare(const Home& /*home*/, const Recipe& recipe,
                                                    std::string_view id,
                                                    const ChildPlan& command) const override {
-    return std::make_unique<LocalExecution>(id, command);
+    // A batch's own command is its runner.
+    return runHere(id, command, recipe.hidesScript && !recipe.batch);
   }
   [[nodiscard]] Allocation allocation() const override { return {.size = INT64_MAX}; }
   [[nodiscard]] std::unique_ptr<Execution> prepareItem(const Allocation& /*allocation*/,
-                                                       const Recipe& /*recipe*/,
-                                                       std::string_view id, int64_t /*number*/,
+                                                       const Recipe& recipe, std::string_view id,
+                                                       int64_t /*number*/,
                                                        const ChildPlan& command) const override {
-    return std::make_unique<LocalExecution>(id, command);
+    return runHere(id, command, recipe.hidesScript);
   }
   [[nodiscard]] bool stopReachesItems() const override { return true; }
   void signal(const Task& task, int number) const override { signalLocalTask(task, number); }

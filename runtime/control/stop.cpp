@@ -10,6 +10,7 @@
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
+#include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
 
@@ -103,6 +104,18 @@ std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOr
   tasks.reserve(ids.size());
   for (const std::string& id : ids) tasks.push_back(wait.task(id));
   return tasks;
+}
+
+void stopForReplacement(Database& database, const TaskIds& ids, Claims& claims) {
+  // Before the stop, so that no inbox announces the end in between.
+  for (const std::string& id : ids) claims.share(id);
+  const std::vector<Task> stopped = stopTasks(database, ids, {});
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  for (const Task& task : stopped) {
+    if (task.status() == Status::Killed) markCollected(transaction, task.id);
+  }
+  transaction.commit();
+  for (const std::string& id : ids) claims.release(id);
 }
 
 void sendSignal(Database& database, const Task& task, int number) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/delivery/claims.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
 
@@ -23,6 +24,10 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
 /// Stops the tasks, and returns them once their rows are terminal. One that ended by itself first
 /// keeps its own outcome.
 std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order);
+
+/// Stops the caller's own tasks for one that replaces them, and leaves no notification of that. One
+/// that ended by itself first keeps its own.
+void stopForReplacement(Database& database, const TaskIds& ids, Claims& claims);
 
 /// Only sends a signal to a running task's processes.
 void sendSignal(Database& database, const Task& task, int number);

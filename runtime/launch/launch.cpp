@@ -7,6 +7,7 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/ipc/spawn_supervisor.hpp"
 #include "runtime/launch/describe_task.hpp"
+#include "runtime/launch/replacement.hpp"
 #include "runtime/launch/sandbox.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/lookup/lookup.hpp"
@@ -14,6 +15,8 @@
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
+#include "store/model/task_options.hpp"
 #include "store/tables/admission.hpp"
 #include "store/tables/successors.hpp"
 #include "store/tables/task_queries.hpp"
@@ -76,17 +79,32 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
   };
   std::optional<Task> keyHolder;
   std::optional<std::string> successor;
+  // The task is admitted only in a transaction that finds none to replace. So of launches that
+  // race, each stops the one before it, and the last runs on.
+  TaskIds replaced;
+  const auto stopReplaced = [&] {
+    if (replaced.empty()) return false;
+    request.stopReplaced(database, replaced, launch.claims);
+    launch.replaced.insert(launch.replaced.end(), replaced.begin(), replaced.end());
+    return true;
+  };
   do {
     Transaction transaction(database, Transaction::Durability::Synced);
     transaction.hurry();
     if (request.onlyAsFirstRerun) successor = successorOf(database, task.rerunOf.value_or(""));
     keyHolder = task.key && !successor ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
-    if (!keyHolder && !successor) {
+    if (request.stopReplaced && !successor) replaced = tasksToReplace(database, task);
+    if (keyHolder && std::ranges::count(replaced, keyHolder->id) > 0) keyHolder.reset();
+    if (keyHolder || successor) {
+      replaced.clear();
+    } else if (!replaced.empty()) {
+      checkReplacement(transaction, task, recipe, change, replaced);
+    } else {
       const Admission admission = admitTask(transaction, task, recipe, change, prepare);
       commitAndWake(transaction, admission.wake);
       launch.supervisor = supervisor.handOver(admission);
     }
-  } while (keyHolder && mayHaveFreedKey(database, *keyHolder));
+  } while (keyHolder ? mayHaveFreedKey(database, *keyHolder) : stopReplaced());
 
   if (keyHolder || successor) {
     launch.id = keyHolder ? keyHolder->id : *successor;
@@ -105,6 +123,10 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
 
 Launch launchTask(const Home& home, LaunchRequest request) {
   validate(request.recipe);
+  if (request.stopReplaced && trimmed(request.recipe.name.value_or("")).empty()) {
+    throw UsageError(formatted("{} needs {}", findTaskOption("replace")->label(),
+                               findTaskOption("name")->label()));
+  }
   const QueueChange change = takeQueueChange(request.recipe);
   Task task = describeTask(request.recipe, request.owner);
   const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,10 @@ struct LaunchRequest {
   std::string storedInput;   ///< For the input "-": the file in the store that holds it.
   ItemSource items;          ///< For a batch. It is read once.
 
+  /// For --replace: stops the running tasks that this one replaces, and returns once they have
+  /// ended. `claims` are the launcher's.
+  std::function<void(Database&, const TaskIds&, Claims& claims)> stopReplaced;
+
   /// Whether anything could keep the task from starting at once.
   [[nodiscard]] bool mayWait() const {
     return held || recipe.queue || !recipe.needs.empty() || recipe.delay > 0ms || recipe.at;
@@ -41,8 +46,9 @@ struct Launch {
   std::unique_ptr<Database> database;
   std::string id;
   std::optional<Instead> instead;  ///< If nothing was started: what the task `id` is.
-  bool endedAtOnce = false;        ///< It could not start, and its row says why.
-  Handoff supervisor;  ///< Rings when the output grows. Not open if nothing was started.
+  TaskIds replaced;
+  bool endedAtOnce = false;  ///< It could not start, and its row says why.
+  Handoff supervisor;        ///< Rings when the output grows. Not open if nothing was started.
   std::optional<OutputHold> hold;  ///< From the first byte on, for a task that is streamed.
 };
 

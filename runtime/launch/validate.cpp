@@ -33,14 +33,15 @@ void checkText(const TaskOption& option, const std::vector<std::string>& texts) 
 void checkText(const TaskOption&, const auto&) {}
 
 /// A supervisor runs it on all output, and must keep up.
-void checkPattern(std::string_view option, const std::string& expression) {
+void checkPattern(std::string_view name, const std::string& expression) {
+  const std::string option = findTaskOption(name)->label();
   try {
     if (LineMatcher(expression).isLinear()) return;
   } catch (const UsageError& error) {
-    throw UsageError(formatted("--{}: {}", option, error.what()));
+    throw UsageError(formatted("{}: {}", option, error.what()));
   }
   throw UsageError(formatted(
-      "--{}: that expression could hold up the task's output, as one with a back-reference can. "
+      "{}: that expression could hold up the task's output, as one with a back-reference can. "
       "Simplify it",
       option));
 }
@@ -70,16 +71,17 @@ void checkValues(const Recipe& recipe) {
 void checkCompany(const TaskOption& option, const std::function<bool(const TaskOption&)>& isSet) {
   for (const std::string_view name : split(option.excludes, ' ')) {
     if (!isSet(*findTaskOption(name))) continue;
-    throw UsageError(formatted("--{} cannot go with --{}{}{}", option.name(), name,
-                               option.because.empty() ? "" : ": ", option.because));
+    throw UsageError(formatted("{} cannot go with {}{}{}", option.label(),
+                               findTaskOption(name)->label(), option.because.empty() ? "" : ": ",
+                               option.because));
   }
   std::vector<std::string> missing;
   for (const std::string_view name : split(option.needs, ' ')) {
     if (isSet(*findTaskOption(name))) return;
-    missing.push_back(formatted("--{}", name));
+    missing.push_back(findTaskOption(name)->label());
   }
   if (missing.empty()) return;
-  throw UsageError(formatted("--{} needs {}", option.name(), joined(missing, " or ")));
+  throw UsageError(formatted("{} needs {}", option.label(), joined(missing, " or ")));
 }
 
 void validate(const Recipe& recipe) {

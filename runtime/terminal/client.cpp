@@ -7,6 +7,7 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/terminal/keystroke.hpp"
+#include "store/base/audience.hpp"
 #include "store/base/quantities.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -24,8 +25,12 @@ Link linkTo(Database& database, const std::string& id, std::string_view action) 
       throw Error(formatted("Cannot {} {}: {}", action, id, cause));
     };
     if (!task.running()) refuse(formatted("it has ended ({})", nameOf(task.status())));
-    if (!task.interactive) refuse("it is not interactive. Start it with bg-run -i");
-    if (task.dormant()) refuse("it was interrupted, and waits. Run bg-resume");
+    if (!task.interactive)
+      refuse(formatted("it is not interactive. Start it with {}",
+                       worded("bg-run -i", "interactive: true")));
+    if (task.dormant())
+      refuse(formatted("it was interrupted, and waits. {}",
+                       worded("Run bg-resume", "bg_wait revives it")));
   };
   check();
   try {
@@ -52,8 +57,10 @@ std::optional<std::string> liveScreenText(Database& database, const std::string&
 
 void requireScreen(Database& database, const Task& task, std::string_view action) {
   if (task.interactive && ranWithPty(database, task.id)) return;
-  throw Error(formatted("Cannot {} {}: only a task of bg-run -i --pty has a screen. Use {}bg-logs",
-                        action, task.id, task.interactive ? "bg-send and " : ""));
+  throw Error(formatted(
+      "Cannot {} {}: only a task {} has a screen. Use {}", action, task.id,
+      worded("of bg-run -i --pty", "that bg_run started as interactive"),
+      worded(task.interactive ? "bg-send and bg-logs" : "bg-logs", "bg_logs without screen")));
 }
 
 TerminalClient::TerminalClient(Database& database, const std::string& id, std::string_view action)
@@ -83,9 +90,9 @@ void Sender::checkKeys(const std::vector<std::string>& keys) const {
   for (const std::string& key : keys) parseKeystroke(key);
   if (keys.empty() || hasTerminal_) return;
   throw Error(formatted(
-      "Cannot send a key to {}: it has no terminal. Start it with -i --pty; for Ctrl-C use bg-kill "
-      "-s INT, and for Ctrl-D use --eof",
-      id_));
+      "Cannot send a key to {}: it has no terminal. {}", id_,
+      worded("Start it with -i --pty; for Ctrl-C use bg-kill -s INT, and for Ctrl-D use --eof",
+             "Give text or eof, or stop it with bg_kill")));
 }
 
 void Sender::send(std::string_view bytes) {
@@ -156,8 +163,8 @@ std::string screenText(Database& database, const Task& task) {
   }
   if (!text) text = tryReadFile(database.home().screen(task.id));
   if (text || task.attempt == 0) return text.value_or("");
-  throw Error(
-      formatted("Cannot show the screen of {0}: none was saved. Use bg-logs --plain {0}", task.id));
+  throw Error(formatted("Cannot show the screen of {0}: none was saved. Use {1}", task.id,
+                        worded("bg-logs --plain " + task.id, "bg_logs without screen")));
 }
 
 }  // namespace bg

@@ -30,6 +30,7 @@ struct Recipe {
   static constexpr const char* kPipedInput = "|";   ///< The pipe that its launcher was given.
 
   std::vector<std::string> argv;
+  bool hidesScript = false;  ///< `argv` is SHELL -c SCRIPT, and ps is not to show the script.
   std::string cwd;
   std::vector<std::string> env;  ///< KEY=VALUE, on top of the caller's environment.
   std::optional<std::string> name;

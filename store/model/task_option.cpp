@@ -1,6 +1,13 @@
 #include "store/model/task_option.hpp"
 
+#include "store/base/audience.hpp"
+#include "store/base/format.hpp"
+
 namespace bg {
+
+std::string TaskOption::label() const {
+  return std::string(worded(formatted("--{}", name()), agentName != nullptr ? agentName : name()));
+}
 
 bool TaskOption::differs(const Recipe& one, const Recipe& other) const {
   bool different = false;

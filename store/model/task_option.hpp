@@ -68,6 +68,9 @@ struct TaskOption {
     return rest.substr(0, rest.find(' '));
   }
 
+  /// What a message calls it: its flag, or for an agent its argument.
+  [[nodiscard]] std::string label() const;
+
   /// Whether its member is a list that each use adds to.
   [[nodiscard]] bool repeats() const {
     return std::holds_alternative<Until>(member) ||

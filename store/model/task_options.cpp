@@ -19,6 +19,7 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
     // Parts of a recipe that no option is the whole of.
     {.key = "arg", .member = &Recipe::argv},
     {.key = "parameter", .member = &Recipe::itemIsParameter},
+    {.key = "hide-script", .member = &Recipe::hidesScript},
     {.key = "limit", .member = &Recipe::limitOutput},
     {.key = "rotate", .member = &Recipe::rotate},
 
@@ -42,6 +43,9 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
      .agentName = "isAgent", .agentHelp = "Whether the command is itself an AI agent. Default: false."},
     {.spelling = "--key KEY", .key = "key", .member = &Recipe::key, .syntax = Key,
      .help = "If a task with this key is running, print its ID and start nothing.", .most = 64 * kKib},
+    {.spelling = "--replace", .help = "First stop your running task of this name in this project.",
+     .editable = Never,
+     .agentName = "replace", .agentHelp = "First stop your running task of this name."},
     {.spelling = "--rerun ID", .syntax = Text,
      .help = "Run that task's command again, with its directory and options. Options given here "
              "replace its own.", .editable = Never},
@@ -90,7 +94,8 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
      .help = "Let it outlive a restart, for bg-resume. Its environment is stored until it ends."},
 
     {.spelling = "--after ID", .key = "after", .member = Until::Completed, .syntax = Text,
-     .help = "Start when this task has completed.", .group = "When to start", .common = true},
+     .help = "Start when this task has completed.", .group = "When to start", .common = true,
+     .agentName = "after", .agentHelp = "Start once these tasks have completed."},
     {.spelling = "--after-end ID", .key = "after-end", .member = Until::Ended, .syntax = Text,
      .help = "Start when this task has ended, however."},
     {.spelling = "--after-ready ID", .key = "after-ready", .member = Until::Ready, .syntax = Text,

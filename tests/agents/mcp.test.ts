@@ -91,7 +91,7 @@ for (const [family, connect] of Object.entries({ sdk: withHandshake, client: wit
     const read = async (input: object) =>
       (await call("bg_logs", { taskId, ...input })).structuredContent.text;
     assert.equal(await read({ maxBytes: 3 }), "789");
-    assert.equal(await read({ maxBytes: 0, tail: false }), "0");
+    assert.equal(await read({ maxBytes: 0, tail: false }), "0123456789");
     assert.equal(await read({ offset: 4 }), "456789");
     const { result, firstRetrieval } = (await call("bg_result", { taskId })).structuredContent;
     assert.deepEqual([result, firstRetrieval], ["42\n", true]);
@@ -104,7 +104,7 @@ for (const [family, connect] of Object.entries({ sdk: withHandshake, client: wit
     const options = { signal: cancel.signal, onprogress: () => cancel.abort() };
     await assert.rejects(call("bg_wait", { taskId }, options), /abort/i);
     assert.equal((await call("bg_kill", { taskId })).structuredContent.task.status, "killed");
-    assert.equal(sandbox.task(taskId).notified, false);
+    await eventually(() => sandbox.task(taskId).notified);
     const again = await call("bg_kill", { taskId });
     assert.equal(again.content[0]?.text, `Task ${taskId} is killed, not running`);
   });

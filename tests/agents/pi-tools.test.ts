@@ -48,7 +48,8 @@ test("the tools start, show, read and stop a task", async (t) => {
   assert.deepEqual(task, { ...task, ...options, owner, cwd: sandbox.work });
   sandbox.sh("release ready");
 
-  assert.equal((await pi.call("bg_status", {})).text, `${task.id} "-n [a,b]" is running`);
+  const entry = `${task.id} "-n [a,b]" is running\n  command: ${command}\n  description: why\n`;
+  assert.ok((await pi.call("bg_status", {})).text.startsWith(`${entry}  in ${sandbox.work}, `));
   const read = async (input: object) =>
     (await pi.call("bg_logs", { taskId: "last", ...input })).details.text;
   assert.equal(await read({ maxBytes: 3 }), "789");
@@ -219,7 +220,7 @@ test("the commands work without the model, and /bg never starts a turn", async (
   const id = sandbox.tasks()[0]?.id ?? "";
   assert.match(await pi.command("/jobs"), new RegExp(`^${id} "printf.* is running`));
   assert.match(await pi.command(`/logs ${id}`), /^a\n\[running; 5 bytes/);
-  assert.equal(await pi.command("/kill"), "Task ID is required");
+  assert.match(await pi.command("/kill"), /^Task ID is required/);
   assert.match(await pi.command("/kill last"), new RegExp(`^${id} .* killed`));
   await eventually(() => pi.all("message_end")[0] && pi.footer() === "bg: 1 killed");
   assert.equal(model.requests.length, 0);

@@ -13,7 +13,7 @@ TEST_CASE_METHOD(Mcp, "mcp --brief replies in a few bytes of text") {
   out("for n in {1..9}; do bg-run -w -n $(printf 'é%.0s' {1..500}) true; done");
   const std::string list = talk("brief bg_status {}");
   CHECK(list.size() <= 8192);
-  CHECK(list.ends_with("é\n[Cut at 8 KiB.]"));
+  CHECK(list.ends_with("[There are more. Call again with offset 7.]"));
 }
 
 TEST_CASE_METHOD(Mcp, "mcp --brief reads logs past a progress bar, and pages without a gap") {
@@ -114,8 +114,8 @@ TEST_CASE_METHOD(Mcp, "mcp refuses a batch that would not do what was meant") {
   CHECK(out("bg-status --ids").empty());
 }
 
-TEST_CASE_METHOD(Mcp, "mcp describes all of its tools in under 5 KB") {
-  CHECK(std::stoi(talk("request 1 tools/list | bg-mcp | jq -c .result.tools | wc -c")) < 5000);
+TEST_CASE_METHOD(Mcp, "mcp describes all of its tools in under 6.5 KB") {
+  CHECK(std::stoi(talk("request 1 tools/list | bg-mcp | jq -c .result.tools | wc -c")) < 6500);
 }
 
 TEST_CASE_METHOD(Mcp, "mcp ends waitSeconds when a service is ready") {

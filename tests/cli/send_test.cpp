@@ -8,7 +8,7 @@ TEST_CASE_METHOD(Sandbox, "send passes lines, bytes and the end of input through
     bg-send $a two  words; bg-send $a ''; bg-send $a -n -- -x; bg-send $a - <noise
     printf last | bg-send $a - --line --eof; printed $a over
     { printf 'two words\n\n-x'; cat noise; echo last; } | cmp - got)sh");
-  CHECK_THAT(err(1, "bg-send $a more"), contains("ended by --eof"));
+  CHECK_THAT(err(1, "bg-send $a more"), contains("its input has been ended"));
   CHECK(out("release go; bg-wait $a; field $a interactive; find $BG_HOME -type s") == "true");
 }
 

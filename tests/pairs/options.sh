@@ -50,6 +50,13 @@ sample[agent]=--agent
 effect_agent() { launch pause && is "$id" isAgent true; }
 sample[key]='--key $here'
 effect_key() { launch pause && [[ $(bg-run --key "$here" true) == "$id" ]]; }
+sample[replace]=--replace company[replace]=name
+effect_replace() {
+  local namesake whose=()
+  [[ $partner != owner ]] || whose=(--owner someone)
+  namesake=$(bg-run -n chosen --hold "${whose[@]}" true)
+  launch pause && is "$namesake" status killed
+}
 sample[rerun]='--rerun $(earlier)'
 effect_rerun() { old+=(-e OLD=kept) && launch 'say $OLD' && hears kept; }
 

@@ -96,6 +96,7 @@ std::vector<std::string> Arguments::texts(const char* name) const {
     return {formatted("{:.{}f}", values.get<double>(),
                       values == std::trunc(values.get<double>()) ? 0 : 6)};
   if (values.is_boolean()) return {values.dump()};
+  if (values.is_string()) return {values.get<std::string>()};
   std::vector<std::string> all;
   for (const Json& value : values) {
     if (!value.is_string() && !value.is_number()) {
@@ -103,6 +104,12 @@ std::vector<std::string> Arguments::texts(const char* name) const {
     }
     all.push_back(value.is_string() ? value.get<std::string>() : value.dump());
   }
+  return all;
+}
+
+std::vector<std::string> Arguments::filledTexts(const char* name) const {
+  std::vector<std::string> all = texts(name);
+  std::erase(all, "");
   return all;
 }
 

@@ -37,6 +37,9 @@ class Arguments {
   /// is neither text nor a number.
   [[nodiscard]] std::vector<std::string> texts(const char* name) const;
 
+  /// As texts(), without the empty members that a model may put in a list that it does not need.
+  [[nodiscard]] std::vector<std::string> filledTexts(const char* name) const;
+
   [[nodiscard]] bool wasEmpty(std::string_view name) const {
     return std::ranges::count(emptied_, name) > 0;
   }

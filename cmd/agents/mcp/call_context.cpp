@@ -56,7 +56,8 @@ CallContext contextOf(const Request& request, const Client& client,
   CallContext context{.owner = ownerOfCall(added, memberOf(request.params, "_meta"), settings),
                       .directory = textIn(memberOf(added, "cwd")).value_or(settings.directory),
                       .longestWait = longestWaitOf(client),
-                      .plain = settings.brief || memberOf(added, "plain") == true};
+                      .plain = settings.brief || memberOf(added, "plain") == true,
+                      .byUser = memberOf(added, "byUser") == true};
   addCodexContext(context, memberOf(request.params, "_meta"),
                   memberOf(request.params, "name") == "bg_run");
   for (const auto& variable : memberOf(added, "env").items()) {

@@ -8,7 +8,8 @@
 
 // A server outlives a conversation's ID and its directory, so both are found anew for each call.
 // A plugin adds them as the argument `_bg`, which no schema shows. Its members are all optional:
-//   {owner, cwd, wakes: boolean, plain: boolean, env: {NAME: VALUE}, longestWaitSeconds}
+//   {owner, cwd, wakes: boolean, plain: boolean, byUser: boolean, env: {NAME: VALUE},
+//    longestWaitSeconds}
 
 namespace bg::mcp {
 
@@ -32,6 +33,7 @@ struct CallContext {
   std::optional<Millis> longestWait;               ///< The host cancels a call soon after this.
   bool plain =
       false;  ///< The model reads only the text: so no escape codes, and outcomes with output.
+  bool byUser = false;  ///< The model does not see the reply, which is therefore no notification.
 };
 
 CallContext contextOf(const Request& request, const Client& client, const ServerSettings& settings);

@@ -8,7 +8,6 @@
 #include "cmd/run/item_command_check.hpp"
 #include "cmd/run/request_builder.hpp"
 #include "cmd/views/task_text.hpp"
-#include "runtime/launch/describe_task.hpp"
 #include "runtime/launch/item_sources.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/lookup/lookup.hpp"
@@ -22,20 +21,6 @@ namespace {
 
 std::string shellPath() {
   return findOnPath("bash", environmentValue("PATH") + ":/bin").value_or("/bin/sh");
-}
-
-/// The kernel takes no argument of 128 KiB, so a longer script goes in pieces that the shell joins.
-std::vector<std::string> shellCommand(const std::string& script) {
-  constexpr size_t kLongestArgument = size_t{128} * 1024 - 1;
-  if (script.size() <= kLongestArgument) return {shellPath(), "-c", script};
-  std::vector<std::string> argv{shellPath(), "-c", "", shellPath()};
-  std::string pieces;
-  for (size_t at = 0; at < script.size(); at += kLongestArgument) {
-    pieces += formatted("${{{}}}", at / kLongestArgument + 1);
-    argv.push_back(script.substr(at, kLongestArgument));
-  }
-  argv[2] = formatted("eval \"set --; {}\"", pieces);
-  return argv;
 }
 
 /// Where the task runs. `remark` says so if that is not where the agent will think.
@@ -81,14 +66,13 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
   const std::string command = arguments.text("command").value_or("");
   if (trimmed(command).empty()) throw UsageError("Background command is empty");
   // An empty script, or the user's $BG_ON_COMPLETE would take the notification.
-  LaunchRequest request{
-      .recipe = {.argv = shellCommand(command), .cwd = directoryOf(call, remark), .onComplete = ""},
-      .owner = call.context.owner,
-      .origin = Origin::of(call.context.directory)};
-  const bool isInPieces = request.recipe.argv.size() > 3;
-  if (isInPieces) request.recipe.name = defaultName(command);
+  LaunchRequest request{.recipe = {.argv = {shellPath(), "-c", command},
+                                   .hidesScript = true,
+                                   .cwd = directoryOf(call, remark),
+                                   .onComplete = ""},
+                        .owner = call.context.owner,
+                        .origin = Origin::of(call.context.directory)};
   if (std::vector<std::string> items = arguments.texts("each"); !items.empty()) {
-    if (isInPieces) throw UsageError("With each, the command must be under 128 KiB");
     checkItemScript(command);
     request.recipe.batch = request.recipe.itemIsParameter = true;
     request.items = itemsOfList(std::move(items));
@@ -100,8 +84,14 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
   for (const TaskOption& option : taskOptions()) {
     // One command is within any number of jobs.
     if (option.agentName == nullptr || (option.name() == "jobs" && !request.recipe.batch)) continue;
-    for (std::string& text : arguments.texts(option.agentName))
+    for (std::string& text : arguments.filledTexts(option.agentName)) {
+      if (std::holds_alternative<Until>(option.member)) {
+        // Here, since the builder would look from the server's directory.
+        Database database(Home::locate());
+        text = call.meantId(database, text, Intent::Wait);
+      }
       given.add(option, std::move(text), formatted("The argument {}", option.agentName));
+    }
   }
   request = RequestBuilder(given).over(std::move(request), {}, call.context.owner);
   request.recipe.pty = request.recipe.interactive;
@@ -120,18 +110,28 @@ void run(const ToolCall& call) {
   Launch launch = launchTask(home, request);
   launch.supervisor.close();
   Database& database = *launch.database;
-  if (launch.endedAtOnce) throw Error(statusLine(database, settleAndLoad(database, launch.id)));
+  if (!launch.replaced.empty())
+    remark += formatted("\nIt replaces {}.", joined(launch.replaced, ", "));
+  if (launch.endedAtOnce)
+    throw Error(statusLine(database, settleAndLoad(database, launch.id)) + remark);
+  Wait wait(database, patience ? TaskIds{launch.id} : TaskIds{}, call.collector(),
+            std::move(launch.claims));
   if (patience) {
-    Wait wait(database, {launch.id}, call.context.owner, std::move(launch.claims));
-    call.block(database, wait, launch.id, patience, recipe.tellsReadiness());
-    if (const Task task = wait.task(launch.id); !task.running()) {
-      call.replyAbout(task, outcomeWithOutput(database, task) + remark);
-      return wait.collect({task.id});
-    }
+    const auto untilReady = [&](const Watcher::Events&) {
+      return recipe.tellsReadiness() && wait.task(launch.id).ready() ? Goal::kReached : kNever;
+    };
+    call.block(database, wait, {call.deadlineAfter(patience), recipe.tellsReadiness(), untilReady});
   }
-  const Task task = settleAndLoad(database, launch.id);
+  const Task task = wait.task(launch.id);
+  if (patience && !task.running()) {
+    call.replyAbout(task, outcomeWithOutput(database, task) + remark);
+    return wait.collect({task.id});
+  }
+  if (task.phase == Phase::Waiting)
+    remark += formatted("\nIt waits: {}.", detailText(database, task));
   if (patience && recipe.tellsReadiness())
     remark += task.ready() ? "\nIt is ready." : "\nIt is not ready yet.";
+  if (patience && !task.ready()) remark += signsOfLife(database, task);
   call.replyAbout(task,
                   formatted("Started task {} \"{}\". Output: {}\n{}{}", task.id, visible(task.name),
                             task.outputPath, completionText(home, task, call.context), remark));

@@ -10,6 +10,7 @@
 #include "cmd/agents/mcp/exchange.hpp"
 #include "cmd/agents/mcp/tools.hpp"
 #include "runtime/wait/events.hpp"
+#include "store/base/audience.hpp"
 #include "store/base/strings.hpp"
 
 namespace bg::mcp {
@@ -152,6 +153,7 @@ class Server {
                           formatted("{} calls are in progress, which is the limit", kMostCalls));
     }
     const auto work = [&](Caller& caller) {
+      addressAgent();
       const ToolCall call{.arguments = {tool.parameters, memberOf(request.params, "arguments")},
                           .context = contextOf(request, client_, settings_),
                           .caller = caller,

@@ -1,8 +1,7 @@
 #include "cmd/agents/mcp/tool_call.hpp"
 
-#include "cmd/views/task_text.hpp"
-#include "runtime/delivery/quoted_output.hpp"
 #include "runtime/lookup/lookup.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg::mcp {
@@ -11,13 +10,30 @@ namespace {
 // Clients give up on a call that is silent for a minute or so.
 constexpr Millis kHeartbeat = 10s;
 
+std::string progressLine(Database& database, Wait& wait) {
+  const std::set<std::string>& running = wait.running();
+  return statusLine(database, wait.task(*running.begin())) +
+         (running.size() > 1 ? formatted("; {} more running", running.size() - 1) : "");
+}
+
 }  // namespace
 
+std::string ToolCall::meantId(Database& database, std::string_view text, Intent intent) const {
+  if (trimmed(text).empty()) {
+    throw UsageError(
+        "Task ID is required. To list tasks, call bg_status without taskId, or with search \"*\"");
+  }
+  MeantTask meant = findMeantTask(database, text, {context.owner, context.directory}, intent);
+  if (meant.remark) remarkOnName = (remarkOnName ? *remarkOnName + "; " : "") + *meant.remark;
+  return std::move(meant.id);
+}
+
 Task ToolCall::namedTask(Database& database, Intent intent) const {
-  const MeantTask meant = findMeantTask(database, arguments.text("taskId").value_or(""),
-                                        {context.owner, context.directory}, intent);
-  remarkOnName = meant.remark;
-  return settleAndLoad(database, meant.id);
+  return settleAndLoad(database, meantId(database, arguments.text("taskId").value_or(""), intent));
+}
+
+std::optional<std::string> ToolCall::collector() const {
+  return context.byUser ? std::nullopt : std::optional(context.owner);
 }
 
 std::string ToolCall::remarked(const std::string& text) const {
@@ -45,43 +61,33 @@ void ToolCall::replyAbout(const Task& task, const std::string& message, const Js
   reply(message, std::move(structured));
 }
 
-void ToolCall::block(Database& database, Wait& wait, const std::string& id,
-                     std::optional<Millis> patience, bool orReady) const {
-  const Instant deadline = std::min(patience ? now() + *patience : kNever,
-                                    context.longestWait ? now() + *context.longestWait : kNever);
+Instant ToolCall::deadlineAfter(std::optional<Millis> patience) const {
+  return std::min(patience ? now() + *patience : kNever,
+                  context.longestWait ? now() + *context.longestWait : kNever);
+}
+
+void ToolCall::block(Database& database, Wait& wait, const Goal& goal) const {
   wait.watcher().watchInput(caller.cancellation());
   try {
-    if (caller.wantsProgress() || orReady) wait.watcher().watchStore();
+    if (caller.wantsProgress() || goal.needsStore) wait.watcher().watchStore();
   } catch (const Error& error) {
     warn(formatted("{}. Progress will come late", error.what()));
   }
   std::string reported;
   Instant nextBeat = kNever;
-  while (!wait.running().empty() && now() < deadline) {
-    if (orReady && wait.task(id).ready()) return;
+  for (Watcher::Events events; !events.input;) {
+    const Instant stop = std::min(goal.deadline, goal.stopTime(events));
+    if (wait.running().empty() || now() >= stop) return;
     if (caller.wantsProgress()) {
-      const std::string line = statusLine(database, wait.task(id));
+      const std::string line = progressLine(database, wait);
       if (line != reported || now() >= nextBeat) {
         caller.reportProgress(reported = line);
         nextBeat = now() + kHeartbeat;
       }
     }
-    if (wait.step(std::min(deadline, nextBeat)).input) throw Cancelled{};
+    events = wait.step(std::min(stop, nextBeat));
   }
-}
-
-std::string statusLine(Database& database, const Task& task) {
-  if (!task.running()) return outcomeLine(task);
-  const std::string detail = detailText(database, task);
-  return formatted("{} \"{}\" is {}{}", task.id, visible(task.name), stateText(task),
-                   detail.empty() ? "" : ": " + detail);
-}
-
-std::string outcomeWithOutput(Database& database, const Task& task) {
-  const std::string output = quotedOutput(database, task, 50, 4096);
-  if (!output.empty()) return outcomeLine(task) + '\n' + output;
-  return outcomeLine(task) +
-         (task.output.written + task.output.unsaved == 0 ? "\nIt printed nothing." : "");
+  throw Cancelled{};
 }
 
 }  // namespace bg::mcp

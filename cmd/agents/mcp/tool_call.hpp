@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "cmd/agents/mcp/arguments.hpp"
 #include "cmd/agents/mcp/call_context.hpp"
+#include "cmd/agents/mcp/task_reports.hpp"
 #include "cmd/agents/mcp/worker.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/wait/wait.hpp"
@@ -12,6 +14,20 @@ namespace bg::mcp {
 
 /// The most that a brief reply holds, unless `maxBytes` asks for more.
 inline constexpr int64_t kBriefBytes = int64_t{8} * 1024;
+
+inline constexpr const char* kTaskIdHelp = "A task's ID, name, or 'last'.";
+
+/// What a call blocks for, short of the end of all its tasks.
+struct Goal {
+  static constexpr Instant kReached = Instant::min();
+
+  Instant deadline = kNever;  ///< From ToolCall::deadlineAfter().
+  bool needsStore = false;    ///< It depends on rows, and not only on ends and output.
+
+  /// Asked at the start, with no events, and after each step. It says when to stop if nothing more
+  /// happens: kReached, kNever, or a time in between.
+  std::function<Instant(const Watcher::Events&)> stopTime = [](const auto&) { return kNever; };
+};
 
 /// One call of a tool, in its worker, with the steps that several tools share.
 struct ToolCall {
@@ -22,8 +38,14 @@ struct ToolCall {
   mutable std::optional<std::string>
       remarkOnName;  ///< Heads the reply, if a name has led to another's task.
 
+  /// The ID that `text` stands for, from the conversation's directory and for its owner.
+  [[nodiscard]] std::string meantId(Database& database, std::string_view text, Intent intent) const;
+
   /// The task of the argument taskId.
   [[nodiscard]] Task namedTask(Database& database, Intent intent = Intent::Look) const;
+
+  /// The owner whose notifications the reply delivers, for a Wait.
+  [[nodiscard]] std::optional<std::string> collector() const;
 
   /// The text of a reply or an error, after the remark if there is one.
   [[nodiscard]] std::string remarked(const std::string& text) const;
@@ -35,15 +57,12 @@ struct ToolCall {
   void replyAbout(const Task& task, const std::string& message,
                   const Json& more = Json::object()) const;
 
-  /// Blocks until the task ends, `patience` passes or the host's own limit is near. Sends progress
-  /// when it changes, and as a heartbeat. Throws Cancelled.
-  void block(Database& database, Wait& wait, const std::string& id, std::optional<Millis> patience,
-             bool orReady = false) const;
+  /// When `patience` has passed, or before that the host's own limit is near.
+  [[nodiscard]] Instant deadlineAfter(std::optional<Millis> patience) const;
+
+  /// Blocks until all the tasks have ended, or the goal says to stop. Sends progress when it
+  /// changes, and as a heartbeat. Throws Cancelled.
+  void block(Database& database, Wait& wait, const Goal& goal) const;
 };
-
-std::string statusLine(Database& database, const Task& task);
-
-/// A finished task's outcome, and the end of its output.
-std::string outcomeWithOutput(Database& database, const Task& task);
 
 }  // namespace bg::mcp

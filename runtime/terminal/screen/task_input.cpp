@@ -141,7 +141,7 @@ std::string_view TaskInput::admitToPipe(const Piece& piece) {
     input_.close();
     return "";
   }
-  if (!input_) return "its input was ended by --eof";
+  if (!input_) return "its input has been ended";
   passTurn(piece, false);
   return "";
 }
@@ -160,7 +160,7 @@ std::string_view TaskInput::admitToTerminal(Piece& piece) {
     } else if (static_cast<cc_t>(byte) == modes.c_cc[VERASE]) {
       length -= length > 0 ? 1 : 0;
     } else if (++length > kLongestTerminalLine) {
-      return "its terminal takes lines of up to 4095 bytes. Without --pty there is no limit";
+      return "its terminal takes lines of up to 4095 bytes. A task without a terminal has no limit";
     }
   }
   lineLength_ = length;

@@ -1,0 +1,135 @@
+#include "cmd/agents/mcp/status_tool.hpp"
+
+#include "cmd/views/task_text.hpp"
+#include "runtime/lookup/listing.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
+
+namespace bg::mcp {
+namespace {
+
+struct Listing {
+  std::vector<Task> tasks;
+  bool moreMatch = false;     ///< A later offset has more.
+  bool olderLeftOut = false;  ///< Only a search reaches those.
+};
+
+/// As it was typed: a shell's script without the shell.
+std::string typedCommand(const Task& task) {
+  const Json argv = Json::parse(task.argvJson);
+  const bool isScript =
+      argv.size() == 3 && argv[1] == "-c" && argv[0].get<std::string>().ends_with("sh");
+  return isScript ? argv[2].get<std::string>() : task.command;
+}
+
+Listing ownTasks(Database& database, const std::string& owner, int64_t offset) {
+  Listing listing{.tasks = currentTasks(database, owner)};
+  std::vector<Task>& tasks = listing.tasks;
+  const auto ended = static_cast<int>(std::ranges::count_if(tasks, std::not_fn(&Task::running)));
+  listing.olderLeftOut = std::ssize(lastFinishedIds(database, owner, {}, ended + 1)) > ended;
+  tasks.erase(tasks.begin(), tasks.begin() + std::min<int64_t>(offset, std::ssize(tasks)));
+  return listing;
+}
+
+/// The project's tasks that have all the words of `search`, newest first.
+Listing matchingTasks(Database& database, const CallContext& context, std::string search,
+                      int64_t offset) {
+  constexpr size_t kMostMatches = 20;
+  std::ranges::replace(search, '*', ' ');
+  search = caseFolded(search);
+  const std::vector<std::string_view> words = split(search, ' ');
+  // Where the directory is gone, so is its project, and the owner's tasks are the nearest.
+  const Origin origin = Origin::of(context.directory);
+  const TaskFilter filter =
+      origin.directory ? TaskFilter{.place = origin.place()} : TaskFilter{.owner = context.owner};
+  Listing listing;
+  forEachMatch(database, filter, [&](const Task& task) {
+    const std::string text = caseFolded(
+        formatted("{}\n{}\n{}", task.name, typedCommand(task), task.description.value_or("")));
+    const auto isInText = [&](std::string_view word) {
+      return text.find(word) != std::string::npos;
+    };
+    if (!std::ranges::all_of(words, isInText) || offset-- > 0) return true;
+    listing.moreMatch = listing.tasks.size() == kMostMatches;
+    if (!listing.moreMatch) listing.tasks.push_back(task);
+    return !listing.moreMatch;
+  });
+  return listing;
+}
+
+std::string entryFor(Database& database, const Task& task, const std::string& owner) {
+  constexpr size_t kLongestText = 160;
+  const auto shown = [](std::string_view text) {
+    return visible(abbreviated(trimmed(text), kLongestText));
+  };
+  std::string entry = statusLine(database, task);
+  // By default the name is the command.
+  if (const std::string command = typedCommand(task); trimmed(command) != task.name)
+    entry += "\n  command: " + shown(command);
+  if (task.description) entry += "\n  description: " + shown(*task.description);
+  entry +=
+      formatted("\n  in {}, {}", visible(task.cwd), timeText(task.createTime, "%Y-%m-%d %H:%M"));
+  if (task.owner != owner) entry += ", of the owner " + shown(task.owner);
+  return entry;
+}
+
+void listTasks(const ToolCall& call, Database& database, const std::optional<std::string>& search) {
+  constexpr int64_t kRoomForNote = 150;
+  const int64_t offset = call.arguments.count("offset", 0, INT32_MAX).value_or(0);
+  Listing listing = search ? matchingTasks(database, call.context, *search, offset)
+                           : ownTasks(database, call.context.owner, offset);
+  Json snapshots = Json::array();
+  std::string text;
+  for (const Task& task : listing.tasks) {
+    const std::string entry = entryFor(database, task, call.context.owner);
+    if (call.brief && !text.empty() &&
+        std::ssize(text) + std::ssize(entry) > kBriefBytes - kRoomForNote) {
+      listing.moreMatch = true;
+      break;
+    }
+    text += (text.empty() ? "" : "\n") + entry;
+    snapshots.push_back(snapshotOf(task));
+  }
+  if (text.empty() && offset > 0) text = "No more tasks.";
+  if (text.empty()) text = search ? "No task of this project matches." : "No background tasks.";
+  std::string more;
+  if (listing.moreMatch) {
+    more = formatted("There are more. Call again with offset {}.", offset + std::ssize(snapshots));
+  } else if (listing.olderLeftOut) {
+    more = "Older tasks are left out. Find them with search, where \"*\" matches all.";
+  }
+  Json structured{{"tasks", std::move(snapshots)}};
+  if (!more.empty()) structured["more"] = more;
+  call.reply(more.empty() ? text : formatted("{}\n[{}]", text, more), std::move(structured));
+}
+
+void showStatus(const ToolCall& call) {
+  Database database(Home::locate());
+  const std::optional<std::string> search = call.arguments.text("search");
+  const std::optional<std::string> id = call.arguments.text("taskId");
+  if (search && !trimmed(id.value_or("")).empty())
+    throw UsageError("Give taskId or search, not both");
+  if (search || !id) return listTasks(call, database, search);
+  const Task task = call.namedTask(database);
+  const std::string hint = bufferingHint(database, task);
+  call.reply(statusLine(database, task) + (hint.empty() ? "" : formatted("\n{}.", hint)),
+             {{"tasks", Json::array({snapshotOf(task)})}});
+}
+
+}  // namespace
+
+Tool statusTool() {
+  using enum Parameter::Type;
+  return {"bg_status",
+          Tool::Effect::Looks,
+          "Look once at a task, or at your running and recent tasks. Never a way to wait: use "
+          "bg_wait. A notification needs no confirming.",
+          // An empty ID may be a failed attempt to name a task, which a list would hide.
+          {{"taskId", String, kTaskIdHelp, false, true},
+           {"search", String,
+            "Find this project's tasks by words of their name, command or description."},
+           {"offset", Number, "Skip this many of a list."}},
+          showStatus};
+}
+
+}  // namespace bg::mcp
