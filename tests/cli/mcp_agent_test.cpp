@@ -13,7 +13,9 @@ TEST_CASE_METHOD(Mcp, "mcp --brief replies in a few bytes of text") {
   out("for n in {1..9}; do bg-run -w -n $(printf 'é%.0s' {1..500}) true; done");
   const std::string list = talk("brief bg_status {}");
   CHECK(list.size() <= 8192);
-  CHECK(list.ends_with("[There are more. Call again with offset 7.]"));
+  CHECK_THAT(list, contains("\n[There are more. Call again with offset "));
+  CHECK(talk("brief bg_status '{\"offset\":" + std::to_string(std::stoi(list.substr(list.rfind(' ')))) +
+             "}' >rest; brief bg_status {} | cat - rest | grep -c ^b") == "10");
 }
 
 TEST_CASE_METHOD(Mcp, "mcp --brief reads logs past a progress bar, and pages without a gap") {

@@ -164,7 +164,8 @@ void waitForTasks(const ToolCall& call) {
   Json snapshots = Json::array();
   for (const std::string& id : ids)
     snapshots.push_back(snapshotOf(tasks.emplace_back(wait.task(id))));
-  std::ranges::stable_partition(tasks, [](const Task& task) { return !task.running(); });
+  std::stable_partition(tasks.begin(), tasks.end(),
+                        [](const Task& task) { return !task.running(); });
   const bool timedOut = !awaited.decided() && (tasks.back().running() || !awaited.awaitsEnd());
 
   constexpr size_t kRoomForNotes = 300;
