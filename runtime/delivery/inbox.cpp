@@ -41,7 +41,7 @@ Inbox::Inbox(Database& database, std::string owner, Mode mode, std::optional<std
       claims_(database.home()) {}
 
 std::optional<Notice> Inbox::findAlert() {
-  for (const auto& [key, wait] : pendingAlerts(database_, owner_)) {
+  for (const auto& [key, wait, offered] : pendingAlerts(database_, owner_)) {
     if (wait > 0ms || offeredAlerts_.contains(key.text())) continue;
     if (place_ && !isFrom(database_, key.task, *place_)) continue;
     if (mode_ != Mode::Peek && !claims_.take(key.text())) continue;

@@ -4,6 +4,7 @@
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/recovery/revival.hpp"
+#include "store/tables/alerts.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -29,6 +30,7 @@ Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> co
     std::optional<Task> task = findTask(database, id);
     if (!task) continue;
     const bool own = task->owner == collector_;
+    if (own && (task->running() || task->alerts)) own_.insert(id);
     if (own && !task->collected) uncollected_.insert(id);
     if (!task->running() && ended_.size() >= kMostKept) continue;
     if (own && !task->hasHook && (task->running() ? task->notify : task->pending))
@@ -41,6 +43,24 @@ Wait::Wait(Database& database, const TaskIds& ids, std::optional<std::string> co
     running_.insert(id);
     watcher_.watchTask(id);
   }
+}
+
+void Wait::claimAlerts() {
+  for (const std::string& id : own_) claims_.shareAlerts(id);
+}
+
+std::vector<Notice> Wait::takeAlerts(size_t most) {
+  std::vector<Notice> notices;
+  if (!collector_) return notices;
+  for (const PendingAlert& pending : pendingAlerts(database_, *collector_)) {
+    const AlertKey& key = pending.key;
+    if (notices.size() == most || pending.wait > 0ms || pending.offered) continue;
+    // The claim fails if the task's own script shares it.
+    if (!own_.contains(key.task) || !claims_.take(key.text())) continue;
+    if (std::optional<Alert> alert = offerAlert(database_, key))
+      notices.push_back({task(key.task), std::move(alert)});
+  }
+  return notices;
 }
 
 void Wait::revive() {

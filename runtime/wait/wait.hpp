@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/delivery/claims.hpp"
+#include "runtime/delivery/inbox.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
@@ -34,6 +35,13 @@ class Wait {
   /// One of its tasks as it is now.
   Task task(const std::string& id);
 
+  /// From now on, keeps the alerts of the collector's tasks among them from every inbox.
+  void claimAlerts();
+
+  /// Up to `most` of those that are raised, and that nobody has been offered. They are for the
+  /// caller to hand over and acknowledge.
+  std::vector<Notice> takeAlerts(size_t most);
+
   /// Call once the ends of `ids` have been reported. Records that for those of the collector.
   void collect(const TaskIds& ids);
 
@@ -51,6 +59,7 @@ class Wait {
   std::set<std::string> running_;
   std::set<std::string> dormant_;  ///< Those of `running_` that have no lifeline to watch.
   std::optional<std::map<std::string, int>> revivals_;  ///< How often it has revived each.
+  std::set<std::string> own_;                           ///< The collector's, that may have alerts.
   std::set<std::string> uncollected_;
   std::map<std::string, Task>
       ended_;  ///< Kept in case the store is busy, or they are cleaned away.

@@ -69,13 +69,14 @@ void recordAlert(Transaction& transaction, std::string_view id, const AlertEvent
 std::vector<PendingAlert> pendingAlerts(Database& database, std::string_view owner) {
   std::vector<PendingAlert> alerts;
   for (Query row = database.query(
-           "SELECT task_id, n, time, status = 'running' FROM alerts INDEXED BY pending_alerts"
+           "SELECT task_id, n, offered NOTNULL, time, status = 'running'"
+           " FROM alerts INDEXED BY pending_alerts"
            " CROSS JOIN tasks ON id = task_id WHERE alerts.notified = 0 AND owner = ? ORDER BY "
            "time",
            owner);
        row.next();) {
     PendingAlert& alert = alerts.emplace_back();
-    row.into(alert.key.task, alert.key.number);
+    row.into(alert.key.task, alert.key.number, alert.offered);
     const Millis wait = timeUntilRaised(row.take<int64_t>());
     alert.wait = row.take<bool>() ? wait : 0ms;
   }

@@ -23,6 +23,7 @@ std::optional<Alert> newestAlertOf(Database& database, std::string_view id);
 struct PendingAlert {
   AlertKey key;
   Millis wait;  ///< Until it is raised; 0 if it is.
+  bool offered = false;
 };
 
 /// The owner's, oldest first.

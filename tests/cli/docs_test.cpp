@@ -37,7 +37,8 @@ TEST_CASE_METHOD(Docs, "docs: an interactive task") {
 
 TEST_CASE_METHOD(Docs, "docs: an alert") {
   out("mkdir tools; echo 'echo ERROR: no database; sleep 99' >tools/npm; chmod +x tools/npm");
-  CHECK_THAT(out("PATH=$PWD/tools:$PATH; " + example("docs/alerts.md", 1)), contains("| ERROR: no database"));
+  CHECK_THAT(out("PATH=$PWD/tools:$PATH; " + example("docs/alerts.md", 1)),
+             contains("| ERROR: no database"));
 }
 
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {

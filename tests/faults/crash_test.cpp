@@ -82,7 +82,8 @@ TEST_CASE_METHOD(Faulty, "the checker catches each broken promise") {
              contains("1: b00000000 has no row"));
   CHECK_THAT(verdict("guessed", "bg-run -c \"$STARTS; kill \\$!\""), contains("did not finish"));
   CHECK_THAT(verdict("survivor", "sleep 99 & echo $! >pids"), contains("3: still alive"));
-  CHECK_THAT(verdict("unheard", "bg-run -w bg-report --alert x; bg-inbox; check_alerts"), contains("is lost"));
+  CHECK_THAT(verdict("unheard", "bg-run -w bg-report --alert x; bg-inbox; check_alerts"),
+             contains("is lost"));
   CHECK_THAT(verdict("swallowed", "ended $(bg-run false); bg-inbox --ack last"),
              contains("was not handed over"));
 }

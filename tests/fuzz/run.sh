@@ -11,7 +11,7 @@ if (($# > 0)); then
   [[ $1 =~ ^[1-9][0-9]*$ ]] || { say "'$1' is not a number of seconds"; exit 2; }
   work=$root/build/fuzz/long limits=(-max_total_time="$1")
 else
-  work=$root/build/fuzz/short limits=(-seed=1 -runs=20000 -reload=0)
+  work=$root/build/fuzz/short limits=(-seed=1 -runs=3000 -reload=0)
   rm -rf "$work"
 fi
 

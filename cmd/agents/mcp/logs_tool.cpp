@@ -25,6 +25,8 @@ void logs(const ToolCall& call) {
                          .offset = call.arguments.count("offset", 0, int64_t{1} << 53),
                          .head = !call.arguments.flag("tail", true),
                          .plain = call.context.plain};
+  // A model that fills in every argument means its `tail`.
+  if (request.offset == 0 && call.arguments.flag("tail", false)) request.offset.reset();
   constexpr int64_t kLastLineBytes = 130;
   if (call.brief && !request.maxBytes) {
     request.maxBytes = kBriefBytes - kLastLineBytes - std::ssize(task.outputPath) -

@@ -94,7 +94,13 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
     }
   }
   request = RequestBuilder(given).over(std::move(request), {}, call.context.owner);
-  request.recipe.pty = request.recipe.interactive;
+  Recipe& recipe = request.recipe;
+  recipe.pty = recipe.interactive;
+  // Such tasks seldom end, so nothing else would tell an agent who has asked to be woken.
+  if (recipe.notify && recipe.trigger) {
+    recipe.alertRestart = recipe.restart != Restart::Never;
+    if (recipe.interactive && !recipe.alertSilence) recipe.alertSilence = 60s;
+  }
   return request;
 }
 
@@ -120,7 +126,7 @@ void run(const ToolCall& call) {
     const auto untilReady = [&](const Watcher::Events&) {
       return recipe.tellsReadiness() && wait.task(launch.id).ready() ? Goal::kReached : kNever;
     };
-    call.block(database, wait, {call.deadlineAfter(patience), recipe.tellsReadiness(), untilReady});
+    call.block(database, wait, {call.deadlineAfter(patience), untilReady});
   }
   const Task task = wait.task(launch.id);
   if (patience && !task.running()) {
@@ -131,7 +137,7 @@ void run(const ToolCall& call) {
     remark += formatted("\nIt waits: {}.", detailText(database, task));
   if (patience && recipe.tellsReadiness())
     remark += task.ready() ? "\nIt is ready." : "\nIt is not ready yet.";
-  if (patience && !task.ready()) remark += signsOfLife(database, task);
+  if (patience && !task.ready() && call.alerts.empty()) remark += signsOfLife(database, task);
   call.replyAbout(task,
                   formatted("Started task {} \"{}\". Output: {}\n{}{}", task.id, visible(task.name),
                             task.outputPath, completionText(home, task, call.context), remark));

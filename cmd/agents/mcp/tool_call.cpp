@@ -1,8 +1,10 @@
 #include "cmd/agents/mcp/tool_call.hpp"
 
+#include "runtime/delivery/alert_message.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/alerts.hpp"
 
 namespace bg::mcp {
 namespace {
@@ -37,11 +39,24 @@ std::optional<std::string> ToolCall::collector() const {
 }
 
 std::string ToolCall::remarked(const std::string& text) const {
-  return remarkOnName ? formatted("[{}.]\n{}", *remarkOnName, text) : text;
+  std::string head = remarkOnName ? formatted("[{}.]\n", *remarkOnName) : "";
+  for (const auto& [task, alert] : alerts) {
+    head += formatted("Alert: {} {}.\n{}\n", task.id, visible(summaryOf(task, alert.value())),
+                      quotedAlert(alert.value()));
+  }
+  return head + text;
 }
 
 void ToolCall::reply(const std::string& message, Json structured) const {
-  const std::string text = remarked(message);
+  // Some hosts show the model only the structured result.
+  if (!alerts.empty()) structured["message"] = remarked(message);
+  send(remarked(message), std::move(structured));
+  if (alerts.empty()) return;
+  Database database(Home::locate());
+  for (const Notice& notice : alerts) acknowledge(database, {notice.key()});
+}
+
+void ToolCall::send(const std::string& text, Json structured) const {
   if (remarkOnName) structured["remark"] = *remarkOnName;
   if (!brief) return caller.reply(text, std::move(structured));
   const int64_t asked = arguments.count("maxBytes", 0, INT32_MAX).value_or(0);
@@ -66,18 +81,27 @@ Instant ToolCall::deadlineAfter(std::optional<Millis> patience) const {
                   context.longestWait ? now() + *context.longestWait : kNever);
 }
 
+bool ToolCall::takeAlerts(Wait& wait) const {
+  constexpr size_t kMostInReply = 2;
+  if (alerts.empty()) alerts = wait.takeAlerts(kMostInReply);
+  return !alerts.empty();
+}
+
 void ToolCall::block(Database& database, Wait& wait, const Goal& goal) const {
+  wait.claimAlerts();
   wait.watcher().watchInput(caller.cancellation());
   try {
-    if (caller.wantsProgress() || goal.needsStore) wait.watcher().watchStore();
+    wait.watcher().watchStore();
   } catch (const Error& error) {
-    warn(formatted("{}. Progress will come late", error.what()));
+    warn(formatted("{}. Progress, readiness and alerts will come late", error.what()));
   }
   std::string reported;
   Instant nextBeat = kNever;
   for (Watcher::Events events; !events.input;) {
     const Instant stop = std::min(goal.deadline, goal.stopTime(events));
-    if (wait.running().empty() || now() >= stop) return;
+    // Before the look, or an alert that is raised in between would be in neither.
+    const Instant nextAlert = nextAlertTime(database, context.owner);
+    if (takeAlerts(wait) || wait.running().empty() || now() >= stop) return;
     if (caller.wantsProgress()) {
       const std::string line = progressLine(database, wait);
       if (line != reported || now() >= nextBeat) {
@@ -85,7 +109,7 @@ void ToolCall::block(Database& database, Wait& wait, const Goal& goal) const {
         nextBeat = now() + kHeartbeat;
       }
     }
-    events = wait.step(std::min(stop, nextBeat));
+    events = wait.step(std::min({stop, nextBeat, nextAlert}));
   }
   throw Cancelled{};
 }

@@ -22,7 +22,6 @@ struct Goal {
   static constexpr Instant kReached = Instant::min();
 
   Instant deadline = kNever;  ///< From ToolCall::deadlineAfter().
-  bool needsStore = false;    ///< It depends on rows, and not only on ends and output.
 
   /// Asked at the start, with no events, and after each step. It says when to stop if nothing more
   /// happens: kReached, kNever, or a time in between.
@@ -38,6 +37,8 @@ struct ToolCall {
   mutable std::optional<std::string>
       remarkOnName;  ///< Heads the reply, if a name has led to another's task.
 
+  mutable std::vector<Notice> alerts;  ///< They come next, and the reply delivers them.
+
   /// The ID that `text` stands for, from the conversation's directory and for its owner.
   [[nodiscard]] std::string meantId(Database& database, std::string_view text, Intent intent) const;
 
@@ -47,7 +48,7 @@ struct ToolCall {
   /// The owner whose notifications the reply delivers, for a Wait.
   [[nodiscard]] std::optional<std::string> collector() const;
 
-  /// The text of a reply or an error, after the remark if there is one.
+  /// The text of a reply or an error, after the remark and the alerts.
   [[nodiscard]] std::string remarked(const std::string& text) const;
 
   /// A brief reply is the text alone.
@@ -60,9 +61,15 @@ struct ToolCall {
   /// When `patience` has passed, or before that the host's own limit is near.
   [[nodiscard]] Instant deadlineAfter(std::optional<Millis> patience) const;
 
-  /// Blocks until all the tasks have ended, or the goal says to stop. Sends progress when it
-  /// changes, and as a heartbeat. Throws Cancelled.
+  /// Puts alerts of the wait's tasks into the reply. Says whether there are any.
+  bool takeAlerts(Wait& wait) const;
+
+  /// Blocks until all the tasks have ended, one has an alert, or the goal says to stop. Sends
+  /// progress when it changes, and as a heartbeat. Throws Cancelled.
   void block(Database& database, Wait& wait, const Goal& goal) const;
+
+ private:
+  void send(const std::string& text, Json structured) const;
 };
 
 }  // namespace bg::mcp

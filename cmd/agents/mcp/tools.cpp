@@ -20,10 +20,12 @@ void kill(const ToolCall& call) {
   const bool wasRunning = task.running();
   // The reply is the notification, so that is claimed before there is one.
   Wait wait(database, {task.id}, call.collector());
+  wait.claimAlerts();
   if (wasRunning) task = stopTasks(database, {task.id}, {}).front();
   if (!wasRunning || task.status() != Status::Killed) {
     throw Error(notRunningText(task));
   }
+  call.takeAlerts(wait);
   call.replyAbout(task, outcomeLine(task));
   wait.collect({task.id});
 }

@@ -37,7 +37,7 @@ class Awaited {
   }
 
   [[nodiscard]] Goal goal() {
-    return {deadline_, readiness_, [this](const Watcher::Events& events) {
+    return {deadline_, [this](const Watcher::Events& events) {
               search(events);
               decided_ = isDecided();
               return decided_ || (match_ && match_->timedOut()) ? Goal::kReached : kNever;
@@ -166,7 +166,8 @@ void waitForTasks(const ToolCall& call) {
     snapshots.push_back(snapshotOf(tasks.emplace_back(wait.task(id))));
   std::stable_partition(tasks.begin(), tasks.end(),
                         [](const Task& task) { return !task.running(); });
-  const bool timedOut = !awaited.decided() && (tasks.back().running() || !awaited.awaitsEnd());
+  const bool timedOut =
+      call.alerts.empty() && !awaited.decided() && (tasks.back().running() || !awaited.awaitsEnd());
 
   constexpr size_t kRoomForNotes = 300;
   const size_t room =

@@ -52,7 +52,9 @@ export class Conversation {
     // As in Pi's shell tool, which finds the rg and fd that Pi has fetched.
     const PATH = [join(getAgentDir(), "bin"), process.env.PATH].filter(Boolean).join(delimiter);
     const { cwd, hasUI } = this.context;
-    const _bg = { owner: this.owner, cwd, wakes: hasUI, plain: true, env: { PATH } };
+    // The slash commands give no options, and the model does not see their replies.
+    const byUser = !options;
+    const _bg = { owner: this.owner, cwd, wakes: hasUI, plain: true, byUser, env: { PATH } };
     return callTool(tool, { ...input, _bg }, options);
   }
 
