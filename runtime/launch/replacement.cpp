@@ -58,7 +58,7 @@ void checkReplacement(Transaction& transaction, Task task, const Recipe& recipe,
         findTaskOption(until == Until::Ready ? "after-ready" : "after")->label(), needed));
   }
   task.key.reset();  // A task that it replaces may still hold that.
-const Admission trial = admitTask(transaction, task, recipe, change,
+  const Admission trial = admitTask(transaction, task, recipe, change,
                                     [](const Lease&) { return std::optional<Progress>(); });
   if (trial.dependencyFailure) {
     throw Error(

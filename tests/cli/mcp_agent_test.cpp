@@ -14,7 +14,8 @@ TEST_CASE_METHOD(Mcp, "mcp --brief replies in a few bytes of text") {
   const std::string list = talk("brief bg_status {}");
   CHECK(list.size() <= 8192);
   CHECK_THAT(list, contains("\n[There are more. Call again with offset "));
-  CHECK(talk("brief bg_status '{\"offset\":" + std::to_string(std::stoi(list.substr(list.rfind(' ')))) +
+  CHECK(talk("brief bg_status '{\"offset\":" +
+             std::to_string(std::stoi(list.substr(list.rfind(' ')))) +
              "}' >rest; brief bg_status {} | cat - rest | grep -c ^b") == "10");
 }
 

@@ -134,7 +134,7 @@ TEST_CASE_METHOD(Mcp, "mcp names arguments in its errors, and no flags") {
        {"bg_run", R"({"command":"x {}","each":["a"]})", "script file"},
        {"bg_run", R"({"command":"x","ready":"(a)\\1"})", "ready: "},
        {"bg_run", R"({"command":"x","alertOn":["("]})", "alertOn: "},
-{"bg_run", R"({"command":"x","restart":"often"})", "The argument restart"},
+       {"bg_run", R"({"command":"x","restart":"often"})", "The argument restart"},
        {"bg_run", R"({"command":"x","replace":true})", "replace needs name"},
        {"bg_run", R"({"command":"x","replace":true,"name":"plain","after":["plain"]})",
         "replace cannot go with after"},

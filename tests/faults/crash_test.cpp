@@ -12,10 +12,10 @@ class Crashes : public Faulty {
     const std::string report = out("traced_supervisors; case " + scenario +
                                        " in *supervisor) ;; *runner) traced_runners ;; *) "
                                        "PATH=$BIN:$PATH ;; esac; crash_everywhere " +
-                                       scenario,
+                                       scenario + ' ' + std::to_string(testStride()),
                                    9min);
     INFO(report);
-    CHECK(toInteger(report) >= least);
+    CHECK(toInteger(report) >= least / static_cast<int>(testStride()));
   }
 };
 

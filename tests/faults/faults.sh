@@ -265,14 +265,14 @@ run_and_check() {
   check_promises
 }
 
-# crash_everywhere SCENARIO: kills the victim at each of its state-changing system calls in turn.
+# crash_everywhere SCENARIO STRIDE: kills the victim at its state-changing system calls in turn.
 # Prints what broke, and last the number of crashes.
 crash_everywhere() {
   local call nth crashes=0
   in_new_store unharmed run_and_check "$1" -e "trace=$STATE_CHANGES"
   [[ -s unharmed/pids ]] || fail "The task left no pids to look for"
   awk -F'(' '/^[a-z0-9_]+\(/ { ++seen[$1]; if ($1 != "openat" || /O_CREAT/) print $1, seen[$1] }' \
-    "$SANDBOX/trace" >points
+    "$SANDBOX/trace" | sed -n "1~$2p" >points
   while read -r call nth; do
     rm "$SANDBOX/trace"
     in_new_store "$call-$nth" run_and_check "$1" -e "trace=$call" \

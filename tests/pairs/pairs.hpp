@@ -34,10 +34,12 @@ inline Names shareOfOptions(size_t share, size_t shares) {
 inline void checkPairs(Sandbox& sandbox, const Names& options, const Names& partners,
                        bool alsoAlone = true) {
   std::string script = "source $SOURCE/tests/pairs/pairs.sh";
+  size_t pairs = 0;
   for (const std::string& option : options) {
     if (alsoAlone) script += "\ntry_alone " + option;
     script += "\ntry_pairs " + option;
     for (const std::string& partner : partners) {
+      if (++pairs % testStride() != 0) continue;
       // --notify and --no-notify are one option, of which the last use counts.
       const bool negates = partner == "no-" + option || option == "no-" + partner;
       if (partner != option &&

@@ -13,7 +13,9 @@
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/tree.hpp"
 #include "store/base/fields.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/model/home.hpp"
 
 namespace bg::test {
 namespace {
@@ -39,6 +41,11 @@ bool hasFinding(const std::string& sanitizerLog) {
 }
 
 }  // namespace
+
+size_t testStride() {
+  return static_cast<size_t>(
+      std::max<int64_t>(1, toInteger(environmentValue("BG_TEST_STRIDE")).value_or(1)));
+}
 
 Sandbox::Sandbox() {
   std::string pattern = std::filesystem::temp_directory_path() / "bg-test-XXXXXX";

@@ -14,6 +14,9 @@ struct Result {
   std::string err;
 };
 
+/// $BG_TEST_STRIDE, by default 1. A test of thousands of like cases tries only every so many.
+size_t testStride();
+
 /// A scratch folder with a store of its own, where bash scripts use the real executables.
 ///
 /// Scripts get a clean environment, the functions of prelude.sh and the programs in support/bin.
