@@ -6,7 +6,8 @@
 #include "store/model/task.hpp"
 
 namespace bg {
-namespace {
+// A namespace of its own keeps the short names of the two enums from other files.
+namespace option_table {
 
 using enum TaskOption::Syntax;
 using enum TaskOption::Editable;
@@ -190,7 +191,9 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
 });
 // clang-format on
 
-}  // namespace
+}  // namespace option_table
+
+using option_table::kTaskOptions;
 
 std::span<const TaskOption> taskOptions() {
   return kTaskOptions;
