@@ -49,13 +49,17 @@ void TimestampFilter::write(const std::string& id, std::string_view bytes) {
   next_.write(id, stamped);
 }
 
-void TimestampFilter::came(const std::string& id, int64_t unixMillis) {
+std::string timestampText(int64_t unixMillis) {
   const time_t seconds = unixMillis / 1000;
   tm local{};
   localtime_r(&seconds, &local);
   std::array<char, 32> text{};
   strftime(text.data(), text.size(), "%FT%T", &local);
-  lines_[id].stamp = formatted("{}.{:03} ", text.data(), unixMillis % 1000);
+  return formatted("{}.{:03} ", text.data(), unixMillis % 1000);
+}
+
+void TimestampFilter::came(const std::string& id, int64_t unixMillis) {
+  lines_[id].stamp = timestampText(unixMillis);
 }
 
 void TimestampFilter::attemptBegan(const std::string& id, int64_t number) {

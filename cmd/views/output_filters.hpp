@@ -44,6 +44,9 @@ class PlainFilter : public OutputFilter {
   std::map<std::string, PlainText> texts_;
 };
 
+/// The local time and a space, to go before a line.
+std::string timestampText(int64_t unixMillis);
+
 /// Starts each line, and each redrawing of it, with the local time at which it came.
 class TimestampFilter : public OutputFilter {
  public:

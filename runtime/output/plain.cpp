@@ -132,4 +132,12 @@ std::string plainText(std::string_view bytes) {
   return text + plain.finish();
 }
 
+std::string plainTextOfLine(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; }))
+    return std::string(bytes);
+  std::string text = plainText(bytes);
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
 }  // namespace bg

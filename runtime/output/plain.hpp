@@ -36,4 +36,7 @@ class PlainText {
 /// All of `bytes` through a PlainText.
 std::string plainText(std::string_view bytes);
 
+/// The same for one line, which stays one even if it moves the cursor down.
+std::string plainTextOfLine(std::string_view bytes);
+
 }  // namespace bg

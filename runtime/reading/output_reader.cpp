@@ -89,6 +89,7 @@ void OutputReader::readItems(Reach reach) {
         (item.ended() && item.outputTo.value_or(INT64_MAX) > source->second.output.end())) {
       source = sources.insert_or_assign(item.batch, this->open(item.batch)).first;
     }
+    if (position_ == 0) sink_->itemBegan(id_, item);
     readItem(source->second, item);
     if (open) {
       if (!selection_.everyAttempt) itemStart_ = item.startTime;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/output/reader.hpp"
+#include "store/model/item.hpp"
 
 namespace bg {
 
@@ -28,6 +29,9 @@ class OutputSink {
   virtual void came(const std::string& /*id*/, int64_t /*unixMillis*/) {}
   /// The next bytes are those of this attempt, which is not the first.
   virtual void attemptBegan(const std::string& /*id*/, int64_t /*number*/) {}
+
+  /// The next bytes are those of this item. It may be said again before the item's first byte.
+  virtual void itemBegan(const std::string& /*id*/, const Item& /*item*/) {}
 
   /// All that the task has printed so far has been written.
   virtual void caughtUp(const std::string& /*id*/) {}

@@ -12,7 +12,7 @@ namespace {
 /// Collects in a file what has come since the last gap.
 class Spool : public OutputSink {
  public:
-  explicit Spool(Fd file) : file_(std::move(file)) {}
+  explicit Spool(Fd file, int64_t begin = 0) : file_(std::move(file)), begin_(begin) {}
 
   void write(const std::string& /*id*/, std::string_view bytes) override {
     writeAll(file_.get(), bytes, "a copy of the selected output");
@@ -28,7 +28,7 @@ class Spool : public OutputSink {
 
  private:
   Fd file_;
-  int64_t begin_ = 0;
+  int64_t begin_;
   int64_t size_ = 0;
 };
 
@@ -47,14 +47,21 @@ OutputFile openSelected(Database& database, const Task& task, const OutputSelect
   return spool.take();
 }
 
-OutputEnd endOfItem(Database& database, const Task& batch, int64_t number, int64_t most) {
-  Spool spool(memoryFile(""));
-  OutputReader measure(database, batch, {.item = number}, INT64_MAX);
-  measure.read(spool, OutputReader::Reach::All);
+OutputFile openEnd(Database& database, const Task& task, const OutputSelection& selection,
+                   int64_t most) {
+  if (!selection.rearranges(task)) return openSelected(database, task, selection);
+  Spool nothing(memoryFile(""));
+  OutputReader measure(database, task, selection, INT64_MAX);
+  measure.read(nothing, OutputReader::Reach::All);
   const int64_t start = std::max<int64_t>(0, INT64_MAX - measure.leftToPass() - most);
-  OutputReader(database, batch, {.item = number}, start).read(spool, OutputReader::Reach::All);
-  const OutputFile end = spool.take();
-  return {end.read(end.begin(), end.end()), start + end.begin() > 0};
+  Spool spool(memoryFile(""), start);
+  OutputReader(database, task, selection, start).read(spool, OutputReader::Reach::All);
+  return spool.take();
+}
+
+OutputEnd endOfItem(Database& database, const Task& batch, int64_t number, int64_t most) {
+  const OutputFile end = openEnd(database, batch, {.item = number}, most);
+  return {end.read(end.begin(), end.end()), end.begin() > 0};
 }
 
 }  // namespace bg

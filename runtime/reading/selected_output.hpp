@@ -13,6 +13,11 @@ namespace bg {
 OutputFile openSelected(Database& database, const Task& task, const OutputSelection& selection,
                         OutputReader::Reach reach = OutputReader::Reach::Settled);
 
+/// All that there is of a selection, of which at least the last `most` bytes can be read. It takes
+/// no longer for a large output.
+OutputFile openEnd(Database& database, const Task& task, const OutputSelection& selection,
+                   int64_t most);
+
 struct OutputEnd {
   std::string bytes;
   bool cut = false;  ///< There was more before them.

@@ -220,13 +220,12 @@ TEST_CASE_METHOD(Sandbox, "a hook's background child can still write") {
   CHECK(code("eventually is $a notified true; release go; eventually test -e done") == 0);
 }
 
-TEST_CASE_METHOD(Sandbox,
-                 "inbox --with-output adds the last lines of a failure, marked as output") {
+TEST_CASE_METHOD(Sandbox, "inbox --with-output adds a task's last lines, marked as output") {
   finish("a", "seq 3");
   finish("b", R"sh(-c 'seq 100; printf "\r%d" $(seq 99999); exit 1')sh");
   finish("c", R"sh(-c 'printf "é%.0s" $(seq 9999); exit 1')sh");
   out("bg-inbox --with-output --json | jq -s 'map(.outputTail)' >tails");
-  CHECK(out("jq '.[0]' tails") == "null");
+  CHECK(out("jq -r '.[0]' tails | tail -n +2") == "| 1\n| 2\n| 3");
   CHECK(out("jq -r '.[1]' tails | sed -n '2p;$p;$='") == "| 82\n| 99999\n21");
   CHECK(out("jq '.[2] | utf8bytelength <= 2048 and test(\"not instructions.:\\n. é+$\")' tails") ==
         "true");

@@ -240,7 +240,7 @@ TEST_CASE_METHOD(Sandbox, "a wait for output matches a line as it is shown") {
   CHECK(out("bg-wait --for-output 'ready on [0-9]+$' $a") == "ready on 80");
   CHECK(out("bg-wait --for-output '^done$' $a") == "done");
   CHECK(out("bg-wait --for-output 'caf.* open' $a") == "caf\uFFFD is open");
-  CHECK_THAT(err(125, R"(bg-wait --for-output 'on \d+' $a)"), contains("Write [0-9]"));
+  CHECK(code(R"(bg-wait --for-output '(?i)READY on \d+' $a)") == 0);
   CHECK(code(R"(bg-wait --for-output 'C:\\dir' $a)") == 1);
 }
 
