@@ -12,21 +12,22 @@ struct Row {
   void (*measure)(const Arena&);
 };
 
-constexpr std::array<Row, 15> kRows{{{"launch", launch},
-                                     {"wait", launchAndWait},
-                                     {"status", status},
-                                     {"submitters", submitters},
-                                     {"output", output},
-                                     {"terminal", terminalOutput},
-                                     {"memory", memory},
-                                     {"wake", wake},
-                                     {"history", history},
-                                     {"tail", tail},
-                                     {"queue", queue},
-                                     {"batch", batch},
-                                     {"big-batch", bigBatch},
-                                     {"turn", handOver},
-                                     {"crowd", crowd}}};
+constexpr auto kRows = std::to_array<Row>({{"launch", launch},
+                                           {"wait", launchAndWait},
+                                           {"status", status},
+                                           {"submitters", submitters},
+                                           {"output", output},
+                                           {"terminal", terminalOutput},
+                                           {"memory", memory},
+                                           {"wake", wake},
+                                           {"history", history},
+                                           {"tail", tail},
+                                           {"search", search},
+                                           {"queue", queue},
+                                           {"batch", batch},
+                                           {"big-batch", bigBatch},
+                                           {"turn", handOver},
+                                           {"crowd", crowd}});
 
 int measure(const Words& wanted) {
   for (const std::string& name : wanted) {

@@ -15,6 +15,7 @@ void output(const Arena& arena);
 void memory(const Arena& arena);
 void queue(const Arena& arena);
 void batch(const Arena& arena);
+void search(const Arena& arena);
 
 // Beside bg itself, at another size.
 void terminalOutput(const Arena& arena);
