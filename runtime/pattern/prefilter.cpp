@@ -16,10 +16,19 @@ constexpr int8_t kEscape = '\033';
 /// Setting it makes a letter small. It also makes some other bytes alike, which costs only a look.
 constexpr int8_t kCaseBit = 0x20;
 
+/// Nearly all output is ruled out this many bytes at a time.
+constexpr size_t kStride = 4 * sizeof(Block);
+
 Block load(const char* bytes) {
   Block block;
   std::memcpy(&block, bytes, sizeof block);
   return block;
+}
+
+template <typename Test>
+Block overStride(const char* bytes, const Test& test) {
+  return test(bytes) | test(bytes + sizeof(Block)) | test(bytes + 2 * sizeof(Block)) |
+         test(bytes + 3 * sizeof(Block));
 }
 
 bool isZero(Block block) {
@@ -33,27 +42,34 @@ Prefilter::Prefilter(const std::vector<std::string>& literals, bool ignoresCase)
     : ignoresCase_(ignoresCase) {
   for (const std::string& text : literals) {
     Literal& literal = literals_.emplace_back(Literal{ignoresCase ? lowerCase(text) : text});
-    for (size_t at = 0; at < literal.first.size(); ++at) {
-      if (at < text.size()) {
-        literal.first.at(at) += static_cast<int8_t>(text[at] | kCaseBit);
-      } else {
-        literal.past.at(at) = ~Block{};
-      }
+    for (size_t index = 0; index < literal.at.size(); ++index) {
+      literal.at.at(index) = std::min(index, text.size() - 1);
+      literal.first.at(index) += static_cast<int8_t>(text[literal.at.at(index)] | kCaseBit);
     }
   }
 }
 
+inline Block Prefilter::Literal::has(size_t index, const char* bytes) const {
+  return (load(bytes + at[index]) | kCaseBit) == first[index];
+}
+
+inline bool Prefilter::mayStartInStride(const char* bytes) const {
+  Block found = overStride(bytes + 2, [](const char* block) { return load(block) == kEscape; });
+  for (const Literal& literal : literals_) {
+    found |= overStride(bytes, [&](const char* block) {
+      return literal.has(0, block) & literal.has(1, block) & literal.has(2, block);
+    });
+  }
+  return bytes[1] == kEscape || !isZero(found);
+}
+
 inline Block Prefilter::likelyStarts(const char* bytes) const {
-  const Block first = load(bytes) | kCaseBit;
-  const Block second = load(bytes + 1) | kCaseBit;
-  const Block third = load(bytes + 2) | kCaseBit;
   const Block cutAfterOne = load(bytes + 1) == kEscape;
   const Block cutAfterTwo = load(bytes + 2) == kEscape;
   Block found{};
   for (const Literal& literal : literals_) {
-    const Block fromThird = (third == literal.first[2]) | literal.past[2] | cutAfterTwo;
-    const Block fromSecond = ((second == literal.first[1]) & fromThird) | literal.past[1];
-    found |= (first == literal.first[0]) & (fromSecond | cutAfterOne);
+    found |= literal.has(0, bytes) &
+             (cutAfterOne | (literal.has(1, bytes) & (cutAfterTwo | literal.has(2, bytes))));
   }
   return found;
 }
@@ -72,11 +88,14 @@ bool Prefilter::startsWithLiteral(std::string_view bytes) const {
 size_t Prefilter::find(std::string_view bytes) const {
   if (literals_.empty()) return 0;
   size_t at = 0;
-  for (; at + sizeof(Block) + 2 <= bytes.size(); at += sizeof(Block)) {
-    const Block likely = likelyStarts(bytes.data() + at);
-    if (isZero(likely)) continue;
-    for (size_t lane = 0; lane < sizeof(Block); ++lane) {
-      if (likely[lane] != 0 && startsWithLiteral(bytes.substr(at + lane))) return at + lane;
+  for (; at + kStride + 2 <= bytes.size(); at += kStride) {
+    if (!mayStartInStride(bytes.data() + at)) continue;
+    for (size_t block = at; block < at + kStride; block += sizeof(Block)) {
+      const Block likely = likelyStarts(bytes.data() + block);
+      if (isZero(likely)) continue;
+      for (size_t lane = 0; lane < sizeof(Block); ++lane) {
+        if (likely[lane] != 0 && startsWithLiteral(bytes.substr(block + lane))) return block + lane;
+      }
     }
   }
   while (at < bytes.size() && !startsWithLiteral(bytes.substr(at))) ++at;

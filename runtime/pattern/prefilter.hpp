@@ -27,10 +27,13 @@ class Prefilter {
  private:
   struct Literal {
     std::string text;
-    std::array<Block, 3> first{};  ///< Its first bytes in lower case, each in every lane.
-    std::array<Block, 3> past{};   ///< All ones for a byte past its end.
+    std::array<size_t, 3> at{};    ///< Of its first three bytes. A short one repeats its last.
+    std::array<Block, 3> first{};  ///< Those bytes in lower case, each in every lane.
+
+    [[nodiscard]] Block has(size_t index, const char* bytes) const;
   };
 
+  [[nodiscard]] bool mayStartInStride(const char* bytes) const;
   [[nodiscard]] Block likelyStarts(const char* bytes) const;
   [[nodiscard]] bool startsWithLiteral(std::string_view bytes) const;
 

@@ -55,7 +55,7 @@ void checkPattern(const std::string& input) {
 
   // A line that comes byte by byte goes to the automaton, so this also checks the prefilter.
   const Matches matches = allMatches(expression, output, 1);
-  for (const size_t piece : {size_t{37}, output.size()}) {
+  for (const size_t piece : {size_t{97}, output.size()}) {
     require(matches == allMatches(expression, output, piece),
             "matches are the same however the output is cut");
   }
@@ -78,7 +78,8 @@ void checkPattern(const std::string& input) {
 
 const Target kPatterns("patterns", checkPattern,
                        {"^(ready|listening) on [0-9]+$\nlistening on 8080\n",
-                        "(?i)(?:error|fatal)+?: \\d[^\\]\\s]\nFATAL: 42\nnothing to be seen "
+                        "(?i)(?:error|fatal)+?: \\d[^\\]\\s]\nFATAL: 42\nnothing, in a line that "
+                        "is longer than what the prefilter takes at once, to be seen "
                         "here\nan e\033[1mRRor: 1x\n",
                         "\\A(?P<n>[\\w-.]+)(?i:ab)\\x2e[\\D]\\z\nx-yAB.z\n",
                         "\\<err(or)?\\b.*[^[:space:]]{2,3}\nan error: café\r\n",
