@@ -82,7 +82,7 @@ class Reader {
     const auto& [task, alert] = notice;
     std::optional<std::string> tail;
     if (settings_.withOutput)
-      tail = alert ? quotedAlert(*alert) : failureTail(inbox_.database(), task);
+      tail = alert ? quotedAlert(*alert) : quotedOutcome(inbox_.database(), task);
     if (settings_.json) return noticeJsonText(notice, tail);
     if (alert && settings_.xml) return alertXml(task, *alert, true);
     if (alert) {

@@ -119,7 +119,7 @@ std::string quotedOutput(Database& database, const Task& task, size_t mostLines,
   }
 }
 
-std::string failureTail(Database& database, const Task& task) {
+std::string quotedOutcome(Database& database, const Task& task) {
   if (task.status() == Status::Failed)
     return quotedOutput(database, task, kErrorLastLines, kErrorBytes);
   return task.status() == Status::Completed ? quotedOutput(database, task, 10, 1024) : "";

@@ -16,6 +16,6 @@ std::string quotedOutput(Database& database, const Task& task, size_t mostLines,
 /// What follows a notification in an agent host: a failure's errors, a success's last lines,
 /// and nothing for a task that was killed. Never send it on a route that carries the user's
 /// authority.
-std::string failureTail(Database& database, const Task& task);
+std::string quotedOutcome(Database& database, const Task& task);
 
 }  // namespace bg

@@ -30,7 +30,7 @@ NotificationBundle bundleNotifications(Inbox& inbox, NotificationBundle::Content
     if (std::ranges::count(except, notice->key()) > 0) continue;
     const std::string addition = (bundle.text.empty() ? "" : "\n") +
                                  (alert ? alertXml(task, *alert) : xmlWithin(task, limit));
-    std::string tail = alert ? quotedAlert(*alert) : failureTail(inbox.database(), task);
+    std::string tail = alert ? quotedAlert(*alert) : quotedOutcome(inbox.database(), task);
     if (!tail.empty()) tail.insert(0, 1, '\n');
     if (preface.size() + addition.size() + tail.size() > limit) tail.clear();
     if (bundle.text.size() + addition.size() + tail.size() > limit) break;
