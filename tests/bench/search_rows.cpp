@@ -26,6 +26,17 @@ void search(const Arena& /*arena*/) {
   }
   report("  peak memory of bg-logs --grep",
          formatted("{} KiB", run({"bg-logs", "--grep", "error:", "-C", "2", id})));
+  const auto printing = [&log](Words launch) {
+    launch.insert(launch.end(), {"head", "-c", "256M", log});
+    return [launch] {
+      const double millis = millisOf([&] { run({"bg-wait", capture(launch)}); });
+      shell("bg-clean last");
+      return millis;
+    };
+  };
+  race(
+      "256 MiB of lines with --alert 'error:'", 15,
+      {{"--alert", printing({"bg-run", "--alert", "error:"})}, {"ordinary", printing({"bg-run"})}});
   race("bg-logs --errors in 1 GiB", 5,
        {{"bg", timeOf({"bg-logs", "--errors", id})},
         {"grep -nE", timeOf({"grep", "-nE", "error:", log})}});
