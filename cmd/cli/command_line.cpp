@@ -1,5 +1,6 @@
 #include "cmd/cli/command_line.hpp"
 
+#include <algorithm>
 #include "cmd/cli/completion.hpp"
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/help.hpp"

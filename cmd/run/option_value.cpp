@@ -51,30 +51,30 @@ int64_t numberOf(const TaskOption& option, std::string_view text) {
 
 // One for each type of member.
 
-void read(const TaskOption& option, const std::string& text, bool& value) {
+void readInto(const TaskOption& option, const std::string& text, bool& value) {
   value = option.syntax != Syntax::Flag || (text == "true") != option.name().starts_with("no-");
 }
 
-void read(const TaskOption& option, const std::string& text, std::signed_integral auto& value) {
+void readInto(const TaskOption& option, const std::string& text, std::signed_integral auto& value) {
   value = static_cast<std::remove_reference_t<decltype(value)>>(numberOf(option, text));
 }
 
-void read(const TaskOption&, const std::string& text, Millis& value) {
+void readInto(const TaskOption&, const std::string& text, Millis& value) {
   value = parseDuration(text);
 }
 
-void read(const TaskOption&, const std::string& text, Restart& value) {
+void readInto(const TaskOption&, const std::string& text, Restart& value) {
   value = parseRestart(text);
 }
 
-void read(const TaskOption& option, const std::string& text, std::string& value) {
+void readInto(const TaskOption& option, const std::string& text, std::string& value) {
   value = option.syntax == Syntax::Name       ? parseName(text)
           : option.syntax == Syntax::Variable ? parseVariableName(text)
           : option.syntax == Syntax::Key      ? std::string(trimmed(text))
                                               : text;
 }
 
-void read(const TaskOption& option, const std::string& text, std::vector<std::string>& values) {
+void readInto(const TaskOption& option, const std::string& text, std::vector<std::string>& values) {
   if (option.syntax == Syntax::Assignment) return setVariable(values, text);
   if (option.syntax == Syntax::SlurmArgument) return addSlurmArgument(values, text);
   if (option.syntax == Syntax::Slots) {
@@ -85,11 +85,11 @@ void read(const TaskOption& option, const std::string& text, std::vector<std::st
 }
 
 template <typename Value>
-void read(const TaskOption& option, const std::string& text, std::optional<Value>& value) {
+void readInto(const TaskOption& option, const std::string& text, std::optional<Value>& value) {
   if (option.syntax == Syntax::TimeLimit && (meansNoLimit(text) || parseDuration(text) == 0ms)) {
     value.reset();
   } else {
-    read(option, text, value.emplace());
+    readInto(option, text, value.emplace());
   }
 }
 
@@ -100,7 +100,7 @@ void applyOption(const TaskOption& option, const std::string& text, Recipe& reci
     throw UsageError("it is empty");
   }
   if (option.syntax == Syntax::OutputCap) return setOutputCap(recipe, text);
-  option.visit([&](auto member) { read(option, text, recipe.*member); },
+  option.visit([&](auto member) { readInto(option, text, recipe.*member); },
                [&](Until until) {
                  recipe.needs.push_back({text, until});
                });

@@ -168,7 +168,10 @@ TEST_CASE_METHOD(Sandbox, "a flood of one kind of error hides no failed test") {
 TEST_CASE_METHOD(Mcp, "an agent finds one error in 5,000 lines in the outcome, or in one call") {
   finish("a", kNoisyBuild);
   CHECK_THAT(out("bg-inbox --with-output"), contains("\n| unit4900.c:7:3: error: expected"));
-  CHECK_THAT(talk(R"(connect --brief; call 1 bg_wait '{"taskId":"last"}' >&7; next '.result.content[0].text')"), contains("error: expected a semicolon"));
+  CHECK_THAT(
+      talk(
+          R"(connect --brief; call 1 bg_wait '{"taskId":"last"}' >&7; next '.result.content[0].text')"),
+      contains("error: expected a semicolon"));
   const std::string found =
       talk(R"(brief bg_logs '{"taskId":"last","grep":"error:","context":2}')");
   CHECK_THAT(found, contains("4899-compiling unit4899.c\n4900:unit4900.c:7:3: error:") &&
