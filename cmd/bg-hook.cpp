@@ -20,7 +20,8 @@ constexpr Manual kManual{
     .description =
         "Reads a hook event on stdin. At a prompt it adds the conversation's pending "
         "notifications as context. At Stop it continues the turn with those that wake. At "
-        "SessionEnd it stops the conversation's tasks, except --persist ones. What does not fit "
+        "SessionEnd it stops the conversation's tasks, except --persist ones; after /clear they go "
+        "to the next conversation. What does not fit "
         "the host's size limit stays pending. bg-setup installs the hooks, with the tools.",
     .examples = R"(# Install the plugin that runs it
 bg-setup claude)",
@@ -54,7 +55,7 @@ int hook(CommandLine& line) {
   bool plugin = false;
   line.flag("--plugin", "The hook is a plugin's. Any other only tells the user to run bg-setup.",
             plugin);
-  line.option("--host HOST", "The host that runs it: claude, codex or gemini.", host, parseHost);
+  line.option("--host HOST", "The host that runs it: claude, codex, gemini, opencode or pi.", host, parseHost);
   line.flag("--rewake", "Block until a notification wakes, and exit 2 to wake Claude Code.",
             rewake);
   line.parse();

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../agents/support/sandbox.ts";
 import { changeSettings, claude } from "./drivers/claude.ts";
+import { linesAbout } from "./support/handovers.ts";
 import { Hold } from "./support/model.ts";
 import { hostTest, type Scene, toolReplies } from "./support/scene.ts";
 import { testSituations } from "./support/situations.ts";
@@ -14,6 +15,16 @@ function addHook(scene: Scene, event: string, command: string): void {
 }
 
 testSituations(claude);
+
+hostTest(claude, "a task wakes the conversation after /clear, before any prompt", async (scene) => {
+  const session = await scene.start();
+  const before = await session.turn(scene.launch("a"));
+  await session.clear();
+  scene.finish("a");
+  const request = await session.hears("a");
+  assert.equal(linesAbout(scene, request, "a", "now yours").length, 1);
+  assert.ok(!request.texts.join().includes(before.ending));
+});
 
 hostTest(
   claude,
@@ -44,7 +55,7 @@ hostTest(claude, "a task of bg-run in Bash is heard of between two tool calls", 
   );
   await eventually(() => hold.reached);
   scene.finish("a");
-  const queued = "grep -rqs 'enqueue.*background task has ended' ~/.claude/projects && echo yes; :";
+  const queued = "grep -rqs 'enqueue.*Background task .* has ended' ~/.claude/projects && echo yes; :";
   await eventually(() => scene.sandbox.sh(queued), "the host to take the ring");
   hold.release();
   await session.ended(plan);

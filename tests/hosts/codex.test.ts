@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { eventually } from "../agents/support/sandbox.ts";
 import { codex, configureCodex } from "./drivers/codex.ts";
+import { alertIsHeard, launchServer, raiseAlert } from "./support/alerts.ts";
+import { linesAbout } from "./support/handovers.ts";
 import { testInstaller } from "./support/installer.ts";
 import { Hold } from "./support/model.ts";
 import { hostTest, type Scene, toolReplies } from "./support/scene.ts";
@@ -20,6 +22,42 @@ async function afterEscape(scene: Scene) {
 }
 
 testSituations(codex, { "after Esc": afterEscape });
+
+hostTest(codex, "/new hands over when Codex ends the old conversation", async (scene) => {
+  // Late enough for the new one to be idle by then, as it may be after the usual minute.
+  scene.sandbox.sh("sed -i '/^thread_unload_delay_secs/s/0/5/' ~/.codex/config.toml");
+  const session = await scene.start();
+  await session.turn(scene.launch("a"));
+  const { owner } = scene.task("a");
+  await session.clear("/new");
+  const plan = await session.turn();
+  await eventually(() => scene.task("a").owner !== owner, "the task to change hands");
+  scene.finish("a");
+  const request = await session.hears("a");
+  assert.ok(request.texts.join().includes(plan.prompt));
+  assert.equal(linesAbout(scene, request, "a", "now yours").length, 1);
+});
+
+hostTest(codex, "the exit of one window leaves another's tasks alone", async (scene) => {
+  const first = await scene.start();
+  await first.turn(scene.launch("a"));
+  const second = await scene.start();
+  await second.turn(scene.launch("b"));
+  await second.exit();
+  await eventually(() => scene.task("b").reason === "shutdown", "the task to be stopped");
+  scene.finish("a");
+  await first.hears("a");
+});
+
+hostTest(codex, "an alert at the end of a print run is not in the user's name", async (scene) => {
+  const raise = () => raiseAlert(scene).then(() => "done");
+  const plan = scene.model.plan(launchServer(scene), raise, { tool: "bg_status", input: {} });
+  await scene.print(plan);
+  const { messages } = await alertIsHeard(scene);
+  const said = messages.filter(({ role }) => role === "user").map(({ text }) => text);
+  assert.match(said.join(), /has an alert/);
+  assert.doesNotMatch(said.join(), /ERROR/);
+});
 
 hostTest(codex, "a wake says nothing of the task in the user's name", async (scene) => {
   const session = await scene.start();

@@ -4,6 +4,7 @@
 #include "cmd/agents/hook/claude_wake.hpp"
 #include "cmd/agents/hook/ledger.hpp"
 #include "store/base/strings.hpp"
+#include "cmd/agents/hook/handover.hpp"
 
 namespace bg {
 namespace {
@@ -12,10 +13,8 @@ std::optional<Process> claudeProcess() {
   return findProcess(static_cast<int>(toInteger(environmentValue("CLAUDE_PID")).value_or(0)));
 }
 
-bool isClaudeReply(std::string_view line) {
-  if (line.find("\"assistant\"") == std::string_view::npos) return false;
-  const Json entry = Json::parse(line, nullptr, false);
-  if (!entry.is_object() || entry.value("type", Json()) != "assistant") return false;
+bool isClaudeReply(const Json& entry) {
+  if (entry.value("type", Json()) != "assistant") return false;
   // The host writes entries of its own in the model's place, as for a request that failed.
   return entry.value("isSidechain", Json()) != true &&
          entry.value("/message/model"_json_pointer, Json()) != "<synthetic>";
@@ -25,7 +24,14 @@ void offerAtStop(const HookCall& call) {
   Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
   Ledger ledger(call, database);
   ledger.endTurn();
-  ledger.offerToContinue(asContext(call.event));
+  ledger.offerToContinue(NotificationBundle::Content::Waking);
+}
+
+void startClaudeSession(const HookCall& call) {
+  if (call.event.text("source") == "compact") return remindOfRunning(call);
+  takeSeat(call);
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
+  inheritFromWindow(call, database);
 }
 
 int answerClaude(HookCall& call) {
@@ -35,7 +41,11 @@ int answerClaude(HookCall& call) {
   if (event == "UserPromptSubmit" && call.event.text("agent_id").empty()) offerAtPrompt(call);
   if (event == "PreToolUse") addCallContext(call);
   if (event == "Stop") offerAtStop(call);
-  if (event == "SessionEnd") endConversation(call);
+  if (event == "SessionStart" && call.event.text("agent_id").empty()) startClaudeSession(call);
+  if (event == "SessionEnd") {
+    const std::string reason = call.event.text("reason");
+    endConversation(call, reason == "clear" || reason == "resume" ? Ending::Cleared : Ending::Left);
+  }
   return 0;
 }
 

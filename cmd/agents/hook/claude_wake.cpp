@@ -4,18 +4,9 @@
 
 #include "cmd/agents/hook/wake_check.hpp"
 #include "runtime/wait/inbox_watch.hpp"
-#include "store/tables/notifications.hpp"
+#include "cmd/agents/hook/handover.hpp"
 
 namespace bg {
-namespace {
-
-int64_t lastPendingOrder(Database& database, const std::string& owner) {
-  int64_t order = 0;
-  while (const auto pending = nextPending(database, owner, order, true)) order = pending->endOrder;
-  return order;
-}
-
-}  // namespace
 
 bool claudeCanBeWoken() {
   return environmentValue("CLAUDE_CODE_SESSION_ATTENDED") != "0" &&
@@ -30,14 +21,20 @@ bool ringWhenDue(HookCall& call) {
   Database database(conversation.home());
   // The bell changes hands under the ledger's lock, so that no waiter is turned away by one that
   // has already decided to leave.
-  if (const Ledger ledger(call, database); !conversation.takeBell(parent.value_or(Process{}))) {
-    return false;
+  {
+    Ledger ledger(call, database);
+    if (call.event.name() == "UserPromptSubmit" && call.event.text("agent_id").empty()) {
+      ledger.expectPrompt();
+      inheritAtPrompt(call, database);
+    }
+    if (call.event.name() == "SessionStart") inheritFromWindow(call, database);
+    if (!conversation.takeBell(parent.value_or(Process{}))) return false;
   }
 
   // What ended while the user was away waits for their first prompt. A turn that began at once
   // would be cut short by a user who only looks in.
-  const int64_t passedOver =
-      call.event.text("source") == "resume" ? lastPendingOrder(database, owner) : 0;
+  const Keys passedOver =
+      call.event.text("source") == "resume" ? wakingKeys(database, owner) : Keys();
   Claims claims(conversation.home());
   InboxWatch watch(database, owner);
   watch.watcher().watchInput(parentExit.get());
@@ -50,12 +47,12 @@ bool ringWhenDue(HookCall& call) {
       Ledger ledger(call, database);
       const bool worthWaiting = runningTaskCouldRing(database, owner);
       const WakeNeed need = ledger.ringIsUnderWay()
-                                ? WakeNeed::Nothing
+                                ? WakeNeed()
                                 : checkForWake(database, owner, ledger, claims, passedOver);
-      if (need == WakeNeed::Claimed || (need == WakeNeed::Nothing && worthWaiting)) continue;
+      if (!need.key && (need.mayCome || worthWaiting)) continue;
       conversation.unlockBell();
-      if (need == WakeNeed::Nothing) return false;
-      writeAll(STDERR_FILENO, "A background task has ended.\n", "standard error");
+      if (!need.key) return false;
+      writeAll(STDERR_FILENO, wakeLine(*need.key) + '\n', "standard error");
       ledger.noteRing();
       return true;
     }

@@ -5,6 +5,7 @@
 #include "cmd/agents/hook/codex_thread.hpp"
 #include "cmd/agents/hook/codex_wake.hpp"
 #include "cmd/agents/hook/transcript.hpp"
+#include "cmd/agents/hook/codex_window.hpp"
 
 namespace bg {
 namespace {
@@ -16,10 +17,8 @@ std::optional<Process> codexProcess() {
   return process && process->name.starts_with("codex") ? process : std::nullopt;
 }
 
-bool isCodexReply(std::string_view line) {
-  if (line.find("\"response_item\"") == std::string_view::npos) return false;
-  const Json entry = Json::parse(line, nullptr, false);
-  if (!entry.is_object()) return false;
+bool isCodexReply(const Json& entry) {
+  if (entry.value("type", Json()) != "response_item") return false;
   const Json type = entry.value("/payload/type"_json_pointer, Json());
   return entry.value("/payload/role"_json_pointer, Json()) == "assistant" || type == "reasoning" ||
          type == "function_call" || type == "custom_tool_call";
@@ -28,7 +27,7 @@ bool isCodexReply(std::string_view line) {
 void beginCodexPrompt(const HookCall& call) {
   const std::string transcript = call.event.text("transcript_path");
   writeCodexThread(call.conversation, {call.event.text("cwd"), codexHome(), transcript,
-                                       TranscriptPart::endOf(transcript)});
+                                       transcriptEnd(transcript)});
   offerAtPrompt(call);
 }
 
@@ -37,26 +36,32 @@ void endCodexTurn(const HookCall& call) {
   Ledger ledger(call, database);
   ledger.endTurn();
   // Stop can only speak as the user, so a new turn is better: its hook may quote a task's output.
-  if (!ledger.sawPrompt() || !codexCanBeWoken(call)) ledger.offerToContinue(asBlock());
+  if (!ledger.sawPrompt() || !codexCanBeWoken(call)) {
+    ledger.offerToContinue(contentOfBlock(call.conversation));
+  }
 }
 
 /// Nothing will show whether the model got a notification, so printing it has to count.
 void answerWithoutTranscript(const HookCall& call) {
   const std::string event = call.event.name();
   if (event == "UserPromptSubmit") addContext(call);
-  if (event == "Stop") continueTurn(call, asBlock());
+  if (event == "PostToolUse") deliver(call, NotificationBundle::Content::Waking);
+  if (event == "Stop") continueTurn(call);
 }
 
 int answerCodex(HookCall& call) {
   const std::string event = call.event.name();
   const bool ofSubagent = !call.event.text("agent_id").empty();
   if (event == "SessionEnd") {
-    endConversation(call);
+    endCodexConversation(call);
   } else if (ofSubagent) {
     // Its task can outlast the turn that began it.
     if (event == "PostToolUse" && !readCodexThread(call.conversation).transcript.empty()) {
       keepCodexBell(call);
     }
+  } else if (event == "SessionStart") {
+    if (call.event.text("source") == "clear") clearCodexPredecessor(call);
+    if (call.event.text("source") == "compact") remindOfRunning(call);
   } else if (call.event.text("transcript_path").empty()) {
     answerWithoutTranscript(call);
   } else if (event == "UserPromptSubmit" || event == "PostToolUse" || event == "Stop") {
@@ -76,6 +81,7 @@ const Host kCodex{.name = "codex",
                   .promptKey = "turn_id",
                   .process = codexProcess,
                   .isModelReply = isCodexReply,
-                  .answer = answerCodex};
+                  .answer = answerCodex,
+                  .windows = codexWindows};
 
 }  // namespace bg

@@ -40,12 +40,7 @@ std::string codexHome() {
 }
 
 void writeCodexThread(const Conversation& conversation, const CodexThread& thread) {
-  // Whole or not at all, since a subagent's call may read it at any time.
-  const std::string path = conversation.threadPath();
-  const std::string draft = formatted("{}{}", path, getpid());
-  writeAll(createConversationFile(conversation.home(), draft, O_WRONLY | O_TRUNC).get(),
-           encodeFields(thread), draft);
-  if (rename(draft.c_str(), path.c_str()) != 0) throw SystemError("write", path);
+  replaceConversationFile(conversation.home(), conversation.threadPath(), encodeFields(thread));
 }
 
 CodexThread readCodexThread(const Conversation& conversation) {

@@ -1,24 +1,20 @@
 #include "cmd/agents/hook/codex_wake.hpp"
 
-#include <unistd.h>
+#include <nlohmann/json.hpp>
 
 #include "cmd/agents/hook/codex_thread.hpp"
 #include "cmd/agents/hook/transcript.hpp"
 #include "cmd/agents/hook/wake_check.hpp"
-#include "cmd/cli/console.hpp"
-#include "runtime/output/warning_log.hpp"
 #include "runtime/process/brief_run.hpp"
 #include "runtime/wait/inbox_watch.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
+#include "cmd/agents/hook/detached.hpp"
 
 namespace bg {
 namespace {
 
-// It speaks as the user, so it holds nothing of a task's. The prompt's hook adds the notification.
-constexpr const char* kRingMessage = "[Automatic message from bg] A background task has ended.";
-
-/// Follows a transcript, the only place that shows every way in which a turn can end.
+/// Follows a transcript, since no event tells of a turn that fails.
 class CodexTurn {
  public:
   enum class State {
@@ -31,17 +27,13 @@ class CodexTurn {
       : path_(thread.transcript), position_(thread.promptStart) {}
 
   State look() {
-    constexpr std::string_view kEvent = R"("type":"event_msg","payload":{"type":")";
-    const TranscriptPart part(path_, position_);
-    position_ += std::ssize(part.wholeLines());
-    for (std::string_view line : split(part.wholeLines(), '\n')) {
-      const size_t start = line.find(kEvent);
-      if (start == std::string_view::npos) continue;
-      line.remove_prefix(start + kEvent.size());
-      if (line.starts_with("task_started\"")) state_ = State::Open;
-      if (line.starts_with("task_complete\"")) state_ = State::Ended;
-      if (line.starts_with("turn_aborted\"")) state_ = State::Interrupted;
-    }
+    position_ = forEachEntry(path_, position_, [this](const Json& entry) {
+      if (entry.value("type", Json()) != "event_msg") return;
+      const Json type = entry.value("/payload/type"_json_pointer, Json());
+      if (type == "task_started") state_ = State::Open;
+      if (type == "task_complete") state_ = State::Ended;
+      if (type == "turn_aborted") state_ = State::Interrupted;
+    });
     return state_;
   }
 
@@ -51,12 +43,13 @@ class CodexTurn {
   State state_ = State::Open;
 };
 
-void ringCodex(const HookCall& call, const Process& host) {
+/// It speaks as the user. The prompt's hook adds the notice itself.
+void ringCodex(const HookCall& call, const Process& host, const std::string& key) {
   constexpr Millis kPatience = 60s;
   ChildPlan plan;
   // The running Codex itself, which may be on no PATH, or replaced by an update.
   plan.argv = {formatted("/proc/{}/exe", host.pid), "queue",     "--thread",
-               call.event.conversationId(),         "--message", kRingMessage};
+               call.event.conversationId(),         "--message", "[Automatic message from bg] " + wakeLine(key)};
   if (const BriefRun queue(plan, kPatience); !queue.succeeded()) {
     throw Error("codex queue: " + queue.failure());
   }
@@ -80,25 +73,16 @@ void ringCodexWhenDue(HookCall& call, const Process& host) {
     const CodexTurn::State state = turn.look();
     const bool worthWaiting = runningTaskCouldRing(database, owner);
     const WakeNeed need = ledger->ringIsUnderWay() || state == CodexTurn::State::Interrupted
-                              ? WakeNeed::Nothing
+                              ? WakeNeed()
                               : checkForWake(database, owner, *ledger, claims);
     // Under the ledger's lock, so that no hook counts on a process that has decided to leave.
-    if (need == WakeNeed::Nothing && !worthWaiting) return conversation.unlockBell();
+    if (!need && !worthWaiting) return conversation.unlockBell();
     // During a turn a hook may yet deliver it, and a queued message cannot be taken back.
-    if (need != WakeNeed::Ring || state != CodexTurn::State::Ended) continue;
+    if (!need.key || (state != CodexTurn::State::Ended && !ledger->turnHasEnded())) continue;
     ledger->noteRing();
     ledger.reset();
-    ringCodex(call, host);
+    ringCodex(call, host, *need.key);
   }
-}
-
-/// Lets go of Codex's pipes, its process group and its directory.
-void detachFromCodex() {
-  const Fd nothing = openFile("/dev/null", O_RDWR);
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (dup2(nothing.get(), stream) < 0) throw SystemError("let go of", "the hook's pipes");
-  }
-  if (setsid() < 0 || chdir("/") != 0) throw SystemError("leave", "the hook's session");
 }
 
 /// False if there is nothing to wait for, or another process waits.
@@ -109,7 +93,7 @@ bool takeBellToWait(HookCall& call, const Process& host) {
   if (!conversation.takeBell(host)) return false;
   Claims claims(conversation.home());
   if (runningTaskCouldRing(database, conversation.owner()) ||
-      checkForWake(database, conversation.owner(), ledger, claims) != WakeNeed::Nothing) {
+      checkForWake(database, conversation.owner(), ledger, claims)) {
     return true;
   }
   conversation.unlockBell();
@@ -137,26 +121,7 @@ void keepCodexBell(HookCall& call) {
   const Process host = call.hostProcess.value_or(Process{});
   // No connection to the database is open across the fork. The child shares the bell's lock.
   if (!takeBellToWait(call, host)) return;
-  flushOutput();
-  Pipe detached = makePipe();
-  const int child = fork();
-  if (child < 0) throw SystemError("create a process to wake", "Codex");
-  if (child > 0) {
-    // Codex may kill the hook's process group as soon as the hook has ended.
-    detached.writer.close();
-    pollfd closed{detached.reader.get(), POLLIN, 0};
-    TEMP_FAILURE_RETRY(poll(&closed, 1, -1));
-    return;
-  }
-  try {
-    detachFromCodex();
-    detached = {};
-    ringCodexWhenDue(call, host);
-  } catch (const Error& error) {
-    logWarning(call.conversation.home(), call.event.conversationId(),
-               std::string("Cannot wake Codex: ") + error.what());
-  }
-  _exit(0);
+  runDetached(call, "wake Codex", [&] { ringCodexWhenDue(call, host); });
 }
 
 }  // namespace bg

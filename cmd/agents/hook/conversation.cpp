@@ -80,13 +80,18 @@ Fd createConversationFile(const Home& home, const std::string& path, int flags) 
   return openFile(path, flags | O_CREAT);
 }
 
+void replaceConversationFile(const Home& home, const std::string& path, std::string_view bytes) {
+  const std::string draft = formatted("{}{}", path, getpid());
+  writeAll(createConversationFile(home, draft, O_WRONLY | O_TRUNC).get(), bytes, draft);
+  if (rename(draft.c_str(), path.c_str()) != 0) throw SystemError("write", path);
+}
+
 Conversation::Conversation(Home home, std::string owner, std::string id)
     : home_(std::move(home)),
       owner_(std::move(owner)),
       id_(std::move(id)),
       bellPath_(pathFor(home_, "bell", owner_)),
-      tallyPath_(pathFor(home_, "continuations", id_)),
-      stoppedPath_(pathFor(home_, "stopped", id_)) {}
+      tallyPath_(pathFor(home_, "continuations", id_)) {}
 
 bool Conversation::hasBell() const {
   return readBell(bellPath_).hostLives();
@@ -116,6 +121,10 @@ std::string Conversation::threadPath() const {
   return pathFor(home_, "thread", id_);
 }
 
+std::string Conversation::seatPath() const {
+  return pathFor(home_, "seat", id_);
+}
+
 size_t Conversation::continuations() const {
   return tryReadFile(tallyPath_).value_or("").size();
 }
@@ -128,23 +137,25 @@ void Conversation::resetContinuations() const {
   unlink(tallyPath_.c_str());
 }
 
-TaskIds Conversation::stopped() const {
-  const std::string lines = tryReadFile(stoppedPath_).value_or("");
-  const std::vector<std::string_view> ids = split(lines, '\n');
-  return {ids.begin(), ids.end()};
+TaskIds Conversation::noted(std::string_view remark) const {
+  const std::string lines = tryReadFile(pathFor(home_, remark, id_)).value_or("");
+  // Hooks that run side by side, or twice, may have noted the same.
+  TaskIds ids;
+  for (const std::string_view id : split(lines, '\n')) {
+    if (std::ranges::count(ids, id) == 0) ids.emplace_back(id);
+  }
+  return ids;
 }
 
-void Conversation::noteStopped(const TaskIds& ids) const {
-  // A task that is slow to stop may see two ends.
-  TaskIds fresh = ids;
-  for (const std::string& id : stopped()) std::erase(fresh, id);
-  if (fresh.empty()) return;
-  writeAll(createConversationFile(home_, stoppedPath_, O_WRONLY | O_APPEND).get(),
-           joined(fresh, "\n") + '\n', stoppedPath_);
+void Conversation::note(std::string_view remark, const TaskIds& ids) const {
+  if (ids.empty()) return;
+  const std::string path = pathFor(home_, remark, id_);
+  writeAll(createConversationFile(home_, path, O_WRONLY | O_APPEND).get(), joined(ids, "\n") + '\n',
+           path);
 }
 
-void Conversation::forgetStopped() const {
-  unlink(stoppedPath_.c_str());
+void Conversation::forget(std::string_view remark) const {
+  unlink(pathFor(home_, remark, id_).c_str());
 }
 
 void Conversation::end() const {

@@ -12,6 +12,9 @@ namespace bg {
 /// Opens a file in conversations/, which is made if need be.
 Fd createConversationFile(const Home& home, const std::string& path, int flags);
 
+/// Writes one whole or not at all, for a reader that takes no lock.
+void replaceConversationFile(const Home& home, const std::string& path, std::string_view bytes);
+
 /// Deletes what conversations left that never came to their end: the bell of a host that is gone,
 /// and the rest once it has lain untouched for 30 days.
 void sweepConversations(const Home& home);
@@ -28,6 +31,9 @@ class Conversation {
   [[nodiscard]] const Home& home() const { return home_; }
   [[nodiscard]] const std::string& owner() const { return owner_; }
 
+  /// An owner that $BG_OWNER names may have tasks that are not this conversation's.
+  [[nodiscard]] bool ownsItsTasks() const { return owner_ == id_; }
+
   [[nodiscard]] const std::string& bellPath() const { return bellPath_; }
   [[nodiscard]] bool hasBell() const;
 
@@ -42,16 +48,17 @@ class Conversation {
 
   [[nodiscard]] std::string ledgerPath() const;
   [[nodiscard]] std::string threadPath() const;
+  [[nodiscard]] std::string seatPath() const;
 
   /// How many times in a row the Stop hook has continued the turn.
   [[nodiscard]] size_t continuations() const;
   void countContinuation() const;
   void resetContinuations() const;
 
-  /// The tasks that were stopped when it was left, until the model has been told.
-  [[nodiscard]] TaskIds stopped() const;
-  void noteStopped(const TaskIds& ids) const;
-  void forgetStopped() const;
+  /// The tasks that the remark of this name is to be made about, until the model has been told.
+  [[nodiscard]] TaskIds noted(std::string_view remark) const;
+  void note(std::string_view remark, const TaskIds& ids) const;
+  void forget(std::string_view remark) const;
 
   /// Takes down its bell and its tally.
   void end() const;
@@ -62,7 +69,6 @@ class Conversation {
   std::string id_;
   std::string bellPath_;
   std::string tallyPath_;
-  std::string stoppedPath_;
   Fd bell_;
 };
 

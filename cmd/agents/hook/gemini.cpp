@@ -2,6 +2,7 @@
 
 #include "cmd/agents/hook/ledger.hpp"
 #include "cmd/cli/console.hpp"
+#include "store/tables/task_queries.hpp"
 
 // Nothing wakes an idle Gemini CLI, so its notifications come during a turn or with the next one.
 // A hook could continue a turn, but only in the user's name, and shown as a request that failed.
@@ -9,11 +10,9 @@
 namespace bg {
 namespace {
 
-bool isGeminiReply(std::string_view line) {
-  if (line.find("\"gemini\"") == std::string_view::npos) return false;
-  const Json entry = Json::parse(line, nullptr, false);
+bool isGeminiReply(const Json& entry) {
   // What the host writes in the model's place has cost no tokens.
-  return entry.is_object() && entry.value("type", Json()) == "gemini" &&
+  return entry.value("type", Json()) == "gemini" &&
          entry.value("tokens", Json()).is_object();
 }
 
@@ -52,13 +51,23 @@ void endGeminiTurn(const HookCall& call) {
   ledger.settle();
 }
 
+/// The event also comes before every request, whether anything is then compressed or not.
+void noteGeminiCompression(const HookCall& call) {
+  if (call.event.text("trigger") != "manual") return;
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
+  call.conversation.note(kRunningRemark.name, runningTaskIds(database, call.conversation.owner()));
+}
+
 int answerGemini(HookCall& call) {
   const std::string event = call.event.name();
   if (event == "BeforeAgent") offerAtPrompt(call);
   if (event == "BeforeTool") addGeminiCallContext(call);
   if (event == "AfterTool") offerInMidTurn(call);
   if (event == "AfterAgent") endGeminiTurn(call);
-  if (event == "SessionEnd") endConversation(call);
+  if (event == "PreCompress") noteGeminiCompression(call);
+  if (event == "SessionEnd") {
+    endConversation(call, call.event.text("reason") == "clear" ? Ending::Cleared : Ending::Left);
+  }
   return 0;
 }
 
@@ -67,7 +76,7 @@ int answerGemini(HookCall& call) {
 const Host kGemini{.name = "gemini",
                    .contextBytes = 10'000,
                    .promptKey = "",
-                   .process = [] { return std::optional<Process>(); },
+                   .process = parentProcess,
                    .isModelReply = isGeminiReply,
                    .answer = answerGemini,
                    .identify = identifyGeminiConversation};

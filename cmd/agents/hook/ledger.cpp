@@ -3,13 +3,28 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "cmd/agents/hook/handover.hpp"
 #include "cmd/agents/hook/transcript.hpp"
-#include "runtime/control/stop.hpp"
 #include "runtime/wait/events.hpp"
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 
 namespace bg {
+namespace {
+
+bool hasKey(const Keys& keys, std::string_view key) {
+  return std::ranges::find(keys, key) != keys.end();
+}
+
+bool showsOffer(const Json& entry, const std::string& key) {
+  if (const Remark* remark = findRemark(key)) return mentions(entry, remark->preamble);
+  const std::string_view tag = AlertKey::parse(key) ? "alert-id" : "task-id";
+  // On some routes a host escapes the tags.
+  return mentions(entry, formatted("<{}>{}<", tag, key)) ||
+         mentions(entry, formatted("&lt;{}&gt;{}&lt;", tag, key));
+}
+
+}  // namespace
 
 Ledger::Ledger(const HookCall& call, Database& database)
     : call_(call),
@@ -19,8 +34,7 @@ Ledger::Ledger(const HookCall& call, Database& database)
       file_(createConversationFile(call.conversation.home(), path_, O_RDONLY)) {
   if (flock(file_.get(), LOCK_EX) != 0) throw SystemError("lock", path_);
   state_ = decodeFields<State>(readAll(file_.get(), path_));
-  const Process process = call.hostProcess.value_or(Process{});
-  const std::string host = formatted("{}@{}", process.pid, process.startTicks);
+  const std::string host = identityOf(call.hostProcess.value_or(Process{}));
   if (state_.host == host) return;
   settle();
   state_ = {};
@@ -29,14 +43,28 @@ Ledger::Ledger(const HookCall& call, Database& database)
 }
 
 bool Ledger::sawPrompt() const {
-  return !state_.prompt.empty() && state_.prompt == call_.event.text(call_.host.promptKey);
+  const std::string prompt = call_.event.text(call_.host.promptKey);
+  return !prompt.empty() && hasKey(state_.prompts, prompt);
 }
 
 void Ledger::beginPrompt() {
-  if (!sawPrompt()) settle();
-  state_.prompt = call_.event.text(call_.host.promptKey);
+  constexpr size_t kRemembered = 8;
+  if (!sawPrompt()) {
+    settle();
+    if (state_.prompts.size() == kRemembered) state_.prompts.erase(state_.prompts.begin());
+    state_.prompts.push_back(call_.event.text(call_.host.promptKey));
+  }
   state_.rung = false;
+  state_.turnEnded = false;
   save();
+}
+
+void Ledger::expectPrompt() {
+  if (!sawPrompt()) noteRing();
+}
+
+void Ledger::noteToolCall() {
+  if (std::exchange(state_.turnEnded, false)) save();
 }
 
 void Ledger::endTurn() {
@@ -44,19 +72,20 @@ void Ledger::endTurn() {
   constexpr Millis kWritePatience = 1s;
   // A ring that began this turn without passing the prompt's hooks is not still to come.
   if (!sawPrompt()) state_.rung = false;
-  if (TranscriptPart::endOf(transcript_) <= state_.transcriptStart) {
+  state_.turnEnded = true;
+  if (transcriptEnd(transcript_) <= state_.transcriptStart) {
     // The host may keep no transcript, and then this event is all the evidence there is.
-    confirm([](std::string_view) { return true; });
-  } else if (hasOffers()) {
+    confirm(Keys(state_.offered));
+  } else if (!state_.offered.empty()) {
     Watcher watcher(database_.home());
     watcher.watchFile(transcript_);
     const Instant deadline = now() + kWritePatience;
     do {
-      const TranscriptPart part(transcript_, state_.transcriptStart);
-      confirm([&](std::string_view mark) { return part.has(mark); });
-    } while (hasOffers() && !watcher.wait(deadline).timedOut);
+      confirm(inTranscript(false));
+    } while (!state_.offered.empty() && !watcher.wait(deadline).timedOut);
   }
   // What the host has dropped stays on offer until the next prompt, so that no wake can loop.
+  state_.missed = state_.offered;
   save();
 }
 
@@ -65,26 +94,32 @@ void Ledger::close() {
   unlink(path_.c_str());
 }
 
-bool Ledger::offer(NotificationBundle::Content content, const HandOver& handOver) {
+Keys Ledger::dealtWith() const {
+  Keys keys = state_.offered;
+  keys.insert(keys.end(), state_.givenUp.begin(), state_.givenUp.end());
+  return keys;
+}
+
+bool Ledger::offer(NotificationBundle::Content content) {
   const Conversation& conversation = call_.conversation;
   Inbox inbox = Inbox::settleAndOpen(database_, conversation.owner(), Inbox::Mode::Claim);
-  const std::string stopped = state_.offeredStopped ? "" : stoppedLine(database_, conversation);
+  const DueRemarks remarks = dueRemarks(database_, conversation, state_.offered);
   const NotificationBundle bundle =
-      bundleNotifications(inbox, content, call_.host.contextBytes, stopped, state_.offered);
+      bundleNotifications(inbox, content, call_.host.contextBytes, remarks.text, dealtWith());
   if (bundle.text.empty()) return false;
-  if (!hasOffers()) state_.transcriptStart = TranscriptPart::endOf(transcript_);
-  (handOver ? handOver : asContext(call_.event))(bundle);
-  state_.offered.insert(state_.offered.end(), bundle.ids.begin(), bundle.ids.end());
-  if (!stopped.empty()) state_.offeredStopped = true;
+  if (state_.offered.empty()) state_.transcriptStart = transcriptEnd(transcript_);
+  handOver(call_.event, content, bundle);
+  state_.offered.insert(state_.offered.end(), bundle.keys.begin(), bundle.keys.end());
+  state_.offered.insert(state_.offered.end(), remarks.names.begin(), remarks.names.end());
+  state_.turnEnded = false;
   save();
   return true;
 }
 
-void Ledger::offerToContinue(const HandOver& handOver) {
+void Ledger::offerToContinue(NotificationBundle::Content content) {
   const Conversation& conversation = call_.conversation;
   // A ring that is under way will start a turn, and should not find it empty.
-  if (!ringIsUnderWay() && conversation.continuations() < kMostContinuations &&
-      offer(NotificationBundle::Content::Waking, handOver)) {
+  if (!ringIsUnderWay() && conversation.continuations() < kMostContinuations && offer(content)) {
     conversation.countContinuation();
   } else {
     conversation.resetContinuations();
@@ -96,28 +131,58 @@ void Ledger::noteRing() {
   save();
 }
 
-void Ledger::confirm(const std::function<bool(std::string_view)>& arrived) {
-  TaskIds got;
-  TaskIds open;
-  for (const std::string& id : state_.offered) {
-    // On some routes a host escapes the tags.
-    const bool hasArrived = arrived("<task-id>" + id) || arrived("&lt;task-id&gt;" + id);
-    (hasArrived ? got : open).push_back(id);
+Keys Ledger::inTranscript(bool answered) const {
+  Keys shown;
+  size_t replied = 0;
+  forEachEntry(transcript_, state_.transcriptStart, [&](const Json& entry) {
+    if (call_.host.isModelReply(entry)) replied = shown.size();
+    for (const std::string& key : state_.offered) {
+      if (!hasKey(shown, key) && showsOffer(entry, key)) shown.push_back(key);
+    }
+  });
+  if (answered) shown.resize(replied);
+  return shown;
+}
+
+void Ledger::confirm(const Keys& keys) {
+  Keys notices;
+  for (const std::string& key : keys) {
+    if (findRemark(key) == nullptr) notices.push_back(key);
   }
-  if (!got.empty()) acknowledge(database_, got);
-  state_.offered = std::move(open);
-  if (state_.offeredStopped && arrived(kStoppedPreamble)) {
-    call_.conversation.forgetStopped();
-    state_.offeredStopped = false;
+  if (!notices.empty()) acknowledge(database_, notices);
+  for (const std::string& key : keys) {
+    if (findRemark(key) != nullptr) call_.conversation.forget(key);
+    for (Keys* list : {&state_.offered, &state_.missed, &state_.misses}) std::erase(*list, key);
+  }
+}
+
+void Ledger::countMisses() {
+  constexpr int kMostMisses = 3;
+  for (const std::string& key : std::exchange(state_.missed, {})) {
+    state_.misses.push_back(key);
+    if (std::ranges::count(state_.misses, key) < kMostMisses) continue;
+    std::erase(state_.misses, key);
+    if (findRemark(key) == nullptr) {
+      recordFailedDelivery(
+          database_, {key},
+          formatted("Gave this to {} in {} turns, and its transcript {} shows it in none. It is "
+                    "not repeated",
+                    call_.host.name, kMostMisses, transcript_));
+    }
+    // An alert that stayed pending would keep all later ones of its task from being raised.
+    if (findRemark(key) != nullptr || AlertKey::parse(key)) {
+      confirm({key});
+    } else {
+      state_.givenUp.push_back(key);
+    }
   }
 }
 
 void Ledger::settle() {
-  if (!hasOffers()) return;
-  const TranscriptPart part(transcript_, state_.transcriptStart);
-  confirm([&](std::string_view mark) { return part.hasReplyAfter(mark, call_.host.isModelReply); });
+  if (state_.offered.empty()) return;
+  confirm(inTranscript(true));
+  countMisses();
   state_.offered.clear();
-  state_.offeredStopped = false;
   save();
 }
 
@@ -131,29 +196,28 @@ void offerAtPrompt(const HookCall& call) {
   Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
   Ledger ledger(call, database);
   ledger.beginPrompt();
+  inheritAtPrompt(call, database);
   ledger.offer(NotificationBundle::Content::All);
 }
 
 void offerInMidTurn(const HookCall& call) {
   Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
-  Ledger(call, database).offer(NotificationBundle::Content::Waking);
+  Ledger ledger(call, database);
+  ledger.noteToolCall();
+  if (!ledger.ringIsUnderWay()) ledger.offer(NotificationBundle::Content::Waking);
 }
 
-void endConversation(const HookCall& call) {
+bool endConversation(const HookCall& call, Ending ending) {
   const Conversation& conversation = call.conversation;
   conversation.end();
-  // An owner that $BG_OWNER names may have tasks that are not this conversation's.
-  if (conversation.owner() == call.event.conversationId()) {
-    Database database(conversation.home());
-    const TaskIds ids = shutdownTargets(database, conversation.owner());
-    // The host allows about a second.
-    requestStop(database, ids, {.shutdown = true, .markPatience = 300ms});
-    conversation.noteStopped(ids);
+  const bool handsOver = ending == Ending::Cleared && clearSeat(call);
+  if (!handsOver) shutDownTasks(call);
+  if (tryOpen(conversation.ledgerPath(), O_RDONLY)) {
+    // If the host's patience ends first, the ledger is settled when the conversation is resumed.
+    Database database(conversation.home(), Database::Access::Existing, 300ms);
+    Ledger(call, database).close();
   }
-  if (!tryOpen(conversation.ledgerPath(), O_RDONLY)) return;
-  // If the host's patience ends first, the ledger is settled when the conversation is resumed.
-  Database database(call.conversation.home(), Database::Access::Existing, 300ms);
-  Ledger(call, database).close();
+  return handsOver;
 }
 
 }  // namespace bg

@@ -5,59 +5,69 @@
 #include "runtime/delivery/quoted_output.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
-#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
 
+using Content = NotificationBundle::Content;
+
+constexpr size_t kKeptCharacters = 100;
+
 std::string xmlWithin(Task task, size_t limit) {
-  constexpr size_t kKeptCharacters = 100;
   if (std::string xml = notificationXml(task); xml.size() <= limit) return xml;
   task.name = abbreviated(task.name, kKeptCharacters);
   if (auto& error = task.outcome.value().error) error = abbreviated(*error, kKeptCharacters);
   return notificationXml(task);
 }
 
-}  // namespace
-
-NotificationBundle bundleNotifications(Inbox& inbox, NotificationBundle::Content content,
-                                       size_t limit, const std::string& preface,
-                                       const TaskIds& except) {
-  NotificationBundle bundle{.ids = {}, .text = preface, .textWithoutOutput = preface};
-  while (const std::optional<Notice> notice = inbox.next()) {
-    const auto& [task, alert] = *notice;
-    if (content == NotificationBundle::Content::Waking && !notice->wakes()) continue;
-    if (std::ranges::count(except, notice->key()) > 0) continue;
-    const std::string addition = (bundle.text.empty() ? "" : "\n") +
-                                 (alert ? alertXml(task, *alert) : xmlWithin(task, limit));
-    std::string tail = alert ? quotedAlert(*alert) : quotedOutcome(inbox.database(), task);
-    if (!tail.empty()) tail.insert(0, 1, '\n');
-    if (preface.size() + addition.size() + tail.size() > limit) tail.clear();
-    if (bundle.text.size() + addition.size() + tail.size() > limit) break;
-    bundle.text += addition + tail;
-    bundle.textWithoutOutput += addition;
-    bundle.ids.push_back(notice->key());
-  }
-  return content == NotificationBundle::Content::Waking && bundle.ids.empty() ? NotificationBundle{}
-                                                                              : bundle;
+std::string endWithin(Database& database, const Task& task, size_t limit) {
+  const std::string xml = xmlWithin(task, limit);
+  const std::string tail = quotedOutcome(database, task);
+  return tail.empty() || xml.size() + 1 + tail.size() > limit ? xml : xml + '\n' + tail;
 }
 
-std::string stoppedLine(Database& database, const Conversation& conversation) {
-  constexpr size_t kMostNamed = 8;
-  constexpr size_t kNameCharacters = 40;
-  std::vector<std::string> names;
-  for (const std::string& id : conversation.stopped()) {
-    const std::optional<Task> task = findTask(database, id);
-    // One that ended by itself first has a notification of its own.
-    if (!task || (task->outcome && task->status() != Status::Killed)) continue;
-    names.push_back(formatted("{} \"{}\"", id, xmlText(abbreviated(task->name, kNameCharacters))));
+std::string alertWithin(Task task, const Alert& alert, size_t limit) {
+  constexpr std::string_view kCut = " [...]";
+  task.name = abbreviated(task.name, kKeptCharacters);
+  std::string text = alertXml(task, alert) + '\n' + quotedAlert(alert);
+  if (text.size() <= limit) return text;
+  size_t end = limit - kCut.size();
+  while ((text[end] & 0xC0) == 0x80) --end;  // Within a character.
+  return text.substr(0, end).append(kCut);
+}
+
+}  // namespace
+
+std::string wakeLine(const std::string& key) {
+  const std::optional<AlertKey> alert = AlertKey::parse(key);
+  return alert ? formatted("Background task {} has an alert.", alert->task)
+               : formatted("Background task {} has ended.", key);
+}
+
+NotificationBundle bundleNotifications(Inbox& inbox, Content content, size_t limit,
+                                       const std::string& preface, const Keys& except) {
+  const bool asUser = content == Content::AsUser || content == Content::EndsAsUser;
+  // One notice has at least half, and then waits for a bundle without the preface.
+  const size_t room = std::max(limit / 2, limit - std::min(limit, preface.size() + 1));
+  NotificationBundle bundle{.keys = {}, .text = preface};
+  while (const std::optional<Notice> notice = inbox.next()) {
+    const auto& [task, alert] = *notice;
+    if (content != Content::All && !notice->wakes()) continue;
+    if (alert && content == Content::EndsAsUser) continue;
+    if (std::ranges::count(except, notice->key()) > 0) continue;
+    std::string addition = bundle.text.empty() ? "" : "\n";
+    if (alert && asUser) {
+      addition += wakeLine(notice->key()) + " Call bg_status, and its text will follow the reply.";
+    } else if (alert) {
+      addition += alertWithin(task, *alert, room);
+    } else {
+      addition += asUser ? xmlWithin(task, room) : endWithin(inbox.database(), task, room);
+    }
+    if (bundle.text.size() + addition.size() > limit) break;
+    bundle.text += addition;
+    if (!(alert && asUser)) bundle.keys.push_back(notice->key());
   }
-  if (names.empty()) return {};
-  if (const size_t count = names.size(); count > kMostNamed) {
-    names.resize(kMostNamed);
-    names.push_back(formatted("and {} more", count - kMostNamed));
-  }
-  return formatted("{}: {}.", kStoppedPreamble, joined(names, ", "));
+  return content != Content::All && bundle.text == preface ? NotificationBundle{} : bundle;
 }
 
 }  // namespace bg

@@ -7,6 +7,8 @@
 namespace bg {
 namespace {
 
+using Content = NotificationBundle::Content;
+
 void printReply(const Json& reply) {
   printLine(jsonText(reply));
   flushOutput();
@@ -14,47 +16,53 @@ void printReply(const Json& reply) {
 
 }  // namespace
 
-HandOver asContext(const HookEvent& event) {
-  return [name = event.name()](const NotificationBundle& bundle) {
-    printReply(
-        {{"hookSpecificOutput", {{"hookEventName", name}, {"additionalContext", bundle.text}}}});
-  };
+void printContext(const HookEvent& event, const std::string& text) {
+  printReply(
+      {{"hookSpecificOutput", {{"hookEventName", event.name()}, {"additionalContext", text}}}});
 }
 
-HandOver asBlock() {
-  return [](const NotificationBundle& bundle) {
-    printReply({{"decision", "block"}, {"reason", bundle.textWithoutOutput}});
-  };
+void handOver(const HookEvent& event, Content content, const NotificationBundle& bundle) {
+  if (content == Content::All || content == Content::Waking) return printContext(event, bundle.text);
+  printReply({{"decision", "block"}, {"reason", bundle.text}});
 }
 
-bool deliver(const HookCall& call, NotificationBundle::Content content, const HandOver& handOver) {
+Content contentOfBlock(const Conversation& conversation) {
+  return conversation.continuations() == 0 ? Content::AsUser : Content::EndsAsUser;
+}
+
+bool deliver(const HookCall& call, Content content) {
   const Conversation& conversation = call.conversation;
   Database database(conversation.home(), Database::Access::Existing, kHookLockPatience);
   Inbox inbox = Inbox::settleAndOpen(database, conversation.owner(), Inbox::Mode::Claim);
-  const NotificationBundle bundle = bundleNotifications(inbox, content, call.host.contextBytes,
-                                                        stoppedLine(database, conversation));
+  const DueRemarks remarks = dueRemarks(database, conversation);
+  const NotificationBundle bundle =
+      bundleNotifications(inbox, content, call.host.contextBytes, remarks.text);
   if (bundle.text.empty()) return false;
-  handOver(bundle);
-  if (!bundle.ids.empty()) inbox.acknowledge(bundle.ids);
-  conversation.forgetStopped();
+  handOver(call.event, content, bundle);
+  if (!bundle.keys.empty()) inbox.acknowledge(bundle.keys);
+  for (const std::string& name : remarks.names) conversation.forget(name);
   return true;
 }
 
 void addContext(const HookCall& call) {
   call.conversation.resetContinuations();
-  deliver(call, NotificationBundle::Content::All, asContext(call.event));
+  deliver(call, Content::All);
 }
 
-void continueTurn(const HookCall& call, const HandOver& handOver) {
+void continueTurn(const HookCall& call) {
   const Conversation& conversation = call.conversation;
-  const auto counted = [&](const NotificationBundle& bundle) {
+  if (conversation.continuations() < kMostContinuations &&
+      deliver(call, contentOfBlock(conversation))) {
     conversation.countContinuation();
-    handOver(bundle);
-  };
-  if (conversation.continuations() >= kMostContinuations ||
-      !deliver(call, NotificationBundle::Content::Waking, counted)) {
+  } else {
     conversation.resetContinuations();
   }
+}
+
+void remindOfRunning(const HookCall& call) {
+  Database database(call.conversation.home(), Database::Access::Existing, kHookLockPatience);
+  const std::string line = runningLine(database, call.conversation.owner());
+  if (!line.empty()) printContext(call.event, line);
 }
 
 }  // namespace bg

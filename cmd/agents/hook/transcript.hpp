@@ -1,34 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "cmd/views/json.hpp"
 
 namespace bg {
 
-/// What a host has added to a conversation's transcript from some point on. A transcript that
-/// cannot be read is empty.
-class TranscriptPart {
- public:
-  TranscriptPart(const std::string& path, int64_t start);
+/// Where a part of the transcript that starts now would start.
+int64_t transcriptEnd(const std::string& path);
 
-  /// Where a part that starts now would start.
-  static int64_t endOf(const std::string& path);
+/// Visits the JSON objects that a host has added to a transcript from `start` on, one a line, and
+/// returns where the next will begin. A transcript that cannot be read has none.
+int64_t forEachEntry(const std::string& path, int64_t start,
+                     const std::function<void(const Json& entry)>& visit);
 
-  /// Without a last line that is still being written.
-  [[nodiscard]] std::string_view wholeLines() const {
-    return std::string_view(lines_).substr(0, lines_.rfind('\n') + 1);
-  }
-
-  /// `text` must be the same in JSON.
-  [[nodiscard]] bool has(std::string_view text) const;
-
-  /// Whether the model has replied since `text` was added.
-  [[nodiscard]] bool hasReplyAfter(std::string_view text,
-                                   bool (*isModelReply)(std::string_view line)) const;
-
- private:
-  std::string lines_;
-};
+/// Whether any string in the entry, at any depth, holds `text`.
+bool mentions(const Json& entry, std::string_view text);
 
 }  // namespace bg

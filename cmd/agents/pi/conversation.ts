@@ -4,8 +4,11 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { getAgentDir } from "@mariozechner/pi-coding-agent";
 import { Delivery } from "./delivery.ts";
 import { Footer } from "./footer.ts";
+import { Handover } from "./handover.ts";
 import { type CallOptions, callTool, type Reply } from "./mcp.ts";
 import { shutDown } from "./shutdown.ts";
+
+const REMARK_TYPE = "background-tasks-remark";
 
 export type ConversationOf = (context: ExtensionContext) => Conversation;
 
@@ -14,11 +17,12 @@ export class Conversation {
   readonly owner: string;
   readonly delivery: Delivery;
   private readonly footer: Footer;
+  private readonly handover: Handover;
   private readonly id: string;
   private begun: Promise<void> | undefined;
 
   constructor(
-    pi: ExtensionAPI,
+    private readonly pi: ExtensionAPI,
     private readonly context: ExtensionContext,
   ) {
     this.id = context.sessionManager.getSessionId();
@@ -27,6 +31,7 @@ export class Conversation {
     delete process.env.CODEX_THREAD_ID;
     process.env.PI_SESSION_ID = this.id;
     this.owner = process.env.BG_OWNER?.trim() || this.id;
+    this.handover = new Handover("pi", this.id, context.cwd);
     this.footer = new Footer(this.owner, context.ui);
     this.delivery = new Delivery(pi, context, this.owner, () => this.footer.refresh());
   }
@@ -34,9 +39,26 @@ export class Conversation {
   /** Tells the model what happened while the conversation was away. Twice is the same as once. */
   begin(): Promise<void> {
     this.begun ??= this.catchUp()
-      .catch((error: Error) => this.context.ui.notify(`bg: ${error.message}`, "warning"))
+      .catch((error: Error) => this.warn(error))
       .then(() => this.listen());
     return this.begun;
+  }
+
+  /** Before a prompt: takes over the persistent tasks that others have left in this project. */
+  async inherit(): Promise<void> {
+    try {
+      if (this.remark(await this.handover.inherit())) await this.delivery.addPending();
+    } catch (error) {
+      this.warn(error as Error);
+    }
+  }
+
+  /** After compaction: names the running tasks. */
+  async remind(): Promise<void> {
+    await this.handover.reminder().then(
+      (line) => this.remark(line),
+      (error: Error) => this.warn(error),
+    );
   }
 
   /** Starts delivery and the footer, or brings them up to date. */
@@ -66,16 +88,31 @@ export class Conversation {
     return { text: `${text}\nPi exits when the turn ends, and the task ${fate}.`, details };
   }
 
-  async end(): Promise<void> {
+  async end(quitting: boolean): Promise<void> {
     this.footer.close();
     await this.delivery.close();
-    if (this.ownsItsTasks()) await shutDown(this.owner);
+    try {
+      await this.handover.end(quitting ? "quit" : "other");
+    } finally {
+      if (this.ownsItsTasks()) await shutDown(this.owner);
+    }
+  }
+
+  /** Adds the line to the session, and starts no turn. False if it is empty. */
+  private remark(content: string): boolean {
+    if (content) this.pi.sendMessage({ customType: REMARK_TYPE, content, display: true });
+    return content !== "";
+  }
+
+  private warn(error: Error): void {
+    this.context.ui.notify(`bg: ${error.message}`, "warning");
   }
 
   private async catchUp(): Promise<void> {
     // A new conversation has no past, and an owner that the user named may have another's.
     const resumed = this.context.sessionManager.getEntries().some(({ type }) => type === "message");
     if (!resumed || !this.ownsItsTasks()) return;
+    await this.handover.begin();
     await this.delivery.addStopped();
     if (!this.context.hasUI) await this.delivery.addPending();
   }

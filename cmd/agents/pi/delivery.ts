@@ -5,7 +5,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Inbox } from "./inbox.ts";
 import { stoppedByShutdown, stoppedLine } from "./shutdown.ts";
-import type { Task } from "./task.ts";
+import type { Alert, Task } from "./task.ts";
 
 export const NOTIFICATION_TYPE = "background-task-notification";
 const STOPPED_TYPE = "background-tasks-stopped";
@@ -13,6 +13,8 @@ const STOPPED_TYPE = "background-tasks-stopped";
 /** The `details` of a notification's message. */
 export interface NotificationDetails {
   task: Task;
+  /** Only for an alert. */
+  alert?: Alert & { key: string };
 }
 
 export class Delivery {
@@ -81,21 +83,22 @@ export class Delivery {
   /** Lets only the last start a turn, so that one turn sees them all. */
   private sendHeld(mayWake: boolean): void {
     const { added } = this.idsInSession();
-    const batch = [...this.inbox.held.values()].filter(({ task }) => !added.includes(task.id));
+    const batch = [...this.inbox.held.values()].filter(({ key }) => !added.includes(key));
     const wakes = mayWake && batch.some(({ trigger }) => trigger);
     for (const notification of batch) {
-      const { task, text } = notification;
+      const { key, task, alert, text } = notification;
+      const details = alert ? { task, alert: { ...alert, key } } : { task };
       // Pi reports no failure. The only sign is that it is idle again, and lacks the message.
-      if (notification.sent) this.recordFailure(task, "it did not keep the message");
+      if (notification.sent) this.recordFailure(key, "it did not keep the message");
       try {
         this.pi.sendMessage<NotificationDetails>(
-          { customType: NOTIFICATION_TYPE, content: text, display: true, details: { task } },
+          { customType: NOTIFICATION_TYPE, content: text, display: true, details },
           { deliverAs: "followUp", triggerTurn: wakes && notification === batch.at(-1) },
         );
         notification.sent = true;
       } catch (error) {
         notification.sent = false;
-        this.recordFailure(task, error instanceof Error ? error.message : String(error));
+        this.recordFailure(key, error instanceof Error ? error.message : String(error));
       }
     }
   }
@@ -106,7 +109,8 @@ export class Delivery {
     let answered = 0;
     for (const entry of this.context.sessionManager.getBranch()) {
       if (entry.type === "custom_message" && entry.customType === NOTIFICATION_TYPE) {
-        added.push((entry.details as Partial<NotificationDetails> | undefined)?.task?.id ?? "");
+        const details = entry.details as Partial<NotificationDetails> | undefined;
+        added.push(details?.alert?.key ?? details?.task?.id ?? "");
       } else if (entry.type === "message" && entry.message.role === "assistant") {
         if (!["error", "aborted"].includes(entry.message.stopReason)) answered = added.length;
       }
@@ -114,7 +118,7 @@ export class Delivery {
     return { added, answered: added.slice(0, answered) };
   }
 
-  private recordFailure({ id }: Task, cause: string): void {
-    this.inbox.recordFailure(id, `Cannot send the notification of ${id} to Pi: ${cause}`);
+  private recordFailure(key: string, cause: string): void {
+    this.inbox.recordFailure(key, `Cannot send the notification of ${key} to Pi: ${cause}`);
   }
 }

@@ -2,18 +2,21 @@
 
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { call, locate, readLines, succeeded } from "./executables.ts";
-import type { Task } from "./task.ts";
+import type { Alert, Task } from "./task.ts";
 
 export interface Notification {
+  /** The task's ID for its end, and ID.N for an alert. */
+  key: string;
   task: Task;
-  /** For the model: the XML, and then the last lines of a task that failed. */
+  alert?: Alert;
+  /** For the model: the XML, and then the task's last lines or the alert's text. */
   text: string;
   trigger: boolean;
   /** Whether the host was asked to take it. */
   sent?: boolean;
 }
 
-/** An owner's notifications, from their claim until the model has them. */
+/** An owner's notifications and alerts, by key, from their claim until the model has them. */
 export class Inbox {
   readonly held = new Map<string, Notification>();
   private reader: ChildProcess | undefined;
@@ -45,22 +48,24 @@ export class Inbox {
   /** The agent may have waited for a task meanwhile. This blocks, so that the host stays as it is. */
   dropDelivered(): void {
     if (this.held.size === 0) return;
-    const args = ["--peek", "--timeout", "1s", "--owner", this.owner];
-    const { status, stdout } = spawnSync(locate("bg-inbox"), args, { encoding: "utf8" });
+    const args = ["--json", "--peek", "--timeout", "1s", "--owner", this.owner];
+    const options = { encoding: "utf8", maxBuffer: Number.POSITIVE_INFINITY } as const;
+    const { status, stdout } = spawnSync(locate("bg-inbox"), args, options);
     if (status !== 0) return;
-    const pending = new Set(stdout.split("\n").map((line) => line.split(" ", 1)[0]));
-    for (const id of this.held.keys()) if (!pending.has(id)) this.held.delete(id);
+    const lines = stdout.split("\n").slice(0, -1);
+    const pending = new Set(lines.map((line) => JSON.parse(line).key));
+    for (const key of this.held.keys()) if (!pending.has(key)) this.held.delete(key);
   }
 
-  /** Passes over the IDs that are not held. */
-  acknowledge(ids: string[]): void {
-    const held = ids.filter((id) => this.held.delete(id));
+  /** Passes over the keys that are not held. */
+  acknowledge(keys: string[]): void {
+    const held = keys.filter((key) => this.held.delete(key));
     if (held.length > 0) this.write(["--ack", ...held]);
   }
 
-  recordFailure(id: string, message: string): void {
+  recordFailure(key: string, message: string): void {
     this.warn(message);
-    this.write(["--nack", message, id]);
+    this.write(["--nack", message, key]);
   }
 
   /** What is not acknowledged stays pending in the store. */
@@ -76,9 +81,9 @@ export class Inbox {
 
   private hold(lines: string[]): void {
     for (const line of lines) {
-      const { task, content, outputTail, trigger } = JSON.parse(line);
+      const { key, task, alert, content, outputTail, trigger } = JSON.parse(line);
       const text = outputTail ? `${content}\n${outputTail}` : content;
-      if (!this.held.has(task.id)) this.held.set(task.id, { task, text, trigger });
+      if (!this.held.has(key)) this.held.set(key, { key, task, alert, text, trigger });
     }
   }
 

@@ -18,11 +18,13 @@ export default async function backgroundTasks(pi: ExtensionAPI): Promise<void> {
 
   // It can fire twice for one conversation.
   pi.on("session_start", (_event, context) => conversationOf(context).begin());
-  pi.on("session_shutdown", async () => {
+  pi.on("session_shutdown", async ({ reason }) => {
     const ending = current;
     current = undefined;
-    await ending?.end();
+    await ending?.end(reason === "quit");
   });
+  pi.on("before_agent_start", async () => await current?.inherit());
+  pi.on("session_compact", async () => await current?.remind());
 
   // The turn may have started tasks from the shell.
   pi.on("agent_end", () => current?.listen());

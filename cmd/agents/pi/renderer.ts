@@ -15,9 +15,13 @@ const COLOURS: Record<Status, ThemeColor> = {
 export const renderNotification: MessageRenderer<NotificationDetails> = (message, _, theme) => {
   const task = message.details?.task;
   if (!task) return undefined;
-  const outcome = theme.fg(COLOURS[task.status], `Task ${task.status}:`);
+  const alert = message.details?.alert;
+  const outcome = alert
+    ? theme.fg("warning", `Alert (${alert.kind}):`)
+    : theme.fg(COLOURS[task.status], `Task ${task.status}:`);
   const lines = [`${outcome} ${theme.bold(visible(task.name))} ${theme.fg("dim", task.id)}`];
-  if (task.error) lines.push(`  ${visible(task.error)}`);
+  const said = alert ? alert.text.split("\n") : task.error ? [task.error] : [];
+  lines.push(...said.map((line) => `  ${visible(line)}`));
   lines.push(theme.fg("dim", `  ${visible(task.outputPath)}`));
   return new Text(lines.join("\n"), 1, 0);
 };

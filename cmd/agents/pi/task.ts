@@ -12,6 +12,12 @@ export interface Task {
   rerunAs: string | null;
 }
 
+export interface Alert {
+  kind: string;
+  text: string;
+  count: number;
+}
+
 /** With control characters spelled as escapes, but for those in `kept`. */
 export function visible(text: string, kept = ""): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) =>

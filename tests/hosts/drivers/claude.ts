@@ -49,4 +49,5 @@ export const claude: Driver = {
   shell: (command) => ({ tool: "Bash", input: { command } }),
   subagent: (prompt) => ({ tool: "Agent", input: { description: "help", prompt } }),
   wakes: true,
+  compact: { command: "/compact", done: /Compacted/ },
 };

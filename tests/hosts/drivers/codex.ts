@@ -90,7 +90,7 @@ export const codex: Driver = {
   shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
   subagent: (message) => ({ tool: "spawn_agent", input: { message } }),
   wakes: true,
-  stopsAtClear: true,
+  compact: { command: "/compact", done: /Context compacted/ },
   // At the end of a turn of `codex exec`, it escapes the tags.
   announces: (text, id) => new RegExp(`task-id(>|&gt;)${id}`).test(text),
 };

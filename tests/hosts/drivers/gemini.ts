@@ -40,7 +40,7 @@ export const gemini: Driver = {
   wakes: false,
   // A turn that begins sooner is dropped from the history.
   resumed: /ended\d+x/,
-  stopsAtClear: true,
+  compact: { command: "/compress", done: /history compressed|Compression was not|not compress/i },
   // It escapes what a hook adds.
   announces: (text, id) => new RegExp(`task-id(>|&gt;)${id}`).test(text),
 };

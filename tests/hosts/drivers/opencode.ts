@@ -37,4 +37,5 @@ export const opencode: Driver = {
     input: { description: "help", prompt, subagent_type: "general" },
   }),
   wakes: true,
+  compact: { command: "/compact", done: /Compaction[\s\S]*\bok\b/ },
 };

@@ -11,7 +11,9 @@ export function pointPiAt(model: Model, sandbox: Sandbox): void {
   const models = [{ id: "m" }];
   const fake = { baseUrl: model.url, api: "anthropic-messages", apiKey: "made-up", models };
   writeFileSync(join(folder, "models.json"), JSON.stringify({ providers: { fake } }));
-  const settings = { defaultProvider: "fake", defaultModel: "m" };
+  // By default a conversation this short has nothing to compact.
+  const compaction = { keepRecentTokens: 1 };
+  const settings = { defaultProvider: "fake", defaultModel: "m", compaction };
   writeFileSync(join(folder, "settings.json"), JSON.stringify(settings));
   sandbox.environment.PI_OFFLINE = "1";
 }
@@ -30,5 +32,7 @@ export const pi: Driver = {
   exit: "/quit",
   shell: (command) => ({ tool: "bash", input: { command } }),
   wakes: true,
+  stopsAtClear: true,
+  compact: { command: "/compact", done: /Compacted from/ },
   wakesOnResume: true,
 };

@@ -36,8 +36,10 @@ export interface Driver {
   wakesOnResume?: boolean;
   /** What shows that a resumed conversation has loaded, where that comes after `ready`. */
   resumed?: RegExp;
-  /** Whether `clear` stops the tasks of the conversation before it. Default: not checked. */
+  /** Whether `clear` stops the tasks of the conversation before it. Default: it hands them over. */
   stopsAtClear?: boolean;
+  /** The slash command that compacts the conversation, and what shows that it has. */
+  compact: { command: string; done: RegExp };
   /** Whether a text is the notification of that task. Default: it has the ID in <task-id>. */
   announces?(text: string, id: string): boolean;
 }

@@ -87,6 +87,12 @@ export class Model {
     const body = await textOf(incoming).catch(() => "");
     const protocol = PROTOCOLS.find(({ path }) => path.test(incoming.url ?? ""));
     appendFileSync(this.log, `{"url":${JSON.stringify(incoming.url)},"body":${body || null}}\n`);
+    // Gemini CLI asks for its summaries without a stream.
+    if (incoming.url?.endsWith(":generateContent")) {
+      const content = { role: "model", parts: [{ text: "ok" }] };
+      const reply = { candidates: [{ content, finishReason: "STOP" }] };
+      return void response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
+    }
     if (!protocol || !body) return void response.writeHead(404).end("{}");
 
     const { messages, tools } = protocol.read(JSON.parse(body));

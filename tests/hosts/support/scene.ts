@@ -80,8 +80,8 @@ export class Session {
     await this.idle();
   }
 
-  async clear(): Promise<void> {
-    await this.submit(this.scene.driver.clear);
+  async clear(command = this.scene.driver.clear): Promise<void> {
+    await this.submit(command);
     await eventually(() => !/ended\d+x/.test(this.terminal.screen()), "a cleared screen");
     await this.terminal.shows(this.scene.driver.ready);
   }

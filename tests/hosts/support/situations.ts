@@ -3,6 +3,8 @@
 import assert from "node:assert/strict";
 import { eventually } from "../../agents/support/sandbox.ts";
 import type { Driver } from "./driver.ts";
+import { ALERTS } from "./alerts.ts";
+import { HANDOVERS } from "./handovers.ts";
 import { Hold, type Plan } from "./model.ts";
 import { hostTest, type Scene, toolReplies } from "./scene.ts";
 
@@ -69,17 +71,8 @@ export const SITUATIONS = {
     await session.hears("a", false);
   },
 
-  async "after /clear"(scene: Scene) {
-    const session = await scene.start();
-    const before = await session.turn(scene.launch("old"));
-    await session.clear();
-    await session.turn(scene.launch("new"));
-    assert.notEqual(scene.task("new").owner, scene.task("old").owner);
-    scene.finish("new");
-    const request = await session.hears("new");
-    assert.ok(!request.texts.join().includes(before.ending));
-    if (scene.driver.stopsAtClear) await eventually(() => scene.task("old").reason === "shutdown");
-  },
+  ...ALERTS,
+  ...HANDOVERS,
 
   async "on resume"(scene: Scene) {
     await leaveTasksBehind(scene);
@@ -89,6 +82,10 @@ export const SITUATIONS = {
     const { messages = [] } = (await session.turn()).requests[0] ?? {};
     const lines = messages.flatMap(({ role, text }) => (role === "tool" ? [] : text.split("\n")));
     assert.equal(lines.filter((line) => line.includes(id) && /stopped/.test(line)).length, 1);
+    // Every wake had something to tell: beside the prompts' turns, there is at most the one.
+    const turns = messages.filter(({ role, text }) => role === "assistant" && /noted/.test(text));
+    assert.equal(turns.length, scene.driver.wakesOnResume ? 1 : 0);
+    assert.doesNotMatch(messages.map(({ text }) => text).join(), /Background task \w+ has ended/);
   },
 
   async "resume and exit"(scene: Scene) {

@@ -3,13 +3,24 @@
 // The session's messages are the only record, so all this survives a crash.
 
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
-import { Inbox } from "../../pi/inbox.ts";
+import { Handover } from "../../pi/handover.ts";
+import { Inbox, type Notification } from "../../pi/inbox.ts";
 import { shutDown, stoppedByShutdown, stoppedLine } from "../../pi/shutdown.ts";
 
 type Prompt = Parameters<NonNullable<Hooks["chat.message"]>>[1];
 type Part = Prompt["parts"][number];
 
-/** What the session's messages say of the tasks, by ID. */
+interface News {
+  text: string;
+  metadata?: Record<string, unknown>;
+}
+
+/** This is shown, and counts, as the user's: so it has no name, command or output. */
+function wakeLine({ task, alert }: Notification): string {
+  return `Background task ${task.id} ${alert ? "has an alert" : task.status}.`;
+}
+
+/** What the session's messages say of the notifications, by key. */
 interface History {
   added: string[];
   answered: string[];
@@ -21,16 +32,21 @@ interface History {
 export class Conversation {
   readonly owner: string;
   private readonly inbox: Inbox;
+  private readonly handover: Handover;
   private reviews: Promise<void> = Promise.resolve();
   private begun = false;
   private busy = false;
   private ended = false;
+  private compacted = false;
+  private waking = false;
 
   constructor(
     private readonly client: PluginInput["client"],
     readonly id: string,
+    directory: string,
     private readonly staysOpen: boolean,
   ) {
+    this.handover = new Handover("opencode", id, directory);
     this.owner = process.env.BG_OWNER?.trim() || id;
     this.inbox = new Inbox(
       this.owner,
@@ -62,6 +78,26 @@ export class Conversation {
     if (!busy) this.review();
   }
 
+  /** The next prompt names the running tasks. */
+  noteCompaction(): void {
+    this.compacted = true;
+  }
+
+  /** Call once at each prompt. Says whether it is a wake, and so not the user's. */
+  takesOwnPrompt(): boolean {
+    const waking = this.waking;
+    this.waking = false;
+    return waking;
+  }
+
+  isIdle(): boolean {
+    return !this.busy;
+  }
+
+  async isNew(): Promise<boolean> {
+    return !this.begun && (await this.history()).lastPrompt === undefined;
+  }
+
   /** Call when the model may have begun an answer, or a wake may be due. */
   review(): void {
     this.reviews = this.reviews
@@ -69,9 +105,11 @@ export class Conversation {
       .catch((error) => this.warn(`Cannot deliver the notifications: ${error}`));
   }
 
-  async end(): Promise<void> {
+  /** After "clear" its tasks go on, for the next conversation. */
+  async end(reason: Parameters<Handover["end"]>[0]): Promise<void> {
     this.ended = true;
-    const stopping = this.ownsItsTasks() ? shutDown(this.owner) : undefined;
+    const stops = this.ownsItsTasks() && reason !== "clear";
+    const stopping = this.handover.end(reason).finally(() => stops && shutDown(this.owner));
     const closing = this.reviews.then(() => this.inbox.close());
     await Promise.all([stopping, closing]).catch((error) => this.warn(String(error)));
   }
@@ -81,7 +119,17 @@ export class Conversation {
     return this.owner === this.id;
   }
 
-  private async news(): Promise<{ text: string; metadata: Record<string, unknown> }[]> {
+  private async news(): Promise<News[]> {
+    const reminder = this.compacted ? await this.handover.reminder() : "";
+    this.compacted = false;
+    const inherited = await this.handover.inherit();
+    // A follower may have passed the place of what is inherited.
+    if (inherited) await this.inbox.catchUp();
+    const remarks = [reminder, inherited].filter(Boolean).map((text) => ({ text }));
+    return [...remarks, ...(await this.notifications())];
+  }
+
+  private async notifications(): Promise<News[]> {
     const resuming = !this.begun && this.ownsItsTasks();
     const stopped = resuming ? await stoppedByShutdown(this.owner) : [];
     if (resuming) await this.inbox.catchUp();
@@ -91,11 +139,9 @@ export class Conversation {
     if (stopped.length === 0 && this.inbox.held.size === 0) return [];
 
     const { added, namedAsStopped } = await this.history();
-    const notifications = [...this.inbox.held.values()].filter(
-      ({ task }) => !added.includes(task.id),
-    );
+    const notifications = [...this.inbox.held.values()].filter(({ key }) => !added.includes(key));
     for (const notification of notifications) notification.sent = true;
-    const news = notifications.map(({ task, text }) => ({ text, metadata: { bgEnded: task.id } }));
+    const news = notifications.map(({ key, text }) => ({ text, metadata: { bgEnded: key } }));
     const fresh = stopped.filter(({ id }) => !namedAsStopped.includes(id));
     if (fresh.length === 0) return news;
     const bgStopped = fresh.map(({ id }) => id);
@@ -109,18 +155,18 @@ export class Conversation {
     if (this.busy || this.ended || !this.staysOpen) return;
     this.inbox.dropDelivered();
     const waking = [...this.inbox.held.values()].filter(
-      ({ task, trigger, sent }) => trigger && !sent && !added.includes(task.id),
+      ({ key, trigger, sent }) => trigger && !sent && !added.includes(key),
     );
     if (waking.length === 0) return;
 
     // Each wakes once, so that a prompt that fails is not sent for ever.
     for (const notification of waking) notification.sent = true;
-    // This part is shown, and counts, as the user's: so it has no name, command or output.
-    const text = waking.map(({ task }) => `Background task ${task.id} ${task.status}.`).join(" ");
+    const text = waking.map(wakeLine).join(" ");
     // Without these, opencode would go back to its default agent, which may be allowed more.
     const { agent, model } = lastPrompt ?? {};
     const { variant } = (model ?? {}) as { variant?: string };
     const body = { agent, model, variant, parts: [{ type: "text" as const, text }] };
+    this.waking = true;
     await this.client.session.promptAsync({ path: { id: this.id }, body, throwOnError: true });
   }
 

@@ -11,6 +11,9 @@ const TOOL_PREFIX = "bg_bg_";
 export const backgroundTasks: Plugin = async ({ client, directory }) => {
   // `opencode run` exits when its turn ends. The terminal's server is a worker with no arguments.
   const staysOpen = !process.argv.slice(2).includes("run");
+  // `opencode serve` and its like have any number of clients.
+  const hasOneUser = process.argv.slice(2).length === 0;
+  let shown: Conversation | undefined;
   const conversations = new Map<string, Conversation>();
   const parents = new Map<string, string | undefined>();
 
@@ -22,9 +25,20 @@ export const backgroundTasks: Plugin = async ({ client, directory }) => {
     }
     const parent = parents.get(id);
     if (parent) return conversationOf(parent);
-    const conversation = conversations.get(id) ?? new Conversation(client, id, staysOpen);
+    const conversation =
+      conversations.get(id) ?? new Conversation(client, id, directory, staysOpen);
     conversations.set(id, conversation);
     return conversation;
+  }
+
+  /** No event tells of /new. It shows in a first prompt, while the session before it is idle. */
+  async function follow(conversation: Conversation): Promise<void> {
+    const before = shown;
+    shown = conversation;
+    if (!hasOneUser || !before || before === conversation || !before.isIdle()) return;
+    if (!conversations.has(before.id) || !(await conversation.isNew())) return;
+    conversations.delete(before.id);
+    await before.end("clear");
   }
 
   return {
@@ -46,7 +60,9 @@ export const backgroundTasks: Plugin = async ({ client, directory }) => {
 
     async "chat.message"({ sessionID }, { message, parts }) {
       const conversation = await conversationOf(sessionID);
-      if (conversation.id === sessionID) parts.push(...(await conversation.newsFor(message)));
+      if (conversation.id !== sessionID) return;
+      if (!conversation.takesOwnPrompt()) await follow(conversation);
+      parts.push(...(await conversation.newsFor(message)));
     },
 
     async event({ event }) {
@@ -56,15 +72,17 @@ export const backgroundTasks: Plugin = async ({ client, directory }) => {
       } else if (event.type === "message.part.updated") {
         const { type, sessionID } = event.properties.part;
         if (type === "step-start") conversations.get(sessionID)?.review();
+      } else if (event.type === "session.compacted") {
+        conversations.get(event.properties.sessionID)?.noteCompaction();
       } else if (event.type === "session.deleted") {
         const { id } = event.properties.info;
-        await conversations.get(id)?.end();
+        await conversations.get(id)?.end("other");
         conversations.delete(id);
       }
     },
 
     async dispose() {
-      await Promise.all([...conversations.values()].map((conversation) => conversation.end()));
+      await Promise.all([...conversations.values()].map((each) => each.end("quit")));
     },
   };
 };

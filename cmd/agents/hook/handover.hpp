@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cmd/agents/hook/host.hpp"
+#include "cmd/agents/hook/seat.hpp"
+#include "store/sqlite/database.hpp"
+
+// What becomes of a conversation's tasks when it ends. An owner that $BG_OWNER names may have tasks
+// from elsewhere, so it gives none, takes none and has none stopped.
+
+namespace bg {
+
+/// Records that the conversation goes on here.
+Seat takeSeat(const HookCall& call);
+
+/// Takes over the open tasks of those that were cleared in the same window, and notes them for the
+/// model. A task may launch more in the old name, so this is done at every prompt.
+void inheritFromWindow(const HookCall& call, Database& database);
+
+/// Likewise, and also takes the `persist` tasks that others have left in this project.
+void inheritAtPrompt(const HookCall& call, Database& database);
+
+/// Leaves the tasks to the next conversation in its window. False if it has no window that is open.
+bool clearSeat(const HookCall& call);
+
+/// Gives up the seat, and returns the tasks that are to be stopped.
+TaskIds leaveSeat(const HookCall& call, Database& database, bool tellsUser);
+
+/// Leaves the seat, asks the tasks to stop, and notes them for the first bundle after a resume.
+void shutDownTasks(const HookCall& call);
+
+}  // namespace bg
