@@ -55,7 +55,8 @@ int hook(CommandLine& line) {
   bool plugin = false;
   line.flag("--plugin", "The hook is a plugin's. Any other only tells the user to run bg-setup.",
             plugin);
-  line.option("--host HOST", "The host that runs it: claude, codex, gemini, opencode or pi.", host, parseHost);
+  line.option("--host HOST", "The host that runs it: claude, codex, gemini, opencode or pi.", host,
+              parseHost);
   line.flag("--rewake", "Block until a notification wakes, and exit 2 to wake Claude Code.",
             rewake);
   line.parse();

@@ -17,7 +17,8 @@ std::vector<std::string> ownersOfOpenTasks(Database& database);
 /// Oldest first.
 TaskIds openTaskIds(Database& database, std::string_view owner);
 
-/// Gives the task, and with it what is pending, to `heir`. Does nothing unless it is still `owner`'s.
+/// Gives the task, and with it what is pending, to `heir`. Does nothing unless it is still
+/// `owner`'s.
 void changeOwner(Transaction& transaction, std::string_view id, std::string_view owner,
                  std::string_view heir);
 

@@ -2,9 +2,9 @@
 
 #include "cmd/agents/hook/claude_tool_call.hpp"
 #include "cmd/agents/hook/claude_wake.hpp"
+#include "cmd/agents/hook/handover.hpp"
 #include "cmd/agents/hook/ledger.hpp"
 #include "store/base/strings.hpp"
-#include "cmd/agents/hook/handover.hpp"
 
 namespace bg {
 namespace {

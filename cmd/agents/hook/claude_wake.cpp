@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "cmd/agents/hook/handover.hpp"
 #include "cmd/agents/hook/wake_check.hpp"
 #include "runtime/wait/inbox_watch.hpp"
-#include "cmd/agents/hook/handover.hpp"
 
 namespace bg {
 

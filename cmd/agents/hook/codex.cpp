@@ -4,8 +4,8 @@
 
 #include "cmd/agents/hook/codex_thread.hpp"
 #include "cmd/agents/hook/codex_wake.hpp"
-#include "cmd/agents/hook/transcript.hpp"
 #include "cmd/agents/hook/codex_window.hpp"
+#include "cmd/agents/hook/transcript.hpp"
 
 namespace bg {
 namespace {
@@ -26,8 +26,8 @@ bool isCodexReply(const Json& entry) {
 
 void beginCodexPrompt(const HookCall& call) {
   const std::string transcript = call.event.text("transcript_path");
-  writeCodexThread(call.conversation, {call.event.text("cwd"), codexHome(), transcript,
-                                       transcriptEnd(transcript)});
+  writeCodexThread(call.conversation,
+                   {call.event.text("cwd"), codexHome(), transcript, transcriptEnd(transcript)});
   offerAtPrompt(call);
 }
 

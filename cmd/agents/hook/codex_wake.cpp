@@ -3,13 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cmd/agents/hook/codex_thread.hpp"
+#include "cmd/agents/hook/detached.hpp"
 #include "cmd/agents/hook/transcript.hpp"
 #include "cmd/agents/hook/wake_check.hpp"
 #include "runtime/process/brief_run.hpp"
 #include "runtime/wait/inbox_watch.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
-#include "cmd/agents/hook/detached.hpp"
 
 namespace bg {
 namespace {
@@ -48,8 +48,12 @@ void ringCodex(const HookCall& call, const Process& host, const std::string& key
   constexpr Millis kPatience = 60s;
   ChildPlan plan;
   // The running Codex itself, which may be on no PATH, or replaced by an update.
-  plan.argv = {formatted("/proc/{}/exe", host.pid), "queue",     "--thread",
-               call.event.conversationId(),         "--message", "[Automatic message from bg] " + wakeLine(key)};
+  plan.argv = {formatted("/proc/{}/exe", host.pid),
+               "queue",
+               "--thread",
+               call.event.conversationId(),
+               "--message",
+               "[Automatic message from bg] " + wakeLine(key)};
   if (const BriefRun queue(plan, kPatience); !queue.succeeded()) {
     throw Error("codex queue: " + queue.failure());
   }

@@ -11,8 +11,8 @@
 #include "cmd/agents/hook/handover.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/wait/inbox_watch.hpp"
-#include "store/base/strings.hpp"
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {

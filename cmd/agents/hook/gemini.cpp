@@ -12,8 +12,7 @@ namespace {
 
 bool isGeminiReply(const Json& entry) {
   // What the host writes in the model's place has cost no tokens.
-  return entry.value("type", Json()) == "gemini" &&
-         entry.value("tokens", Json()).is_object();
+  return entry.value("type", Json()) == "gemini" && entry.value("tokens", Json()).is_object();
 }
 
 /// Beside another Gemini CLI in the project, the ID in the events changes from turn to turn. The

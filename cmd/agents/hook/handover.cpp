@@ -100,8 +100,9 @@ TaskIds leaveSeat(const HookCall& call, Database& database, bool tellsUser) {
     if (task && task->running() && !task->stopReason) tasks.push_back(std::move(*task));
   }
   if (tellsUser && !tasks.empty()) {
-    seat.tellUser(formatted("bg: Stopped with the conversation: {}. bg-restart ID runs one again.",
-                            namedTasks(tasks, [](std::string_view name) { return visible(name); })));
+    seat.tellUser(
+        formatted("bg: Stopped with the conversation: {}. bg-restart ID runs one again.",
+                  namedTasks(tasks, [](std::string_view name) { return visible(name); })));
   }
   return ids;
 }

@@ -38,9 +38,10 @@ struct Host {
   /// Corrects an event's conversation ID. Null if the host's can be believed.
   void (*identify)(HookEvent& event) = nullptr;
 
-  /// At a prompt: the processes that the user may be typing at, given those of the last prompt. Null
-  /// if that is process().
-  std::vector<Process> (*windows)(const HookCall& call, const std::vector<std::string>& known) = nullptr;
+  /// At a prompt: the processes that the user may be typing at, given those of the last prompt.
+  /// Null if that is process().
+  std::vector<Process> (*windows)(const HookCall& call,
+                                  const std::vector<std::string>& known) = nullptr;
 };
 
 extern const Host kClaude;

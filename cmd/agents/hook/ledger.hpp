@@ -10,8 +10,8 @@ namespace bg {
 ///
 /// Printing proves nothing: the host drops a hook's text with a prompt that is taken back, blocked
 /// or never sent, and no event says so. So a notice is first only offered. It is acknowledged once
-/// the model has replied, and is otherwise offered again at the next prompt. One that the transcript
-/// lacks at the end of three turns is given up, and that is logged.
+/// the model has replied, and is otherwise offered again at the next prompt. One that the
+/// transcript lacks at the end of three turns is given up, and that is logged.
 ///
 /// A host runs hooks side by side, so the ledger is locked for as long as this object lives.
 class Ledger {

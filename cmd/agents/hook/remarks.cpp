@@ -7,19 +7,20 @@
 namespace bg {
 
 // One that ended by itself first has a notification of its own.
-const Remark kStoppedRemark{
-    "stopped", "These background tasks were stopped when this conversation was left",
-    [](const Task& task, const std::string&) {
-      return !task.outcome || task.status() == Status::Killed;
-    }};
+const Remark kStoppedRemark{"stopped",
+                            "These background tasks were stopped when this conversation was left",
+                            [](const Task& task, const std::string&) {
+                              return !task.outcome || task.status() == Status::Killed;
+                            }};
 
 const Remark kInheritedRemark{
     "inherited", "These background tasks of an earlier conversation are now yours",
     [](const Task& task, const std::string& owner) { return task.owner == owner; }};
 
-const Remark kRunningRemark{
-    "running", "These background tasks of yours are still running",
-    [](const Task& task, const std::string& owner) { return task.running() && task.owner == owner; }};
+const Remark kRunningRemark{"running", "These background tasks of yours are still running",
+                            [](const Task& task, const std::string& owner) {
+                              return task.running() && task.owner == owner;
+                            }};
 
 namespace {
 

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-
 #include "store/base/fields.hpp"
 
 namespace bg {

@@ -7,8 +7,8 @@
 
 namespace bg {
 
-/// Where a conversation that owns its tasks takes place, and whether it still does. An owner without
-/// a seat, such as a terminal's, is never taken anything from.
+/// Where a conversation that owns its tasks takes place, and whether it still does. An owner
+/// without a seat, such as a terminal's, is never taken anything from.
 struct Seat {
   enum class State {
     Open,
@@ -23,7 +23,7 @@ struct Seat {
 
   /// The process at which the user types. There are several if the host does not tell which.
   std::vector<std::string> windows;
-  std::string terminal;      ///< The path of the window's, if there is one for sure.
+  std::string terminal;       ///< The path of the window's, if there is one for sure.
   int64_t terminalBirth = 0;  ///< A path is given again once its terminal has closed.
 
   static Seat of(const Conversation& conversation);

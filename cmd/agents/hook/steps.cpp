@@ -22,7 +22,8 @@ void printContext(const HookEvent& event, const std::string& text) {
 }
 
 void handOver(const HookEvent& event, Content content, const NotificationBundle& bundle) {
-  if (content == Content::All || content == Content::Waking) return printContext(event, bundle.text);
+  if (content == Content::All || content == Content::Waking)
+    return printContext(event, bundle.text);
   printReply({{"decision", "block"}, {"reason", bundle.text}});
 }
 
