@@ -49,6 +49,33 @@ TEST_CASE_METHOD(Hooked, "hook continues a turn only for notifications that wake
         "true\nfalse");
 }
 
+TEST_CASE_METHOD(Hooked, "hook keeps an alert's text off the route that speaks as the user") {
+  const std::string id = start("a", "--no-trigger -n secret -c 'bg-report --alert secret; gate a'");
+  out("eventually eval 'bg-inbox --peek | grep -q secret'; sed s/Stop/PostToolUse/ Stop >Tool");
+  CHECK_THAT(out("bg-hook --plugin --host codex <Stop | jq -r .reason"),
+             contains(id + " has an alert") && !contains("secret"));
+  CHECK(out("bg-hook --plugin --host codex <Stop").empty());
+  CHECK_THAT(out("bg-hook --plugin --host codex <Tool | jq -r .hookSpecificOutput.additionalContext"),
+             contains("<alert-id>" + id + ".1<") && contains("| secret"));
+  CHECK(out("bg-inbox").empty());
+}
+
+TEST_CASE_METHOD(Hooked, "hook cuts an alert that is too long for the host, and delivers it") {
+  out(R"sh(ended $(bg-run --no-notify -c 'for n in 1 2; do bg-report --alert "é$(printf "\nx%.0s" {1..700})"; done'))sh");
+  const std::string text = out(
+      "bg-hook --plugin --host codex <UserPromptSubmit | jq -j .hookSpecificOutput.additionalContext");
+  CHECK(text.size() <= 5000);
+  CHECK_THAT(text, contains("| é\n| x") && Catch::Matchers::EndsWith("[...]"));
+}
+
+TEST_CASE_METHOD(Hooked, "hook wakes for an alert of a task whose end would not") {
+  const std::string id = start("a", "--no-notify -c 'gate a; bg-report --alert news; gate b'");
+  startWaiter();
+  out("release a");
+  CHECK(waiterCode() == "2");
+  CHECK(out("cat woken") == "Background task " + id + " has an alert.");
+}
+
 TEST_CASE_METHOD(Hooked, "hook does not continue a turn more often than hosts allow") {
   CHECK(
       out(R"sh(for round in {1..9}; do ended $(bg-run true); bg-hook --plugin --host codex <Stop; done | wc -l
@@ -139,7 +166,7 @@ TEST_CASE_METHOD(Hooked, "hook wakes an idle agent, through one waiter that does
         "0");
   CHECK(out("bg-inbox | wc -l; release a") == "1");
   CHECK(waiterCode() == "2");
-  CHECK(out("cat woken; field $a notified") == "A background task has ended.\nfalse");
+  CHECK(out("cat woken; field $a notified") == "Background task " + id + " has ended.\nfalse");
   CHECK_THAT(out("bg-hook --plugin --host claude <UserPromptSubmit"),
              contains("<task-id>" + id) && contains("<exit-code>3<"));
   CHECK(out("bg-hook --plugin --host claude <Stop; field $a notified") == "true");
@@ -167,7 +194,7 @@ TEST_CASE_METHOD(Hooked, "hook wakes for a task that is lost") {
 }
 
 TEST_CASE_METHOD(Hooked, "hook waits only while a wake can come") {
-  start("quiet", "--no-trigger gate quiet");
+  finish("quiet", "--no-trigger true");
   CHECK(code("bg-hook --plugin --host claude --rewake <Stop") == 0);
   start("a", "--persist gate a");
   SECTION("the conversation ends") {

@@ -55,7 +55,8 @@ hostTest(claude, "a task of bg-run in Bash is heard of between two tool calls", 
   );
   await eventually(() => hold.reached);
   scene.finish("a");
-  const queued = "grep -rqs 'enqueue.*Background task .* has ended' ~/.claude/projects && echo yes; :";
+  const queued =
+    "grep -rqs 'enqueue.*Background task .* has ended' ~/.claude/projects && echo yes; :";
   await eventually(() => scene.sandbox.sh(queued), "the host to take the ring");
   hold.release();
   await session.ended(plan);

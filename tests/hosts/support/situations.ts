@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { eventually } from "../../agents/support/sandbox.ts";
-import type { Driver } from "./driver.ts";
 import { ALERTS } from "./alerts.ts";
+import type { Driver } from "./driver.ts";
 import { HANDOVERS } from "./handovers.ts";
 import { Hold, type Plan } from "./model.ts";
 import { hostTest, type Scene, toolReplies } from "./scene.ts";
