@@ -10,7 +10,7 @@ const LINE = "ERROR number 42";
 /** A task "a" that prints LINE at `release("error")`, and runs on. */
 export function launchServer(scene: Scene, more: object = {}): Call {
   const command = `${scene.gate("error")}; echo ERROR number $((6 * 7)); ${scene.gate("a")}`;
-  return scene.launch("a", { command, alertOn: "Traceback|ERROR", ...more });
+  return scene.launch("a", { command, alertOn: ["Traceback|ERROR"], ...more });
 }
 
 function alertsWhere(scene: Scene, condition: string): string {
