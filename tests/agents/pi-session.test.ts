@@ -24,7 +24,7 @@ test("a notification that Pi took before a crash is acknowledged, not repeated",
   assert.deepEqual(notifiedIn(model.requests[3]?.texts), [id]);
 });
 
-test("a new session stops the last one's tasks, and hears only of its own", async (t) => {
+test("a new session stops the last one's tasks, and takes over those that persist", async (t) => {
   const { sandbox, model, pi } = await startPi(t);
   const stopped = (await pi.call("bg_run", { command: "gate a" })).details.task.id;
   const kept = (await pi.call("bg_run", { command: "gate b", persist: true })).details.task.id;
@@ -33,11 +33,11 @@ test("a new session stops the last one's tasks, and hears only of its own", asyn
   sandbox.finish("b", kept);
 
   const own = (await pi.call("bash", { command: "bg-run gate c" })).text.trim();
-  await eventually(() => pi.footer() === "bg: 1 running");
+  await eventually(() => pi.footer()?.startsWith("bg: 1 running"));
   sandbox.finish("c", own);
   await pi.idleAfter(4);
-  assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), [own]);
-  assert.equal(sandbox.task(kept).notified, false);
+  assert.deepEqual(notifiedIn(model.requests.at(-1)?.texts), [kept, own]);
+  assert.equal(sandbox.task(kept).owner, sandbox.task(own).owner);
 });
 
 test("the tasks of an owner that the user named outlive the session", async (t) => {

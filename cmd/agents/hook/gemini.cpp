@@ -78,6 +78,7 @@ const Host kGemini{.name = "gemini",
                    .process = parentProcess,
                    .isModelReply = isGeminiReply,
                    .answer = answerGemini,
-                   .identify = identifyGeminiConversation};
+                   .identify = identifyGeminiConversation,
+                   .redrawsAtExit = true};
 
 }  // namespace bg

@@ -1,7 +1,9 @@
 #include "cmd/agents/hook/handover.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
+#include "cmd/agents/hook/detached.hpp"
 #include "cmd/agents/hook/remarks.hpp"
 #include "runtime/control/stop.hpp"
 #include "store/base/text.hpp"
@@ -10,6 +12,9 @@
 
 namespace bg {
 namespace {
+
+/// Hosts allow about a second for their end.
+constexpr Millis kEndPatience = 300ms;
 
 /// The stored seat, with what can be seen of it now.
 Seat presentSeat(const HookCall& call) {
@@ -78,9 +83,10 @@ bool clearSeat(const HookCall& call) {
   return true;
 }
 
-TaskIds leaveSeat(const HookCall& call, Database& database, bool tellsUser) {
+Departure leaveSeat(const HookCall& call) {
   const Conversation& conversation = call.conversation;
   if (!conversation.ownsItsTasks()) return {};
+  Database database(conversation.home());
   Seat seat = presentSeat(call);
   inherit(call, database, seat, std::nullopt);
   conversation.forget(kRunningRemark.name);
@@ -92,28 +98,40 @@ TaskIds leaveSeat(const HookCall& call, Database& database, bool tellsUser) {
     unlink(conversation.seatPath().c_str());
   }
 
-  TaskIds ids = shutdownTargets(database, conversation.owner());
+  Departure departure{.seat = seat, .toStop = shutdownTargets(database, conversation.owner())};
   std::vector<Task> tasks;
-  for (const std::string& id : ids) {
+  for (const std::string& id : departure.toStop) {
     // A host may announce its end more than once.
     std::optional<Task> task = findTask(database, id);
     if (task && task->running() && !task->stopReason) tasks.push_back(std::move(*task));
   }
-  if (tellsUser && !tasks.empty()) {
-    seat.tellUser(
-        formatted("bg: Stopped with the conversation: {}. bg-restart ID runs one again.",
-                  namedTasks(tasks, [](std::string_view name) { return visible(name); })));
-  }
-  return ids;
+  if (tasks.empty()) return departure;
+  departure.line =
+      formatted("bg: Stopped with the conversation: {}. bg-restart ID runs one again.",
+                namedTasks(tasks, [](std::string_view name) { return visible(name); }));
+  return departure;
+}
+
+void tellOfDeparture(const HookCall& call, const Departure& departure) {
+  constexpr int kExitPatienceMillis = 30'000;
+  if (departure.line.empty() || departure.seat.terminal.empty()) return;
+  if (!call.host.redrawsAtExit) return departure.seat.tellUser(departure.line);
+  runDetached(call, "name the stopped tasks", [&] {
+    const Fd hostExit = call.hostProcess.value_or(Process{}).open();
+    pollfd gone{hostExit.get(), POLLIN, 0};
+    if (hostExit) TEMP_FAILURE_RETRY(poll(&gone, 1, kExitPatienceMillis));
+    departure.seat.tellUser(departure.line);
+  });
 }
 
 void shutDownTasks(const HookCall& call) {
-  // The host allows about a second.
-  constexpr Millis kPatience = 300ms;
-  Database database(call.conversation.home());
-  const TaskIds ids = leaveSeat(call, database, true);
-  requestStop(database, ids, {.shutdown = true, .markPatience = kPatience});
-  call.conversation.note(kStoppedRemark.name, ids);
+  const Departure departure = leaveSeat(call);
+  {
+    Database database(call.conversation.home());
+    requestStop(database, departure.toStop, {.shutdown = true, .markPatience = kEndPatience});
+  }
+  call.conversation.note(kStoppedRemark.name, departure.toStop);
+  tellOfDeparture(call, departure);
 }
 
 }  // namespace bg

@@ -42,6 +42,9 @@ struct Host {
   /// Null if that is process().
   std::vector<Process> (*windows)(const HookCall& call,
                                   const std::vector<std::string>& known) = nullptr;
+
+  /// Whether it would erase what a hook writes on the terminal at SessionEnd.
+  bool redrawsAtExit = false;
 };
 
 extern const Host kClaude;

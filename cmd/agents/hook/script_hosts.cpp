@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include "cmd/agents/hook/handover.hpp"
 #include "cmd/agents/hook/steps.hpp"
@@ -10,15 +9,23 @@
 namespace bg {
 namespace {
 
+void endScriptConversation(const HookCall& call) {
+  const std::string reason = call.event.text("reason");
+  if (reason == "clear" && clearSeat(call)) return;
+  const Departure departure = leaveSeat(call);
+  if (reason == "quit") tellOfDeparture(call, departure);
+}
+
 int answerScript(HookCall& call) {
+  const std::string event = call.event.name();
+  if (event == "SessionEnd") {
+    endScriptConversation(call);
+    return 0;
+  }
   const Conversation& conversation = call.conversation;
   Database database(conversation.home(), Database::Access::Existing, kHookLockPatience);
-  const std::string event = call.event.name();
-  const std::string reason = call.event.text("reason");
   if (event == "SessionStart") takeSeat(call);
   if (event == "PostCompact") print(runningLine(database, conversation.owner()));
-  if (event == "SessionEnd" && reason == "clear") clearSeat(call);
-  if (event == "SessionEnd" && reason != "clear") leaveSeat(call, database, reason == "quit");
   if (event == "UserPromptSubmit") {
     inheritAtPrompt(call, database);
     const DueRemarks remarks = dueRemarks(database, conversation);
