@@ -61,7 +61,7 @@ TEST_CASE_METHOD(Hooked, "hook keeps an alert's text off the route that speaks a
 }
 
 TEST_CASE_METHOD(Hooked, "hook cuts an alert that is too long for the host, and delivers it") {
-  out(R"sh(ended $(bg-run --no-notify -c 'for n in 1 2; do bg-report --alert "é$(printf "\nx%.0s" {1..700})"; done'))sh");
+  out(R"sh(ended $(bg-run --no-notify -c 'for n in 1 2; do bg-report --alert "é$(printf "\nx%.0s" $(seq 700))$n"; done'))sh");
   const std::string text = out(
       "bg-hook --plugin --host codex <UserPromptSubmit | jq -j .hookSpecificOutput.additionalContext");
   CHECK(text.size() <= 5000);

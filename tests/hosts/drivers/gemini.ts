@@ -1,3 +1,4 @@
+import { eventually } from "../../agents/support/sandbox.ts";
 import type { Driver } from "../support/driver.ts";
 import type { Scene } from "../support/scene.ts";
 
@@ -35,6 +36,15 @@ export const gemini: Driver = {
   busy: /esc to cancel|Executing Hook/,
   clear: "/clear",
   exit: "/quit",
+  // When it is slow, it can take Enter for part of a paste, and keep the line in its input.
+  async submit(terminal, line) {
+    await terminal.type(line);
+    await eventually(() => {
+      const kept = terminal.screen().includes(` * ${line}`);
+      if (kept) terminal.press("Enter");
+      return !kept;
+    }, `Gemini CLI to take ${line}`);
+  },
   shell: (command) => ({ tool: "run_shell_command", input: { command } }),
   subagent: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }),
   wakes: false,
