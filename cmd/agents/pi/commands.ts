@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ConversationOf } from "./conversation.ts";
+import { call } from "./executables.ts";
 import { visible } from "./task.ts";
 
 const SHOWN_LOG_BYTES = 4096;
@@ -42,5 +43,10 @@ export function registerCommands(pi: ExtensionAPI, conversationOf: ConversationO
     taskId,
     maxBytes: SHOWN_LOG_BYTES,
   }));
-  registerCall("kill", "Stop background task ID", "bg_kill", (taskId) => ({ taskId }));
+  // Not bg_kill, whose reply counts as the notification. The model does not see this one.
+  registerCommand(pi, "kill", "Stop background task ID", async (text, context) => {
+    const named = text.trim() ? ["--", text.trim()] : [];
+    const args = ["--owner", conversationOf(context).owner, ...named];
+    return (await call("bg-kill", args, { cwd: context.cwd })).trim();
+  });
 }
