@@ -55,15 +55,17 @@ TEST_CASE_METHOD(Hooked, "hook keeps an alert's text off the route that speaks a
   CHECK_THAT(out("bg-hook --plugin --host codex <Stop | jq -r .reason"),
              contains(id + " has an alert") && !contains("secret"));
   CHECK(out("bg-hook --plugin --host codex <Stop").empty());
-  CHECK_THAT(out("bg-hook --plugin --host codex <Tool | jq -r .hookSpecificOutput.additionalContext"),
-             contains("<alert-id>" + id + ".1<") && contains("| secret"));
+  CHECK_THAT(
+      out("bg-hook --plugin --host codex <Tool | jq -r .hookSpecificOutput.additionalContext"),
+      contains("<alert-id>" + id + ".1<") && contains("| secret"));
   CHECK(out("bg-inbox").empty());
 }
 
 TEST_CASE_METHOD(Hooked, "hook cuts an alert that is too long for the host, and delivers it") {
   out(R"sh(ended $(bg-run --no-notify -c 'for n in 1 2; do bg-report --alert "é$(printf "\nx%.0s" $(seq 700))$n"; done'))sh");
-  const std::string text = out(
-      "bg-hook --plugin --host codex <UserPromptSubmit | jq -j .hookSpecificOutput.additionalContext");
+  const std::string text =
+      out("bg-hook --plugin --host codex <UserPromptSubmit | jq -j "
+          ".hookSpecificOutput.additionalContext");
   CHECK(text.size() <= 5000);
   CHECK_THAT(text, contains("| é\n| x") && Catch::Matchers::EndsWith("[...]"));
 }

@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ConversationOf } from "./conversation.ts";
 import { call } from "./executables.ts";
-import { visible } from "./task.ts";
+import { type Task, visible } from "./task.ts";
 
 const SHOWN_LOG_BYTES = 4096;
 
@@ -46,7 +46,8 @@ export function registerCommands(pi: ExtensionAPI, conversationOf: ConversationO
   // Not bg_kill, whose reply counts as the notification. The model does not see this one.
   registerCommand(pi, "kill", "Stop background task ID", async (text, context) => {
     const named = text.trim() ? ["--", text.trim()] : [];
-    const args = ["--owner", conversationOf(context).owner, ...named];
-    return (await call("bg-kill", args, { cwd: context.cwd })).trim();
+    const args = ["--json", "--owner", conversationOf(context).owner, ...named];
+    const tasks: Task[] = JSON.parse(await call("bg-kill", args, { cwd: context.cwd })).tasks;
+    return tasks.map(({ id, name, status }) => `${id} "${visible(name)}" ${status}`).join("\n");
   });
 }
