@@ -162,7 +162,8 @@ int inbox(CommandLine& line) {
               failure);
   line.flag("--xml", "Print <background-task-notification> elements.", settings.xml);
   line.flag("--json", "Print one JSON object a line.", settings.json);
-  line.flag("--with-output", "Add the last 20 lines of a task that failed.", settings.withOutput);
+  line.flag("--with-output", "Add a failure's errors, or a success's last lines.",
+            settings.withOutput);
   line.option("--owner OWNER", "Read this owner's inbox.", owner, parseName);
   declareHere(line, settings.place, "Only of this project's tasks.");
   line.option("--init SHELL", "Print the prompt integration for bash, zsh or fish.", shell);
