@@ -83,7 +83,7 @@ bool clearSeat(const HookCall& call) {
   return true;
 }
 
-Departure leaveSeat(const HookCall& call) {
+Leaving leaveSeat(const HookCall& call) {
   const Conversation& conversation = call.conversation;
   if (!conversation.ownsItsTasks()) return {};
   Database database(conversation.home());
@@ -98,40 +98,39 @@ Departure leaveSeat(const HookCall& call) {
     unlink(conversation.seatPath().c_str());
   }
 
-  Departure departure{.seat = seat, .toStop = shutdownTargets(database, conversation.owner())};
+  Leaving leaving{.seat = seat, .toStop = shutdownTargets(database, conversation.owner())};
   std::vector<Task> tasks;
-  for (const std::string& id : departure.toStop) {
+  for (const std::string& id : leaving.toStop) {
     // A host may announce its end more than once.
     std::optional<Task> task = findTask(database, id);
     if (task && task->running() && !task->stopReason) tasks.push_back(std::move(*task));
   }
-  if (tasks.empty()) return departure;
-  departure.line =
-      formatted("bg: Stopped with the conversation: {}. bg-restart ID runs one again.",
-                namedTasks(tasks, [](std::string_view name) { return visible(name); }));
-  return departure;
+  if (tasks.empty()) return leaving;
+  leaving.line = formatted("bg: Stopped with the conversation: {}. bg-restart ID runs one again.",
+                           namedTasks(tasks, [](std::string_view name) { return visible(name); }));
+  return leaving;
 }
 
-void tellOfDeparture(const HookCall& call, const Departure& departure) {
+void tellOfLeaving(const HookCall& call, const Leaving& leaving) {
   constexpr int kExitPatienceMillis = 30'000;
-  if (departure.line.empty() || departure.seat.terminal.empty()) return;
-  if (!call.host.redrawsAtExit) return departure.seat.tellUser(departure.line);
+  if (leaving.line.empty() || leaving.seat.terminal.empty()) return;
+  if (!call.host.redrawsAtExit) return leaving.seat.tellUser(leaving.line);
   runDetached(call, "name the stopped tasks", [&] {
     const Fd hostExit = call.hostProcess.value_or(Process{}).open();
     pollfd gone{hostExit.get(), POLLIN, 0};
     if (hostExit) TEMP_FAILURE_RETRY(poll(&gone, 1, kExitPatienceMillis));
-    departure.seat.tellUser(departure.line);
+    leaving.seat.tellUser(leaving.line);
   });
 }
 
 void shutDownTasks(const HookCall& call) {
-  const Departure departure = leaveSeat(call);
+  const Leaving leaving = leaveSeat(call);
   {
     Database database(call.conversation.home());
-    requestStop(database, departure.toStop, {.shutdown = true, .markPatience = kEndPatience});
+    requestStop(database, leaving.toStop, {.shutdown = true, .markPatience = kEndPatience});
   }
-  call.conversation.note(kStoppedRemark.name, departure.toStop);
-  tellOfDeparture(call, departure);
+  call.conversation.note(kStoppedRemark.name, leaving.toStop);
+  tellOfLeaving(call, leaving);
 }
 
 }  // namespace bg

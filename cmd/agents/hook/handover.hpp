@@ -22,17 +22,17 @@ void inheritAtPrompt(const HookCall& call, Database& database);
 /// Leaves the tasks to the next conversation in its window. False if it has no window that is open.
 bool clearSeat(const HookCall& call);
 
-struct Departure {
+struct Leaving {
   Seat seat;
   TaskIds toStop;
   std::string line;  ///< For the user. Empty if there is nothing new to tell.
 };
 
 /// Gives up the seat. It stops nothing.
-Departure leaveSeat(const HookCall& call);
+Leaving leaveSeat(const HookCall& call);
 
 /// Writes the line on the window's terminal. No connection to the database may be open.
-void tellOfDeparture(const HookCall& call, const Departure& departure);
+void tellOfLeaving(const HookCall& call, const Leaving& leaving);
 
 /// Leaves the seat, asks the tasks to stop, and notes them for the first bundle after a resume.
 void shutDownTasks(const HookCall& call);

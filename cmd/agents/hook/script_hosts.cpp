@@ -12,8 +12,8 @@ namespace {
 void endScriptConversation(const HookCall& call) {
   const std::string reason = call.event.text("reason");
   if (reason == "clear" && clearSeat(call)) return;
-  const Departure departure = leaveSeat(call);
-  if (reason == "quit") tellOfDeparture(call, departure);
+  const Leaving leaving = leaveSeat(call);
+  if (reason == "quit") tellOfLeaving(call, leaving);
 }
 
 int answerScript(HookCall& call) {
