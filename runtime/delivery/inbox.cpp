@@ -9,12 +9,14 @@
 
 namespace bg {
 
-void acknowledge(Database& database, const std::vector<std::string>& keys) {
+void acknowledge(Database& database, const std::vector<std::string>& keys,
+                 const std::map<std::string, int64_t>& counts) {
   // Unsynced: a power cut may repeat a notification, which is allowed.
   Transaction transaction(database, Transaction::Durability::Unsynced);
   for (const std::string& key : keys) {
     const std::optional<AlertKey> alert = AlertKey::parse(key);
-    alert ? markAlertNotified(transaction, *alert) : markNotified(transaction, key);
+    const auto shown = counts.contains(key) ? std::optional(counts.at(key)) : std::nullopt;
+    alert ? markAlertNotified(transaction, *alert, shown) : markNotified(transaction, key);
   }
   transaction.commit();
 }
@@ -45,8 +47,8 @@ std::optional<Notice> Inbox::findAlert() {
     if (wait > 0ms || offeredAlerts_.contains(key.text())) continue;
     if (place_ && !isFrom(database_, key.task, *place_)) continue;
     if (mode_ != Mode::Peek && !claims_.take(key.text())) continue;
-    std::optional<Alert> alert =
-        mode_ == Mode::Peek ? pendingAlertOf(database_, key.task) : offerAlert(database_, key);
+    // Also for a peek, which may be followed by an acknowledgement.
+    std::optional<Alert> alert = offerAlert(database_, key);
     std::optional<Task> task = alert ? findTask(database_, key.task) : std::nullopt;
     if (task) return Notice{std::move(*task), std::move(alert)};
     claims_.release(key.text());
@@ -56,7 +58,7 @@ std::optional<Notice> Inbox::findAlert() {
 
 std::optional<Notice> Inbox::next() {
   if (std::optional<Notice> notice = findAlert()) {
-    offeredAlerts_.insert(notice->key());
+    offeredAlerts_[notice->key()] = notice->alert.value().events.count;
     return notice;
   }
   const int64_t before = position_;
@@ -106,7 +108,7 @@ std::optional<Task> Inbox::find(int64_t& position, bool onlyWaking) {
 }
 
 void Inbox::acknowledge(const std::vector<std::string>& keys) {
-  bg::acknowledge(database_, keys);
+  bg::acknowledge(database_, keys, offeredAlerts_);
   for (const std::string& key : keys) {
     claims_.release(key);
     offeredAlerts_.erase(key);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include <set>
+#include <map>
 #include "runtime/delivery/claims.hpp"
 #include "store/model/alert.hpp"
 #include "store/model/task.hpp"
@@ -22,8 +22,10 @@ struct Notice {
   [[nodiscard]] bool wakes() const { return alert || task.trigger; }
 };
 
-/// Records that the notices with these keys were handed over.
-void acknowledge(Database& database, const std::vector<std::string>& keys);
+/// Records that the notices with these keys were handed over. `counts` has those that alerts were
+/// shown with, where the caller knows them.
+void acknowledge(Database& database, const std::vector<std::string>& keys,
+                 const std::map<std::string, int64_t>& counts = {});
 
 /// Records why a hand-over failed: in bg.log, and for an end as `deliveryError`. They stay pending.
 void recordFailedDelivery(Database& database, const std::vector<std::string>& keys,
@@ -70,7 +72,7 @@ class Inbox {
   Mode mode_;
   std::optional<std::string> place_;
   Claims claims_;
-  std::set<std::string> offeredAlerts_;
+  std::map<std::string, int64_t> offeredAlerts_;  ///< With the count that each had.
   int64_t position_ = 0;
   std::optional<PendingNotification> lastOffered_;
   int64_t firstPassedOver_ = INT64_MAX;  ///< The end order of one that another reader had.

@@ -55,7 +55,10 @@ class Carrier {
         .set("BG_ALERT_COUNT", std::to_string(alert.events.count));
     while (script.awaitTry()) {
       if (script.run(task, alertXml(task, alert, true))) continue;
-      return row_.insist([&](Database& database) { acknowledge(database, {alert.key.text()}); });
+      const std::string key = alert.key.text();
+      return row_.insist([&](Database& database) {
+        acknowledge(database, {key}, {{key, alert.events.count}});
+      });
     }
     return false;
   }

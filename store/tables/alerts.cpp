@@ -107,14 +107,15 @@ std::optional<Alert> offerAlert(Database& database, const AlertKey& key) {
   return alert && alert->key.number == key.number ? alert : std::nullopt;
 }
 
-void markAlertNotified(Transaction& transaction, const AlertKey& key) {
+void markAlertNotified(Transaction& transaction, const AlertKey& key,
+                       std::optional<int64_t> shown) {
   const std::optional<Alert> alert = pendingAlertOf(transaction.database(), key.task);
   if (!alert || alert->key.number != key.number) return;
   const int64_t told =
       transaction
           ->value<int64_t>(
-              "SELECT coalesce(offered, count) FROM alerts WHERE task_id = ? AND n = ?", key.task,
-              key.number)
+              "SELECT coalesce(?, offered, count) FROM alerts WHERE task_id = ? AND n = ?", shown,
+              key.task, key.number)
           .value_or(0);
   transaction->execute("UPDATE alerts SET notified = 1, count = ? WHERE task_id = ? AND n = ?",
                        told, key.task, key.number);

@@ -38,7 +38,9 @@ Millis timeUntilRaised(int64_t alertTime);
 /// Reads an alert for its hand-over. Nothing if it is no longer pending.
 std::optional<Alert> offerAlert(Database& database, const AlertKey& key);
 
-/// Records that it was handed over, as it was when it was first offered.
-void markAlertNotified(Transaction& transaction, const AlertKey& key);
+/// Records that it was handed over with the count `shown`; if that is unknown, as it was when it
+/// was first offered.
+void markAlertNotified(Transaction& transaction, const AlertKey& key,
+                       std::optional<int64_t> shown = {});
 
 }  // namespace bg

@@ -69,6 +69,15 @@ TEST_CASE_METHOD(Alerts, "alert: what comes during a hand-over is not lost, and 
         "1\n0");
 }
 
+TEST_CASE_METHOD(Alerts, "alert: a peek loses no later event, and repeats none") {
+  const auto [taking, rows] = GENERATE(table<std::string, std::string>(
+      {{"bg-inbox --ack $a.1", "1|1\n1|0"}, {"bg-inbox >/dev/null", "2|1"}}));
+  start("a", "sleep 99");
+  CHECK(run("bg-report --task $a --alert one; bg-inbox --peek >/dev/null; bg-report --task $a "
+            "--alert two;" +
+            taking + "; alerts 'count, notified'") == rows);
+}
+
 TEST_CASE_METHOD(Alerts, "alert: a silence is told once, with what the task is doing") {
   const auto [command, finding] = GENERATE(table<std::string, std::string>({
       {"-i --pty -c 'printf \"Name? \"; read -r x'", "seems to wait for input.\nName?"},

@@ -76,14 +76,15 @@ void checkPattern(const std::string& input) {
   require(search.found(true) == oracle.foundIn(line), "a line matches as it does for regexec");
 }
 
-const Target kPatterns("patterns", checkPattern,
-                       {"^(ready|listening) on [0-9]+$\nlistening on 8080\n",
-                        "(?i)(?:error|fatal)+?: \\d[^\\]\\s]\nFATAL: 42\nnothing, in a line that "
-                        "is longer than what the prefilter takes at once, to be seen "
-                        "here\nan e\033[1mRRor: 1x\n",
-                        "\\A(?P<n>[\\w-.]+)(?i:ab)\\x2e[\\D]\\z\nx-yAB.z\n",
-                        "\\<err(or)?\\b.*[^[:space:]]{2,3}\nan error: café\r\n",
-                        "é\\w*\\B[a-f[:digit:]]|\\s\\S\\>\n10%\r\033[1;32méab1\033[0m\nlast"});
+const Target kPatterns(
+    "patterns", checkPattern,
+    {"^(ready|listening) on [0-9]+$\nlistening on 8080\n",
+     std::string("(?i)(?:error|fatal)+?: \\d[^\\]\\s]\nFATAL: 42\nnothing, in a line that "
+                 "is longer than what the prefilter takes at once, to be seen "
+                 "here\nan e\033[1mRRor: 1x\n"),
+     "\\A(?P<n>[\\w-.]+)(?i:ab)\\x2e[\\D]\\z\nx-yAB.z\n",
+     "\\<err(or)?\\b.*[^[:space:]]{2,3}\nan error: café\r\n",
+     "é\\w*\\B[a-f[:digit:]]|\\s\\S\\>\n10%\r\033[1;32méab1\033[0m\nlast"});
 
 }  // namespace
 }  // namespace bg::fuzz

@@ -17,7 +17,8 @@ std::string_view typeName(Parameter::Type type) {
 }
 
 bool isEmpty(const Json& value) {
-  return value.is_null() || value == 0 || value == "" || value == Json::array();
+  return value.is_null() || value == 0 || (value.is_string() && value.get<std::string>().empty()) ||
+         (value.is_array() && value.empty());
 }
 
 /// Some hosts send every value as a string, and a model may give one text in place of a list.
