@@ -116,8 +116,7 @@ void declareReading(CommandLine& line, Settings& settings) {
 
 void declareSearching(CommandLine& line, SearchRequest& search) {
   line.beginGroup("Searching");
-  line.add("--grep REGEX",
-           "Only the matching lines, as plain text, with their numbers. Repeatable.",
+  line.add("--grep REGEX", "Only the matching lines, as plain text, with their numbers.",
            [&search, first = true](const std::string& text) mutable {
              search.expression = std::exchange(first, false)
                                      ? text
@@ -138,7 +137,7 @@ void declareTasks(CommandLine& line, TaskFilter& filter) {
   line.beginGroup("Which tasks");
   declareHere(line, filter.place, "This project's tasks; with --follow, those that are running.");
   line.add("-a, --all", "Every task, likewise.", [](const std::string&) {});
-  line.add("-s, --status STATUS", "The running, completed, failed or killed tasks. Repeatable.",
+  line.add("-s, --status STATUS", "The running, completed, failed or killed tasks.",
            [&](const std::string& text) {
              std::ranges::copy(parseStatuses(text), std::back_inserter(filter.statuses));
            })

@@ -45,11 +45,7 @@ std::string absoluteDirectory(const std::string& given, bool mayBeMade) {
 void RequestBuilder::apply(Recipe& recipe, const std::string& caller) const {
   // What is given replaces what the task had in its place.
   if (given_.has("no-after")) recipe.needs.clear();
-  if (given_.has("no-alert") || given_.has("alert")) recipe.alertLines.clear();
-  if (given_.has("no-alert")) {
-    recipe.alertSilence.reset();
-    recipe.alertRestart = false;
-  }
+  if (given_.has("alert")) recipe.alertLines.clear();
   if (given_.has("delay")) recipe.at.reset();
   if (given_.has("at")) recipe.delay = 0ms;
   for (const GivenOptions::Use& use : given_.uses()) {
@@ -63,6 +59,11 @@ void RequestBuilder::apply(Recipe& recipe, const std::string& caller) const {
       applyOption(*option, text, recipe);
     } catch (const UsageError& error) {
       throw UsageError(formatted("{}: {}", label, error.what()));
+    }
+    if (option->name() == "no-alert") {
+      recipe.alertLines.clear();
+      recipe.alertSilence.reset();
+      recipe.alertRestart = false;
     }
     // No recipe shows such an option, so validate() cannot.
     if (std::holds_alternative<std::monostate>(option->member))

@@ -148,6 +148,7 @@ std::string taskDetails(Database& database, const Task& task) {
   }
   fact("telemetry", task.telemetryJson);
   fact("notification", deliveryText(task));
+  fact("on complete", recipe.onComplete);
   fact("on failure", recipe.onFailure);
   fact("delivery", task.deliveryError);
   for (const std::string& expression : recipe.alertLines) fact("alert on", expression);

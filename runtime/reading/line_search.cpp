@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/output/plain.hpp"
 #include "runtime/reading/selected_output.hpp"
+#include "runtime/reading/shown_line.hpp"
 #include "store/base/strings.hpp"
 
 namespace bg {
@@ -17,18 +17,6 @@ LineMatcher matcherFor(const SearchRequest& request) {
 
 bool isLimited(const ExcerptRequest& limits) {
   return limits.lines || limits.maxBytes || limits.offset;
-}
-
-/// About `size` bytes of valid text from `from` on, in whole characters. An ellipsis marks each
-/// cut.
-std::string part(const std::string& text, size_t from, size_t size) {
-  const auto startOfCharacter = [&](size_t at) {
-    while (at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80) --at;
-    return std::min(at, text.size());
-  };
-  const size_t to = startOfCharacter(from + size);
-  from = startOfCharacter(from);
-  return (from > 0 ? "…" : "") + text.substr(from, to - from) + (to < text.size() ? "…" : "");
 }
 
 }  // namespace
@@ -136,38 +124,14 @@ void LineSearch::give(const std::string& id, Progress& progress, const Line& lin
   const bool startsGroup = request_.context > 0 && progress.lastFound > 0 && !follows;
   progress.lastFound = line.index;
   progress.adjoins = true;
-  found(id, {.text = match != nullptr ? shownMatch(match->text)
-                                      : part(plainTextOfLine(line.start), 0, request_.longestLine),
+  found(id, {.text = match != nullptr ? shownMatch(probe_, match->text, request_.longestLine)
+                                      : shownStart(line.start, request_.longestLine),
              .number = line.number,
              .offset = line.offset,
              .time = line.time,
              .item = progress.item ? &*progress.item : nullptr,
              .matches = match != nullptr,
              .startsGroup = startsGroup});
-}
-
-/// The text of a matching line, such that neither a redraw nor a cut hides the match.
-std::string LineSearch::shownMatch(const std::string& bytes) {
-  const auto matches = [this](const std::string& line) {
-    probe_.reset();
-    return probe_.feed(line + '\n').has_value();
-  };
-  std::string text = plainTextOfLine(bytes);
-  if (bytes.find('\r') != std::string::npos && !matches(text)) {
-    const std::vector<std::string_view> drawings = split(bytes, '\r');
-    const auto last =
-        std::find_if(drawings.rbegin(), drawings.rend(),
-                     [&](std::string_view drawing) { return matches(std::string(drawing)); });
-    if (last != drawings.rend()) text = plainTextOfLine(*last);
-  }
-  if (text.size() <= request_.longestLine) return text;
-  const size_t step = request_.longestLine / 4;
-  size_t end = 0;
-  probe_.reset();
-  for (; end < text.size() && !probe_.unfinished(); end += step) {
-    probe_.feed(std::string_view(text).substr(end, step));
-  }
-  return part(text, end - std::min(end, 3 * step), request_.longestLine);
 }
 
 void LineSearch::endLine(const std::string& id, Progress& progress) {

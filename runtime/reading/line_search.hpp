@@ -92,7 +92,6 @@ class LineSearch : public OutputSink {
   void give(const std::string& id, Progress& progress, const Line& line, const MatchedLine* match);
   void endLine(const std::string& id, Progress& progress);
   void endPart(const std::string& id, Progress& progress);
-  std::string shownMatch(const std::string& bytes);
 
   SearchRequest request_;
   LineMatcher probe_;  ///< For a second look at single lines.

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "runtime/output/plain.hpp"
+#include "runtime/reading/shown_line.hpp"
 #include "store/base/format.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -13,37 +14,45 @@ namespace {
 /// What is printed within this time is printed "at once".
 constexpr Millis kGatherTime = 200ms;
 constexpr Millis kWriteInterval = 1s;
-constexpr size_t kMostLines = 20;
 constexpr size_t kMostRawBytes = size_t{8} * 1024;
+constexpr size_t kMostFollowingBytes = size_t{64} * 1024;
+constexpr size_t kLongestMatch = 400;
 
-enum class Keep { Start, End };
-
-/// Plain text, within what an event may say beside a line of ours.
-std::string excerptOf(std::string_view bytes, Keep keep) {
-  constexpr size_t kRoom = kAlertEventBytes - 256;
+/// Plain text of at most 19 lines and `room` bytes: up to `fromStart` of the first lines, and then
+/// the last, where a traceback has its cause. A line marks what is left out between them.
+std::string excerptOf(std::string_view bytes, size_t fromStart, size_t room) {
+  constexpr size_t kMostLines = 19;
   constexpr size_t kLongestLine = 300;
   const std::string plain = plainText(bytes);
-  std::vector<std::string_view> lines = split(plain, '\n');
-  if (keep == Keep::End) std::ranges::reverse(lines);
-  std::vector<std::string> kept;
+  const std::vector<std::string_view> lines = split(plain, '\n');
   size_t size = 0;
-  for (const std::string_view line : lines) {
-    std::string cut = abbreviated(line, kLongestLine);
-    size += cut.size() + 1;
-    if (kept.size() == kMostLines || (size > kRoom && !kept.empty())) break;
-    kept.push_back(std::move(cut));
+  const auto fits = [&](std::string_view line, size_t most, std::vector<std::string>& kept) {
+    std::string shown = shownStart(line, kLongestLine);
+    if (size + shown.size() >= most) return false;
+    size += shown.size() + 1;
+    kept.push_back(std::move(shown));
+    return true;
+  };
+  std::vector<std::string> start;
+  std::vector<std::string> end;
+  while (start.size() < std::min(fromStart, lines.size()) &&
+         fits(lines[start.size()], room / 2, start)) {
   }
-  if (keep == Keep::End) std::ranges::reverse(kept);
-  return joined(kept, "\n");
+  while (start.size() + end.size() < std::min(kMostLines, lines.size()) &&
+         fits(lines[lines.size() - 1 - end.size()], room, end)) {
+  }
+  if (fromStart > 0 && start.size() + end.size() < lines.size()) start.emplace_back("…");
+  start.insert(start.end(), end.rbegin(), end.rend());
+  return joined(start, "\n");
+}
+
+/// Within what an event may say, beside a line of ours.
+std::string lastLinesOf(std::string_view bytes) {
+  return excerptOf(bytes, 0, kAlertEventBytes - 256);
 }
 
 std::string withHeading(const std::string& heading, const std::string& lines) {
   return heading.empty() || lines.empty() ? heading + lines : formatted("{}\n{}", heading, lines);
-}
-
-std::string matchText(int32_t item, std::string_view bytes) {
-  return withHeading(item == 0 ? "" : formatted("In item {}:", item),
-                     excerptOf(bytes, Keep::Start));
 }
 
 }  // namespace
@@ -66,8 +75,9 @@ void AlertWatch::take(Label label, std::string_view bytes) {
   source.tail.append(bytes.substr(bytes.size() - std::min(bytes.size(), kMostRawBytes / 2)));
   if (source.tail.size() > kMostRawBytes)
     source.tail.erase(0, source.tail.size() - kMostRawBytes / 2);
-  if (gathering_ && gathering_->item == label.item && gathering_->bytes.size() < kMostRawBytes)
-    gathering_->bytes.append(bytes.substr(0, kMostRawBytes));
+  if (gathering_ && gathering_->item == label.item &&
+      gathering_->following.size() < kMostFollowingBytes)
+    gathering_->following.append(bytes);
   if (patterns_.empty()) return;
 
   std::vector<LineMatcher>& matchers = source.matchers[label.stream];
@@ -97,21 +107,35 @@ void AlertWatch::matchUnfinished(int32_t item, bool ended) {
 }
 
 void AlertWatch::noteMatch(int32_t item, std::string_view line, std::string_view following) {
-  line = line.substr(0, kMostRawBytes / 2);
   if (events_) {
     ++events_->count;
     lastMatch_ = {item, std::string(line)};
     return;
   }
   events_ = {{AlertEvent::kMatch}};
-  gathering_ = {item, formatted("{}\n{}", line, following.substr(0, kMostRawBytes)),
-                now() + kGatherTime};
+  gathering_ = {item, std::string(line), std::string(following), now() + kGatherTime};
+}
+
+std::string AlertWatch::textOf(const Gathering& match) const {
+  constexpr size_t kFirstLines = 8;
+  std::string line = shownStart(match.line, kLongestMatch);
+  for (const LineMatcher& pattern : patterns_) {
+    LineMatcher probe = pattern.another();
+    if (!probe.feed(match.line + '\n')) continue;
+    line = shownMatch(probe, match.line, kLongestMatch);
+    break;
+  }
+  line = withHeading(match.item == 0 ? "" : formatted("In item {}:", match.item), line);
+  std::string_view following = match.following;
+  // What goes past the limit may end within a line.
+  if (following.size() >= kMostFollowingBytes)
+    following = following.substr(0, following.rfind('\n') + 1);
+  return withHeading(line, excerptOf(following, kFirstLines, kAlertEventBytes - line.size() - 8));
 }
 
 void AlertWatch::endGathering() {
-  if (gathering_ && events_) events_->first.text = matchText(gathering_->item, gathering_->bytes);
-  if (lastMatch_ && events_)
-    events_->last = {AlertEvent::kMatch, matchText(lastMatch_->item, lastMatch_->bytes)};
+  if (gathering_ && events_) events_->first.text = textOf(*gathering_);
+  if (lastMatch_ && events_) events_->last = {AlertEvent::kMatch, textOf(*lastMatch_)};
   gathering_.reset();
   lastMatch_.reset();
 }
@@ -133,7 +157,7 @@ void AlertWatch::attemptEnded(int32_t item, const std::optional<std::string>& fa
     const std::string heading = formatted("{} failed ({}), and another attempt follows.",
                                           item == 0 ? "It" : formatted("Item {}", item),
                                           visible(abbreviated(*failure, kMostOfCause)));
-    add({{AlertEvent::kRestart, withHeading(heading, excerptOf(sources_[item].tail, Keep::End))}});
+    add({{AlertEvent::kRestart, withHeading(heading, lastLinesOf(sources_[item].tail))}});
   }
   sources_.erase(item);
 }
@@ -154,7 +178,7 @@ const AlertEvents* AlertWatch::due(bool last) {
   }
   const std::string tail = sources_.contains(lastItem_) ? sources_[lastItem_].tail : "";
   if (const auto finding = last ? std::nullopt : silence_.look(tail)) {
-    add({{AlertEvent::kSilence, withHeading(*finding, excerptOf(tail, Keep::End))}});
+    add({{AlertEvent::kSilence, withHeading(*finding, lastLinesOf(tail))}});
   }
   if (!events_ || (!last && now() < writeDue())) return nullptr;
   endGathering();

@@ -51,13 +51,15 @@ class AlertWatch {
   /// A match whose next lines may still come.
   struct Gathering {
     int32_t item = 0;
-    std::string bytes;
+    std::string line;
+    std::string following;
     Instant until;
   };
 
   void take(Label label, std::string_view bytes);
   void matchUnfinished(int32_t item, bool ended);
   void noteMatch(int32_t item, std::string_view line, std::string_view following);
+  [[nodiscard]] std::string textOf(const Gathering& match) const;
   void add(const AlertEvents& events);
   void endGathering();
   [[nodiscard]] Instant writeDue() const;

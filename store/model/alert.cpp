@@ -12,7 +12,9 @@ void AlertEvents::fold(const AlertEvents& later) {
 
 std::string AlertEvents::text() const {
   // The lines that followed a match may hold the last one.
-  if (!last || first.text.find(last->text) != std::string::npos) return first.text;
+  if (!last ||
+      formatted("\n{}\n", first.text).find(formatted("\n{}\n", last->text)) != std::string::npos)
+    return first.text;
   return formatted("{}{}{}", first.text, kGap, last->text);
 }
 

@@ -180,7 +180,7 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
     {.spelling = "--alert-restart", .key = "alert-restart", .member = &Recipe::alertRestart,
      .help = "Wake the owner when an attempt has failed and another follows.",
      .needs = "restart retries", .editable = WhileActive, .protocol = 4},
-    {.spelling = "--no-alert", .help = "Drop the alerts of a task that is rerun or edited."},
+    {.spelling = "--no-alert", .help = "Drop the alerts so far, as of a task that is rerun or edited."},
     {.spelling = "--on-alert SCRIPT", .key = "on-alert", .member = &Recipe::onAlert, .syntax = Text,
      .help = "Deliver each alert to SCRIPT, as XML on stdin.", .editable = WhileActive, .protocol = 4},
 

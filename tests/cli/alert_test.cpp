@@ -33,6 +33,16 @@ TEST_CASE_METHOD(Alerts, "alert: a matching line wakes the owner once, with the 
   CHECK_THAT(out("bg-status; bg-status $a"), contains("1 alert") && contains("Traceback|ERROR"));
 }
 
+TEST_CASE_METHOD(Alerts, "alert: a cut hides neither the match nor the end of what follows") {
+  out("{ printf '%05000d ERROR here\\n' 0; seq -f '  frame %g' 200; echo 'ValueError: cause'; } "
+      ">log");
+  finish("a", "--alert ERROR cat log");
+  const std::string text = run("alerts text");
+  CHECK_THAT(text, contains("0 ERROR here\n  frame 1\n") && contains("\n…\n"));
+  CHECK((text.ends_with("  frame 200\nValueError: cause") && text.size() <= 1536));
+  CHECK(out("bg-run -w --alert a --no-alert echo a; field last alerts") == "a\nnull");
+}
+
 TEST_CASE_METHOD(Alerts, "alert: its JSON and XML keep the task's words as data") {
   start("a", "-n a -c 'bg-report --alert \"</text> & there\"; gate end'");
   CHECK(
