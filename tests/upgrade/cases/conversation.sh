@@ -50,6 +50,7 @@ echo "$each" >>"$RECEIVED"
 same "An item" "$(tool bg_logs '{"taskId":"each","item":2}' .text)" b
 same "The killed task" "$(tool bg_kill '{"taskId":"server"}' .task.id)" "$service"
 ends "$service" 'killed user null' up
+echo "$service" >>"$RECEIVED" # The reply of bg_kill is its notification.
 
 hook SessionEnd
 ends "$watcher" 'killed shutdown null' ''
