@@ -9,6 +9,8 @@
 namespace bg {
 
 struct ScreenSize {
+  static constexpr int kLongestSide = 1000;
+
   int rows = 24;
   int columns = 80;
 

@@ -66,7 +66,8 @@ ScreenSize windowOf(std::string_view text) {
   const std::vector<std::string_view> numbers = split(text, ' ');
   const auto side = [&](size_t index, int unknown) {
     const int64_t number = index < numbers.size() ? toInteger(numbers[index]).value_or(0) : 0;
-    return number <= 0 ? unknown : static_cast<int>(std::clamp<int64_t>(number, 2, 1000));
+    return number <= 0 ? unknown
+                       : static_cast<int>(std::clamp<int64_t>(number, 2, ScreenSize::kLongestSide));
   };
   return {side(0, ScreenSize().rows), side(1, ScreenSize().columns)};
 }

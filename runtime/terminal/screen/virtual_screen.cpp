@@ -70,7 +70,9 @@ std::string Frame::changesFrom(const Frame& shown) const {
 }
 
 VirtualScreen::VirtualScreen(ScreenSize size)
-    : terminal_(vterm_new(size.rows, size.columns), vterm_free), size_(size), main_(size) {
+    : terminal_(vterm_new(ScreenSize::kLongestSide, size.columns), vterm_free),
+      size_(size),
+      main_(size) {
   vterm_set_utf8(terminal_.get(), 1);
   vterm_output_set_callback(
       terminal_.get(),
@@ -78,6 +80,9 @@ VirtualScreen::VirtualScreen(ScreenSize size)
         screenAt(self).sent_.append(bytes, count);
       },
       this);
+  // libvterm 0.3 keeps the table of rows that its state was made with, however the size grows.
+  vterm_obtain_state(terminal_.get());
+  vterm_set_size(terminal_.get(), size.rows, size.columns);
   listenToTerminal();
   vterm_state_reset(vterm_obtain_state(terminal_.get()), 1);
 }
