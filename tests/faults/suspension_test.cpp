@@ -28,7 +28,8 @@ TEST_CASE_METHOD(Faulty, "a stopped process that holds others up is named") {
 TEST_CASE_METHOD(Faulty, "the stopped holder of the writer lock is named, without /proc/locks") {
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
   start("d", "gate d");
-  CHECK(out(R"sh(strace -D -qq -o trace -e trace=fdatasync -e inject=fdatasync:signal=STOP:when=1 \
+  CHECK(
+      out(R"sh(strace -D -qq -o trace -e trace=fsync,fdatasync -e inject=fsync,fdatasync:signal=STOP:when=1 \
       bg-run true >id &
     eventually grep -q 'stopped by SIGSTOP' trace
     strace -f -qq -o opened -e trace=openat bash -c "bg-status; bg-report --task $d -m x" 2>&1 |
