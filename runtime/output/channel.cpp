@@ -48,7 +48,7 @@ void OutputChannel::relayTo(OutputWriter& writer) {
 
 ssize_t OutputChannel::relayPiece(OutputWriter& writer) {
   // Static and untouched, so that a quiet task's supervisor does not pay for these pages.
-  static std::array<char, kDefaultPipeBytes> buffer;
+  static std::array<char, kWidePipeBytes> buffer;
   const auto copyFrom = [&writer](const Fd& source) {
     const ssize_t count = read(source.get(), buffer.data(), buffer.size());
     if (count > 0) writer.append({buffer.data(), static_cast<size_t>(count)});
