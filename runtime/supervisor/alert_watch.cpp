@@ -61,7 +61,7 @@ void AlertWatch::configure(const Recipe& recipe) {
   if (std::exchange(expressions_, recipe.alertLines) != recipe.alertLines) {
     patterns_.clear();
     for (const std::string& expression : expressions_) patterns_.emplace_back(expression);
-    for (auto& [item, source] : sources_) source.matchers.clear();
+    for (auto& [item, source] : sources_) source.searches.clear();
   }
   tellsRestarts_ = recipe.alertRestart;
   silence_.configure(recipe);
@@ -80,29 +80,33 @@ void AlertWatch::take(Label label, std::string_view bytes) {
     gathering_->following.append(bytes);
   if (patterns_.empty()) return;
 
-  std::vector<LineMatcher>& matchers = source.matchers[label.stream];
+  auto& [matchers, lastCounted] = source.searches[label.stream];
   for (const LineMatcher& pattern : std::span(patterns_).subspan(matchers.size()))
     matchers.push_back(pattern.another());
-  // By where it ends, so that a line counts once however many patterns it matches.
-  std::map<size_t, std::string> lines;
+  // By number: each line, and what follows it.
+  std::map<int64_t, std::pair<std::string, std::string_view>> lines;
   for (LineMatcher& matcher : matchers) {
     std::string_view rest = bytes;
     while (std::optional<MatchedLine> line = matcher.next(rest))
-      lines.try_emplace(bytes.size() - rest.size(), std::move(line->text));
+      lines.try_emplace(line->number, std::move(line->text), rest);
   }
-  for (const auto& [end, line] : lines) noteMatch(label.item, line, bytes.substr(end));
+  for (const auto& [number, line] : lines) {
+    if (std::exchange(lastCounted, number) != number)
+      noteMatch(label.item, line.first, line.second);
+  }
   if (!bytes.ends_with('\n')) unfinishedDue_ = now() + kGatherTime;
 }
 
 /// A prompt has no newline, and neither may the last line.
 void AlertWatch::matchUnfinished(int32_t item, bool ended) {
-  for (auto& [stream, matchers] : sources_[item].matchers) {
+  for (auto& [stream, search] : sources_[item].searches) {
     std::optional<MatchedLine> line;
-    for (LineMatcher& matcher : matchers) {
+    for (LineMatcher& matcher : search.matchers) {
       if (auto found = ended ? matcher.nextAtEnd() : matcher.nextUnfinished())
         line = std::move(found);
     }
-    if (line) noteMatch(item, line->text, "");
+    if (line && std::exchange(search.lastCounted, line->number) != line->number)
+      noteMatch(item, line->text, "");
   }
 }
 

@@ -42,9 +42,15 @@ class AlertWatch {
   void retryAt(Instant time) { nextWrite_ = time; }
 
  private:
+  /// The search in one stream. A line counts once, however many patterns match it, and whenever.
+  struct Search {
+    std::vector<LineMatcher> matchers;
+    int64_t lastCounted = 0;  ///< A line's number.
+  };
+
   /// The output of the task, or of one item.
   struct Source {
-    std::map<Stream, std::vector<LineMatcher>> matchers;
+    std::map<Stream, Search> searches;
     std::string tail;
   };
 

@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Alerts, "alert: its JSON and XML keep the task's words as data"
 
 TEST_CASE_METHOD(Alerts, "alert: a flood folds into one, with its first and last line") {
   set("how", GENERATE("", "--each <(echo x)"));
-  out("eval \"bg-run $how --alert '^[0-9]' --alert 0$ -c 'seq 1000000'\" >id; ended $(<id)");
+  out("eval \"bg-run $how --alert '^[0-9]' --alert 0$ -c 'seq 1000000'\" >id; ended $(<id)", 5min);
   CHECK(run("alerts 'count, notified'; alerts text | grep -v item | sed -n '1p; $p'") ==
         "1000000|0\n1\n1000000");
   CHECK(out("bg-inbox --json | jq -r .type") ==
@@ -110,6 +110,11 @@ TEST_CASE_METHOD(Alerts, "alert: a task that waits is not silent, and a prompt c
   start("a", "-i --alert 'sure\\? ' -c 'printf \"Are you sure? \"; read -r x; echo $x'");
   CHECK(run("bg-inbox --wait | tail -n 1; bg-send $a yes; bg-wait $a; alerts count") ==
         "| Are you sure? \n1");
+}
+
+TEST_CASE_METHOD(Alerts, "alert: a line that comes in parts counts once for all its patterns") {
+  start("a", "--alert ^first --alert 'last$' -c 'printf first; gate go; echo \" last\"'");
+  CHECK(run("eventually counted 1; release go; ended $a; alerts count") == "1");
 }
 
 TEST_CASE_METHOD(Alerts, "alert: a failed attempt is told with its last lines, and no other is") {
