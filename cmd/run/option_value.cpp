@@ -3,6 +3,7 @@
 #include "cmd/cli/values.hpp"
 #include "runtime/slurm/arguments.hpp"
 #include "store/base/error.hpp"
+#include "store/base/file.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
@@ -43,9 +44,23 @@ void setOutputCap(Recipe& recipe, std::string_view text) {
   if (recipe.maxOutput == 0) throw UsageError("0 leaves no room. For no limit, use none");
 }
 
+int64_t parsePort(std::string_view text) {
+  constexpr int64_t kLastPort = 65535;
+  if (lowerCase(trimmed(text)) == "auto") return Recipe::kAnyPort;
+  try {
+    return parseInteger(text, 1, kLastPort);
+  } catch (const UsageError&) {
+    throw UsageError(
+        formatted("'{}' is no port. Use auto, or a number from 1 to {}", visible(text), kLastPort));
+  }
+}
+
 int64_t numberOf(const TaskOption& option, std::string_view text) {
   if (option.syntax == Syntax::Signal) return parseSignal(text);
   if (option.syntax == Syntax::Time) return parseComingTime(text);
+  if (option.syntax == Syntax::Port) return parsePort(text);
+  if (option.syntax == Syntax::Retries && lowerCase(trimmed(text)) == "unlimited")
+    return Recipe::kUnlimitedRetries;
   return parseInteger(text, option.least, option.most);
 }
 
@@ -79,6 +94,8 @@ void readInto(const TaskOption& option, const std::string& text, std::vector<std
   if (option.syntax == Syntax::SlurmArgument) return addSlurmArgument(values, text);
   if (option.syntax == Syntax::Slots) {
     values = parseSlots(text);
+  } else if (option.syntax == Syntax::Path) {
+    if (std::ranges::count(values, absolutePath(text)) == 0) values.push_back(absolutePath(text));
   } else {
     values.push_back(text);
   }
@@ -96,9 +113,9 @@ void readInto(const TaskOption& option, const std::string& text, std::optional<V
 }  // namespace
 
 void applyOption(const TaskOption& option, const std::string& text, Recipe& recipe) {
-  if ((option.syntax == Syntax::Filled || option.syntax == Syntax::Key) && trimmed(text).empty()) {
-    throw UsageError("it is empty");
-  }
+  const bool mustBeFilled = option.syntax == Syntax::Filled || option.syntax == Syntax::Key ||
+                            option.syntax == Syntax::Path;
+  if (mustBeFilled && trimmed(text).empty()) throw UsageError("it is empty");
   if (option.syntax == Syntax::OutputCap) return setOutputCap(recipe, text);
   option.visit([&](auto member) { readInto(option, text, recipe.*member); },
                [&](Until until) {

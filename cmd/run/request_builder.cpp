@@ -46,6 +46,8 @@ void RequestBuilder::apply(Recipe& recipe, const std::string& caller) const {
   // What is given replaces what the task had in its place.
   if (given_.has("no-after")) recipe.needs.clear();
   if (given_.has("alert")) recipe.alertLines.clear();
+  if (given_.has("env-file")) recipe.envFiles.clear();
+  if (given_.has("watch")) recipe.watched.clear();
   if (given_.has("delay")) recipe.at.reset();
   if (given_.has("at")) recipe.delay = 0ms;
   for (const GivenOptions::Use& use : given_.uses()) {

@@ -24,6 +24,8 @@ struct Need {
 /// it holds nothing that came from the environment, and its keys never change.
 struct Recipe {
   static constexpr int64_t kDefaultMaxOutput = int64_t{1} << 30;
+  static constexpr int kUnlimitedRetries = INT32_MAX;
+  static constexpr int kAnyPort = 0;
 
   // What `input` holds in place of a path.
   static constexpr const char* kStoredInput = "-";  ///< The copy that is kept in the store.
@@ -32,7 +34,10 @@ struct Recipe {
   std::vector<std::string> argv;
   bool hidesScript = false;  ///< `argv` is SHELL -c SCRIPT, and ps is not to show the script.
   std::string cwd;
-  std::vector<std::string> env;  ///< KEY=VALUE, on top of the caller's environment.
+  std::vector<std::string> env;       ///< KEY=VALUE, on top of the caller's environment.
+  bool expandsEnv = false;            ///< In the values of `env`, each attempt fills in ${NAME}.
+  std::vector<std::string> envFiles;  ///< Absolute paths. A later file wins.
+  std::optional<std::string> projectFile;  ///< The file from which bg-up has started it.
   std::optional<std::string> name;
   std::optional<std::string> description;
   std::optional<std::string> owner;
@@ -71,6 +76,10 @@ struct Recipe {
   std::optional<Millis> readyTimeout;
   std::optional<int> stopSignal;
   std::optional<std::string> stopScript;
+  bool stopsMainFirst = false;
+  std::optional<int> port;     ///< The one that it would like, or kAnyPort.
+  bool mayIgnorePort = false;  ///< Its port is no more than an offer, and no sign of readiness.
+  std::vector<std::string> watched;  ///< Absolute paths.
 
   std::vector<std::string> alertLines;  ///< Regular expressions.
   std::optional<Millis> alertSilence;
@@ -103,7 +112,10 @@ struct Recipe {
     return batch || restart != Restart::Never || attempts <= retries;
   }
 
-  [[nodiscard]] bool tellsReadiness() const { return readyLine || readyScript; }
+  [[nodiscard]] bool readyByPort() const {
+    return port && !mayIgnorePort && !readyLine && !readyScript;
+  }
+  [[nodiscard]] bool tellsReadiness() const { return readyLine || readyScript || readyByPort(); }
 
   /// The tasks that it needs in one way.
   [[nodiscard]] std::vector<std::string> needed(Until until) const;

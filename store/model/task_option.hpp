@@ -17,11 +17,14 @@ struct TaskOption {
     Text,
     Filled,  ///< Text that is not blank, as it would be from a variable that is not set.
     Key,     ///< The same, trimmed.
+    Path,    ///< The same. In a project's file, it counts from that file's folder.
     Name,
     Variable,
     Assignment,
     Slots,
     Integer,
+    Retries,  ///< An integer, or "unlimited".
+    Port,
     Duration,
     TimeLimit,  ///< A duration, or 0 or "none" for no limit.
     Time,

@@ -8,9 +8,9 @@ current=$root/build/current
 sanitize=OFF
 if [[ ${1:-} == sanitize ]]; then sanitize=ON && shift; fi
 libraries=$root/build/current-libraries
-[[ -f $libraries/include/zlib.h ]] || micromamba create -y -q -p "$libraries" -c conda-forge cxx-compiler cmake \
+[[ -f $libraries/include/toml++/toml.h ]] || micromamba create -y -q -p "$libraries" -c conda-forge cxx-compiler cmake \
   ninja catch2 cli11 'spdlog>=1.14' fmt sqlitecpp libsqlite nlohmann_json libutf8proc ncurses \
-  libvterm zlib
+  libvterm zlib tomlplusplus
 
 # From a copy of the tracked files, as a clone has them.
 rm -rf "$current-source"

@@ -1,12 +1,14 @@
 # shellcheck shell=bash disable=SC2034
-# Tries two options of bg-run in one launch. options.sh has what is particular to each option.
+# Tries two options of bg-run in one launch. options/ has what is particular to each option.
 #
 # The task is always the script $job. It speaks to the test through a FIFO, so that what it has
 # seen is known at once, whether it ran as a batch, behind a terminal or on a cluster.
 
 declare -gA sample company
-# shellcheck source=/dev/null
-source "$SOURCE/tests/pairs/options.sh"
+for file in "$SOURCE"/tests/pairs/{probes,options/*}.sh; do
+  # shellcheck source=/dev/null
+  source "$file"
+done
 
 patience=30
 tried=0
@@ -107,7 +109,7 @@ has_effect() {
 try_alone() {
   local first=$1
   if ! declare -F "effect_$first" >/dev/null; then
-    echo "--$first needs a sample and an effect in tests/pairs/options.sh"
+    echo "--$first needs a sample and an effect in tests/pairs/options/"
     return
   fi
   has_effect "$first" nothing || echo "--$first has no effect alone: $refusal$heard"

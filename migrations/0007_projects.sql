@@ -26,3 +26,8 @@ CREATE TABLE alerts (
 ) WITHOUT ROWID;
 
 CREATE UNIQUE INDEX pending_alerts ON alerts (task_id) WHERE notified = 0;
+
+ALTER TABLE tasks ADD port INTEGER;
+ALTER TABLE tasks ADD project_file TEXT;
+
+CREATE TABLE ports (port INTEGER PRIMARY KEY, place TEXT, name TEXT);
