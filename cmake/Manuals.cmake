@@ -29,7 +29,12 @@ set(overview ${share}/man/man7/bg-tools.7)
 file(MAKE_DIRECTORY ${share}/man/man7)
 add_custom_command(OUTPUT ${overview} DEPENDS bg-tools cmd/bg-tools.7 VERBATIM
                    COMMAND bg-tools --generate man < ${PROJECT_SOURCE_DIR}/cmd/bg-tools.7 > ${overview})
-add_custom_target(manuals ALL DEPENDS ${generated} ${overview})
+set(schema ${PROJECT_BINARY_DIR}/bg.schema.json)
+add_custom_command(OUTPUT ${schema} DEPENDS bg-tools VERBATIM
+                   COMMAND ${PROJECT_BINARY_DIR}/bin/bg-up --schema > ${schema})
+add_custom_target(manuals ALL DEPENDS ${generated} ${overview} ${schema})
+
+install(FILES ${schema} DESTINATION ${CMAKE_INSTALL_DATADIR}/bg)
 
 install(DIRECTORY ${share}/man/ TYPE MAN)
 install(DIRECTORY ${share}/bash-completion ${share}/fish TYPE DATA)

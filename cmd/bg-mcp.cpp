@@ -16,9 +16,9 @@ constexpr Manual kManual{
     .usage = "[--brief] [--owner OWNER]",
     .description =
         "A Model Context Protocol server on stdin and stdout, with the tools bg_run, bg_status, "
-        "bg_logs, bg_send, bg_kill, bg_result and bg_wait. When its host goes away, tasks go on "
-        "and their "
-        "notifications stay pending.\n"
+        "bg_logs, bg_send, bg_kill, bg_result, bg_wait and bg_up. When its host goes away, tasks "
+        "go "
+        "on and their notifications stay pending.\n"
         "MCP cannot wake an idle agent. For that, use bg-setup.",
     .examples = R"(claude mcp add bg -- bg-mcp
 codex mcp add bg -- bg-mcp)",

@@ -28,6 +28,8 @@ constexpr auto kCompleters = std::to_array<Completer>({
      "bg-status --names 2>/dev/null)'"},
     {"QUEUE", "", "_bg_offer < <(bg-queue --names 2>/dev/null)", "_bg_queues",
      "-a '(bg-queue --names 2>/dev/null)'"},
+    {"TASK", "", "_bg_offer < <(bg-up --names 2>/dev/null)", "_bg_file_tasks",
+     "-a '(bg-up --names 2>/dev/null)'"},
     {"FILE", "", kBashFiles, "_files", "-F"},
     {"PATH", "", kBashFiles, "_files", "-F"},
     {"DIR", "", "compopt -o dirnames", "_files -/", "-a '(__fish_complete_directories)'"},
@@ -37,6 +39,7 @@ constexpr auto kCompleters = std::to_array<Completer>({
      "-a 'backup restore check (__fish_complete_path (commandline -ct))'"},
     {"STATUS", "running waiting completed failed killed"},
     {"SIGNAL", "TERM KILL INT HUP QUIT STOP CONT USR1 USR2"},
+    {"PORT", "auto"},
     {"POLICY", "on-failure always no"},
     {"SHELL", "bash zsh fish"},
     {"HOST", "claude codex"},
@@ -139,6 +142,11 @@ _bg_tasks() {{
   local -a names=(${{(f)"$(bg-status --names 2>/dev/null)"}})
   tasks+=("${{(@)${{(@)names//\\/\\\\}}//:/\\:}}")
   _describe -V task tasks
+}}
+
+_bg_file_tasks() {{
+  local -a names=(${{(f)"$(bg-up --names 2>/dev/null)"}})
+  compadd -a names
 }}
 
 _bg_queues() {{

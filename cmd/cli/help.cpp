@@ -18,6 +18,7 @@ struct Command {
 
 constexpr auto kCommands = std::to_array<Command>({
     {"bg-run", "Start a command or a batch: now, in a queue, or later", "Starting"},
+    {"bg-up", "Bring up a project's services or pipeline"},
     {"bg-restart", "Run tasks again"},
     {"bg-resume", "Go on with what has failed or was interrupted"},
     {"bg-status", "List tasks, or show one", "Watching"},
@@ -27,6 +28,7 @@ constexpr auto kCommands = std::to_array<Command>({
     {"bg-inbox", "Read notifications"},
     {"bg-result", "Fetch the result that a task left"},
     {"bg-kill", "Stop tasks, or signal them", "Steering"},
+    {"bg-down", "Stop what bg-up has started"},
     {"bg-edit", "Change, hold or move a task"},
     {"bg-queue", "List and change queues"},
     {"bg-send", "Send input to an interactive task"},

@@ -41,7 +41,7 @@ bool followOutput(Wait& wait, std::list<OutputReader> readers, OutputSink& sink,
       }
       if (sink.satisfied()) return true;
     }
-    if (open.empty()) return true;
+    if ((how.goesOn && !how.goesOn(events)) || open.empty()) return true;
     if (events.timedOut) return false;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 
 #include "runtime/ipc/handoff.hpp"
@@ -15,6 +16,8 @@ struct Following {
   Handoff* supervisor = nullptr;
   /// For a single task: it is moved along with the reader.
   OutputHold* hold = nullptr;
+  /// Hears of each step, once its output has been read. False ends the following.
+  std::function<bool(const Watcher::Events&)> goesOn;
 };
 
 /// Reads the output of a wait's tasks until each has ended or its reader is exhausted, or until the

@@ -65,7 +65,7 @@ for (const [family, connect] of Object.entries({ sdk: withHandshake, client: wit
     const { sandbox, client, call, run } = await start(t);
     assert.deepEqual(
       (await client.listTools()).tools.map((tool) => tool.name),
-      ["bg_run", "bg_status", "bg_logs", "bg_send", "bg_kill", "bg_result", "bg_wait"],
+      ["bg_run", "bg_status", "bg_logs", "bg_send", "bg_kill", "bg_result", "bg_wait", "bg_up"],
     );
     const taskId = await run(
       "printf 0123456789; gate a; bg-report -m halfway; gate b; echo 42 >$BG_RESULT_FILE",

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # ./dev bench, which sources this file and so lends it `root`, `build`, `need` and `compile`.
 
-need task-spooler nq parallel sqlite3 git
+need task-spooler nq parallel sqlite3 git ruby-foreman supervisor netcat-openbsd
 compile release all bg-bench bg-bare
 release=$("$root/tests/upgrade/build-release.sh" --optimised 43b8983)
 

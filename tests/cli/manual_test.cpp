@@ -61,6 +61,8 @@ TEST_CASE_METHOD(Sandbox, "shells complete flags, queues and task ids") {
   completes("bg-logs --fol", "bg-logs --follow");
   completes("bg-run -t 5 --queue bu", "5 --queue builds");
   completes("bg-queue bu", "bg-queue builds");
+  out("echo 'frontend: true' >Procfile");
+  completes("bg-up fro", "bg-up frontend");
   completes("bg-store rest", "bg-store restore");
   completes("bg-kill b", "bg-kill $a");
   completes("bg-run --after b", "after $a");

@@ -34,7 +34,8 @@ void addCallContext(const HookCall& call) {
   Json input = event.json().value("tool_input", Json());
   if (!event.text("tool_name").starts_with("mcp__plugin_bg_bg__") || !input.is_object()) return;
   Json context{{"owner", call.conversation.owner()}, {"cwd", event.text("cwd")}};
-  if (event.text("tool_name").ends_with("__bg_run")) {
+  if (const std::string tool = event.text("tool_name");
+      tool.ends_with("__bg_run") || tool.ends_with("__bg_up")) {
     context["env"] = shellVariables(event);
     // A subagent's wake goes to its parent.
     context["wakes"] = claudeCanBeWoken() && event.text("agent_id").empty();

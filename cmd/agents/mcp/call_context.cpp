@@ -58,8 +58,8 @@ CallContext contextOf(const Request& request, const Client& client,
                       .longestWait = longestWaitOf(client),
                       .plain = settings.brief || memberOf(added, "plain") == true,
                       .byUser = memberOf(added, "byUser") == true};
-  addCodexContext(context, memberOf(request.params, "_meta"),
-                  memberOf(request.params, "name") == "bg_run");
+  const Json& tool = memberOf(request.params, "name");
+  addCodexContext(context, memberOf(request.params, "_meta"), tool == "bg_run" || tool == "bg_up");
   for (const auto& variable : memberOf(added, "env").items()) {
     if (variable.value().is_string()) context.environment[variable.key()] = variable.value();
   }

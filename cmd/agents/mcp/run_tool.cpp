@@ -25,22 +25,11 @@ std::string shellPath() {
 
 /// Where the task runs. `remark` says so if that is not where the agent will think.
 std::string directoryOf(const ToolCall& call, std::string& remark) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const std::string given = call.arguments.text("cwd").value_or("");
-  if (given.empty()) {
-    if (fs::is_directory(call.context.directory, ignored)) return call.context.directory;
-    // Not the parent or the home, where a command meant for the lost folder could do harm.
-    remark = "\nThe working directory no longer exists, so it ran in /. Give cwd.";
-    return "/";
-  }
-  const bool fromHome = given == "~" || given.starts_with("~/");
-  const fs::path path = fromHome ? fs::path(environmentValue("HOME") + given.substr(1))
-                                 : fs::path(call.context.directory) / given;
-  if (!fs::is_directory(path, ignored)) {
-    throw UsageError(formatted("The cwd {} is not a directory", visible(path.string())));
-  }
-  return absolutePath(path.lexically_normal());
+  std::string directory = call.directory();
+  if (std::error_code ignored; std::filesystem::is_directory(directory, ignored)) return directory;
+  // Not the parent or the home, where a command meant for the lost folder could do harm.
+  remark = "\nThe working directory no longer exists, so it ran in /. Give cwd.";
+  return "/";
 }
 
 std::string_view completionText(const Home& home, const Task& task, const CallContext& context) {
@@ -106,8 +95,7 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
 
 void run(const ToolCall& call) {
   const Home home = Home::locate();
-  // A worker is a process of its own, so these reach only this task.
-  for (const auto& [name, value] : call.context.environment) setenv(name.c_str(), value.c_str(), 1);
+  call.adoptEnvironment();
   const std::optional<Millis> patience = call.arguments.duration("waitSeconds");
   std::string remark;
   LaunchRequest request = requestOf(call, remark);

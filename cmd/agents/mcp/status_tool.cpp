@@ -22,11 +22,22 @@ std::string typedCommand(const Task& task) {
   return isScript ? argv[2].get<std::string>() : task.command;
 }
 
-Listing ownTasks(Database& database, const std::string& owner, int64_t offset) {
+/// And what runs from the project's file, so that an agent starts no second server beside it.
+Listing ownTasks(Database& database, const CallContext& context, int64_t offset) {
+  const std::string& owner = context.owner;
   Listing listing{.tasks = currentTasks(database, owner)};
   std::vector<Task>& tasks = listing.tasks;
   const auto ended = static_cast<int>(std::ranges::count_if(tasks, std::not_fn(&Task::running)));
   listing.olderLeftOut = std::ssize(lastFinishedIds(database, owner, {}, ended + 1)) > ended;
+  if (const Origin origin = Origin::of(context.directory); origin.project) {
+    std::vector<Task> shared;
+    forEachMatch(database, {.statuses = {Status::Running}, .place = origin.project},
+                 [&](const Task& task) {
+                   if (task.projectFile && task.owner != owner) shared.push_back(task);
+                   return true;
+                 });
+    tasks.insert(std::ranges::find_if_not(tasks, &Task::running), shared.begin(), shared.end());
+  }
   tasks.erase(tasks.begin(), tasks.begin() + std::min<int64_t>(offset, std::ssize(tasks)));
   return listing;
 }
@@ -77,7 +88,7 @@ void listTasks(const ToolCall& call, Database& database, const std::optional<std
   constexpr int64_t kRoomForNote = 150;
   const int64_t offset = call.arguments.count("offset", 0, INT32_MAX).value_or(0);
   Listing listing = search ? matchingTasks(database, call.context, *search, offset)
-                           : ownTasks(database, call.context.owner, offset);
+                           : ownTasks(database, call.context, offset);
   Json snapshots = Json::array();
   std::string text;
   for (const Task& task : listing.tasks) {

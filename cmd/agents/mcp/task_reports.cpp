@@ -46,7 +46,8 @@ std::string lastOutputText(const Home& home, const Task& task) {
 std::string statusLine(Database& database, const Task& task) {
   if (!task.running()) return outcomeLine(task);
   const std::string detail = detailText(database, task);
-  return formatted("{} \"{}\" is {}{}", task.id, visible(task.name), stateText(task),
+  return formatted("{} \"{}\" is {}{}{}", task.id, visible(task.name), stateText(task),
+                   task.port ? formatted(" with port {}", *task.port) : "",
                    detail.empty() ? "" : ": " + detail);
 }
 

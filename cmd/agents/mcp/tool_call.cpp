@@ -1,5 +1,7 @@
 #include "cmd/agents/mcp/tool_call.hpp"
 
+#include <filesystem>
+
 #include "runtime/delivery/alert_message.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "store/base/strings.hpp"
@@ -32,6 +34,23 @@ std::string ToolCall::meantId(Database& database, std::string_view text, Intent 
 
 Task ToolCall::namedTask(Database& database, Intent intent) const {
   return settleAndLoad(database, meantId(database, arguments.text("taskId").value_or(""), intent));
+}
+
+std::string ToolCall::directory() const {
+  namespace fs = std::filesystem;
+  const std::string given = arguments.text("cwd").value_or("");
+  if (given.empty()) return context.directory;
+  const bool fromHome = given == "~" || given.starts_with("~/");
+  const fs::path path = fromHome ? fs::path(environmentValue("HOME") + given.substr(1))
+                                 : fs::path(context.directory) / given;
+  if (std::error_code ignored; !fs::is_directory(path, ignored)) {
+    throw UsageError(formatted("The cwd {} is not a directory", visible(path.string())));
+  }
+  return absolutePath(path.lexically_normal());
+}
+
+void ToolCall::adoptEnvironment() const {
+  for (const auto& [name, value] : context.environment) setenv(name.c_str(), value.c_str(), 1);
 }
 
 std::optional<std::string> ToolCall::collector() const {

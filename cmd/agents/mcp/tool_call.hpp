@@ -45,6 +45,14 @@ struct ToolCall {
   /// The task of the argument taskId.
   [[nodiscard]] Task namedTask(Database& database, Intent intent = Intent::Look) const;
 
+  /// The argument cwd, or else the conversation's directory, which may be gone. Throws UsageError
+  /// if the argument is no directory.
+  [[nodiscard]] std::string directory() const;
+
+  /// Takes on the variables of the conversation's shell. A worker is a process of its own, so they
+  /// reach only the tasks of this call.
+  void adoptEnvironment() const;
+
   /// The owner whose notifications the reply delivers, for a Wait.
   [[nodiscard]] std::optional<std::string> collector() const;
 

@@ -4,6 +4,7 @@
 #include "cmd/agents/mcp/run_tool.hpp"
 #include "cmd/agents/mcp/send_tool.hpp"
 #include "cmd/agents/mcp/status_tool.hpp"
+#include "cmd/agents/mcp/up_tool.hpp"
 #include "cmd/agents/mcp/wait_tool.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
@@ -63,7 +64,8 @@ std::vector<Tool> makeTools() {
            "result comes as a file's path.",
            {taskId},
            result},
-          waitTool()};
+          waitTool(),
+          upTool()};
 }
 
 const std::vector<Tool>& tools() {

@@ -43,15 +43,15 @@ void removeFromClaude(Changes& changes) {
 
 }  // namespace
 
-const SetupTarget kClaudeSetup{
-    .name = "claude",
-    .title = "Claude Code",
-    .program = "claude",
-    .state = claudeState,
-    .install = installInClaude,
-    .remove = removeFromClaude,
-    .userSteps =
-        "Restart Claude Code.\n"
-        "Approve bg's tools when it asks. bg_run is outside its shell rules and its sandbox."};
+const SetupTarget kClaudeSetup{.name = "claude",
+                               .title = "Claude Code",
+                               .program = "claude",
+                               .state = claudeState,
+                               .install = installInClaude,
+                               .remove = removeFromClaude,
+                               .userSteps =
+                                   "Restart Claude Code.\n"
+                                   "Approve bg's tools when it asks. bg_run and bg_up are outside "
+                                   "its shell rules and its sandbox."};
 
 }  // namespace bg

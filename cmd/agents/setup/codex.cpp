@@ -51,6 +51,7 @@ const SetupTarget kCodexSetup{
     .userSteps =
         "Restart Codex, and trust bg's hooks when it asks, or in /hooks. Nothing is delivered "
         "without them.\n"
-        "Approve bg's tools when it asks. bg_run is outside its shell rules and its sandbox."};
+        "Approve bg's tools when it asks. bg_run and bg_up are outside its shell rules and its "
+        "sandbox."};
 
 }  // namespace bg

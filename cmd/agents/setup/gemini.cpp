@@ -38,15 +38,15 @@ void removeFromGemini(Changes& changes) {
 
 }  // namespace
 
-const SetupTarget kGeminiSetup{
-    .name = "gemini",
-    .title = "Gemini CLI",
-    .program = "gemini",
-    .state = geminiState,
-    .install = installInGemini,
-    .remove = removeFromGemini,
-    .userSteps =
-        "Restart Gemini CLI.\n"
-        "Approve bg's tools when it asks. bg_run is outside its shell rules and its sandbox."};
+const SetupTarget kGeminiSetup{.name = "gemini",
+                               .title = "Gemini CLI",
+                               .program = "gemini",
+                               .state = geminiState,
+                               .install = installInGemini,
+                               .remove = removeFromGemini,
+                               .userSteps =
+                                   "Restart Gemini CLI.\n"
+                                   "Approve bg's tools when it asks. bg_run and bg_up are outside "
+                                   "its shell rules and its sandbox."};
 
 }  // namespace bg
