@@ -30,4 +30,4 @@ CREATE UNIQUE INDEX pending_alerts ON alerts (task_id) WHERE notified = 0;
 ALTER TABLE tasks ADD port INTEGER;
 ALTER TABLE tasks ADD project_file TEXT;
 
-CREATE TABLE ports (port INTEGER PRIMARY KEY, place TEXT, name TEXT);
+CREATE TABLE ports (port INTEGER PRIMARY KEY, place TEXT, name TEXT, wish INTEGER);

@@ -21,6 +21,7 @@
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/notifications.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -49,9 +50,17 @@ void warnIfNoItems(const Task& task) {
   }
 }
 
+std::string leasedPortText(Database& database, const Task& task) {
+  const int port = task.port.value_or(0);
+  const int wish = findRecipe(database, task.id).value_or(Recipe{}).port.value_or(port);
+  if (wish == port || wish == Recipe::kAnyPort) return formatted("{}, in $PORT", port);
+  return formatted("{}, in $PORT, since {} was taken", port, wish);
+}
+
 void showReceipt(Database& database, const Task& task, const TaskIds& replaced) {
   std::string receipt = formatted("  name:       {}\n", visible(task.name));
   if (!replaced.empty()) receipt += "  replaces:   " + joined(replaced, ", ") + '\n';
+  if (task.port) receipt += "  port:       " + leasedPortText(database, task) + '\n';
   if (task.phase == Phase::Waiting) receipt += "  waiting:    " + waitingFor(database, task) + '\n';
   if (task.itemsJson) {
     receipt += formatted("  items:      {}, {} at a time\n",

@@ -11,6 +11,7 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
+#include "runtime/process/task_variables.hpp"
 #include "runtime/supervisor/attempt_driver.hpp"
 #include "store/base/fields.hpp"
 
@@ -77,15 +78,17 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   const Backend& backend = Backend::of(recipe);
   SignalQueue signals(signalSet({SIGCHLD, SIGTERM}));
   LinkSink sink(link);
-  ChildPlan command = planChild(ChildRole::Item, assignment);
+  ChildPlan command;
+  if (!variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
   std::vector<pollfd> sources{{signals.descriptor(), POLLIN, 0}};
 
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
     assignment.recipe.timeout = order.timeout;
-    command.argv = itemCommand(recipe, order.value, order.number, lane);
-    aimAtItem(command, recipe, order.number, order.value, order.lease);
     const auto makeAttempt = [&] {
+      if (variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
+      command.argv = itemCommand(recipe, order.value, order.number, lane);
+      aimAtItem(command, recipe, order.number, order.value, order.lease);
       return std::make_unique<Attempt>(
           assignment, order.lease, command, true, [&](const ChildPlan& plan) {
             return backend.prepareItem(batch.allocation, recipe, batch.id, order.number, plan);

@@ -6,7 +6,9 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/launch/describe_task.hpp"
+#include "runtime/launch/task_port.hpp"
 #include "runtime/launch/validate.hpp"
+#include "runtime/process/task_variables.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/model/task_options.hpp"
@@ -59,8 +61,9 @@ void checkChanges(const Task& task, const Recipe& stored, const Recipe& recipe) 
   }
 }
 
-void editStarted(Transaction& transaction, Task task, const Recipe& recipe,
+void editStarted(Transaction& transaction, const Task& before, const Recipe& recipe,
                  const QueueChange& change, const TaskEdit& edit) {
+  Task task = before;
   if (edit.held == true || edit.first) refuseEdit(task, "it has started");
   if (!edit.request) return;
   if (edit.restartsDelay || !edit.request->storedInput.empty() || change.any()) refuseStarted(task);
@@ -71,6 +74,7 @@ void editStarted(Transaction& transaction, Task task, const Recipe& recipe,
   if (recipe.onComplete) task.hasHook = !recipe.onComplete->empty();
   if (recipe.jobs) task.jobs = recipe.jobs;
   ++task.revision;
+  followEditWithPort(transaction, before, recipe, task, recipe);
   rewriteTask(transaction, task, recipe);
 }
 
@@ -79,6 +83,7 @@ Task redescribed(const Task& before, const Recipe& recipe, const TaskEdit& edit)
   Task task = describeTask(recipe, edit.request.value().owner);
   task.id = before.id;
   task.seq = before.seq;
+  task.origin = before.origin;
   task.held = before.held;
   task.durable = before.durable;
   task.revision = before.revision + 1;
@@ -122,6 +127,8 @@ void editWaiting(Transaction& transaction, const Task& before, const Recipe& sto
   }
   if (edit.first) putFirst(database, task);
   weighBatch(database, task, recipe);
+  if (recipe.envFiles != stored.envFiles) checkEnvFiles(recipe, true);
+  followEditWithPort(transaction, before, stored, task, recipe);
   // Written first, so that a queue that shrinks is checked against the new weight.
   rewriteTask(transaction, task, recipe);
   prepareQueueFor(transaction, task, change);

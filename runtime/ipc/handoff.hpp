@@ -109,6 +109,7 @@ struct LaunchOrder {
     field("fork", self.forks);
     field("slot", self.lease.slot);
     field("slot-env", self.lease.variable);
+    field("port", self.lease.port);
     Admission::fields(self.admission, field);
   }
 };

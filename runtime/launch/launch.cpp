@@ -9,9 +9,11 @@
 #include "runtime/launch/describe_task.hpp"
 #include "runtime/launch/replacement.hpp"
 #include "runtime/launch/sandbox.hpp"
+#include "runtime/launch/task_port.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/process/process.hpp"
+#include "runtime/process/task_variables.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
@@ -24,14 +26,62 @@
 namespace bg {
 namespace {
 
-/// False if the holder of a key runs on. A task that is being stopped is no answer to a launch, and
-/// must not overlap it either, so that is waited out. After a timeout it may go on to a retry.
-bool mayHaveFreedKey(Database& database, const Task& holder) {
+/// False if the holder of a key or a port runs on. A task that is being stopped is no answer to a
+/// launch, and must not overlap it either, so that is waited out. After a timeout it may go on to a
+/// retry.
+bool mayHaveLetGo(Database& database, const Task& holder) {
   if (recordLosses(database, {holder.id})) return true;
   if (holder.phase != Phase::Stopping) return false;
   Wait wait(database, {holder.id});
   if (!holder.stopReason) wait.watcher().watchStore();
   while (wait.task(holder.id).phase == Phase::Stopping) wait.step();
+  return true;
+}
+
+/// Whether its command is forked only inside the transaction that admits it. That gives it its
+/// port, and records a failure to work out its variables as its end.
+bool forksInTurn(const LaunchRequest& request) {
+  return request.mayWait() || request.recipe.port || variesByAttempt(request.recipe);
+}
+
+/// The running tasks that a launch meets, as of one transaction. At most one member is set.
+struct Rivals {
+  std::optional<std::string> successor;
+  std::optional<Task> keyHolder;
+  std::optional<Task> portHolder;
+  TaskIds replaced;
+};
+
+Rivals findRivals(Database& database, const LaunchRequest& request, const Task& task) {
+  if (request.onlyAsFirstRerun) {
+    if (auto successor = successorOf(database, task.rerunOf.value_or("")))
+      return {.successor = std::move(successor)};
+  }
+  const TaskIds replaced = request.stopReplaced ? tasksToReplace(database, task) : TaskIds{};
+  const auto stays = [&](const std::optional<Task>& holder) {
+    return holder && std::ranges::count(replaced, holder->id) == 0;
+  };
+  if (auto holder = task.key ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
+      stays(holder))
+    return {.keyHolder = std::move(holder)};
+  if (auto holder = request.recipe.port ? findPortHolder(database, task) : std::nullopt;
+      stays(holder))
+    return {.portHolder = std::move(holder)};
+  return {.replaced = replaced};
+}
+
+/// Stops or waits out those that can be. Says whether the launch is to look again.
+bool clearRivals(const Rivals& rivals, const LaunchRequest& request, const Task& task,
+                 Launch& launch) {
+  Database& database = *launch.database;
+  if (rivals.keyHolder) return mayHaveLetGo(database, *rivals.keyHolder);
+  if (rivals.portHolder) {
+    if (mayHaveLetGo(database, *rivals.portHolder)) return true;
+    throw Error(portHolderText(task, *rivals.portHolder));
+  }
+  if (rivals.replaced.empty()) return false;
+  request.stopReplaced(database, rivals.replaced, launch.claims);
+  launch.replaced.insert(launch.replaced.end(), rivals.replaced.begin(), rivals.replaced.end());
   return true;
 }
 
@@ -42,7 +92,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
   Surroundings surroundings{.umask = usePrivateUmask(), .hook = hook};
   if (task.durable) surroundings.environment = supervisorEnvironment(recipe).entries();
   NewSupervisor supervisor(
-      {task.id, home.root(), surroundings, recipe, kProtocol, request.mayWait(), task.durable},
+      {task.id, home.root(), surroundings, recipe, kProtocol, forksInTurn(request), task.durable},
       request.redirectedInput);
   // While the supervisor starts.
   requirePidfds();
@@ -71,44 +121,34 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
 
   const auto prepare = [&](const Lease& lease) -> std::optional<Progress> {
     const std::optional<SetupReport> forked =
-        request.mayWait() ? supervisor.offerTurn(lease) : setup;
+        forksInTurn(request) ? supervisor.offerTurn(lease) : setup;
     if (!forked) return std::nullopt;
     return Progress{.phase = forked->startsAtOnce ? Phase::Active : Phase::Waiting,
                     .attempt = 1,
                     .placement = forked->placement};
   };
-  std::optional<Task> keyHolder;
-  std::optional<std::string> successor;
+  if (task.rerunOf && recipe.projectFile)
+    checkPortChange(findRecipe(database, *task.rerunOf).value_or(recipe), recipe);
   // The task is admitted only in a transaction that finds none to replace. So of launches that
   // race, each stops the one before it, and the last runs on.
-  TaskIds replaced;
-  const auto stopReplaced = [&] {
-    if (replaced.empty()) return false;
-    request.stopReplaced(database, replaced, launch.claims);
-    launch.replaced.insert(launch.replaced.end(), replaced.begin(), replaced.end());
-    return true;
-  };
+  Rivals rivals;
   do {
     Transaction transaction(database, Transaction::Durability::Synced);
     transaction.hurry();
-    if (request.onlyAsFirstRerun) successor = successorOf(database, task.rerunOf.value_or(""));
-    keyHolder = task.key && !successor ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
-    if (request.stopReplaced && !successor) replaced = tasksToReplace(database, task);
-    if (keyHolder && std::ranges::count(replaced, keyHolder->id) > 0) keyHolder.reset();
-    if (keyHolder || successor) {
-      replaced.clear();
-    } else if (!replaced.empty()) {
-      checkReplacement(transaction, task, recipe, change, replaced);
-    } else {
+    rivals = findRivals(database, request, task);
+    if (!rivals.replaced.empty()) {
+      checkReplacement(transaction, task, recipe, change, rivals.replaced);
+    } else if (!rivals.successor && !rivals.keyHolder && !rivals.portHolder) {
+      leasePortTo(transaction, task, recipe);
       const Admission admission = admitTask(transaction, task, recipe, change, prepare);
       commitAndWake(transaction, admission.wake);
       launch.supervisor = supervisor.handOver(admission);
     }
-  } while (keyHolder ? mayHaveFreedKey(database, *keyHolder) : stopReplaced());
+  } while (clearRivals(rivals, request, task, launch));
 
-  if (keyHolder || successor) {
-    launch.id = keyHolder ? keyHolder->id : *successor;
-    launch.instead = keyHolder ? Launch::Instead::KeyHolder : Launch::Instead::Successor;
+  if (rivals.keyHolder || rivals.successor) {
+    launch.id = rivals.keyHolder ? rivals.keyHolder->id : rivals.successor.value_or("");
+    launch.instead = rivals.keyHolder ? Launch::Instead::KeyHolder : Launch::Instead::Successor;
     launch.hold.reset();
     return true;
   }
@@ -127,6 +167,7 @@ Launch launchTask(const Home& home, LaunchRequest request) {
     throw UsageError(formatted("{} needs {}", findTaskOption("replace")->label(),
                                findTaskOption("name")->label()));
   }
+  checkEnvFiles(request.recipe, request.mayWait());
   const QueueChange change = takeQueueChange(request.recipe);
   Task task = describeTask(request.recipe, request.owner);
   const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));

@@ -25,6 +25,16 @@ Environment& Environment::set(std::string_view key, std::string_view value) {
   return put(std::string(key).append("=").append(value));
 }
 
+Environment& Environment::setAll(const Variables& variables) {
+  if (variables.empty()) return *this;
+  std::erase_if(entries_, [&](const std::string& entry) {
+    return variables.contains(entry.substr(0, entry.find('=')));
+  });
+  for (const auto& [key, value] : variables)
+    entries_.push_back(std::string(key).append("=").append(value));
+  return *this;
+}
+
 Environment& Environment::unset(std::string_view key) {
   std::erase_if(entries_, [key](std::string_view entry) {
     return entry.starts_with(key) && entry.substr(key.size()).starts_with('=');

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace bg {
+
+using Variables = std::map<std::string, std::string>;
 
 /// An environment for a new process, starting as a copy of this one's.
 class Environment {
@@ -15,6 +18,7 @@ class Environment {
   /// `entry` is KEY=VALUE.
   Environment& put(std::string entry);
   Environment& set(std::string_view key, std::string_view value);
+  Environment& setAll(const Variables& variables);
   Environment& unset(std::string_view key);
 
   [[nodiscard]] const std::vector<std::string>& entries() const { return entries_; }

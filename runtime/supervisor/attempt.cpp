@@ -6,6 +6,9 @@ Attempt::Attempt(const Assignment& assignment, Lease lease, ChildPlan& command, 
                  const Prepare& prepare, int listener)
     : lease_(std::move(lease)), channel_(assignment.recipe.pty && !assignment.recipe.interactive) {
   const Recipe& recipe = assignment.recipe;
+  if (recipe.readyScript || recipe.stopScript) environment_ = command.environment;
+  if (recipe.readyByPort() && lease_.port)
+    portWatch_ = std::make_unique<PortWatch>(assignment.id, *lease_.port);
   if (splitsErrors) errors_.emplace(recipe.pty);
   command.output = channel_.commandEnd();
   command.errors = (errors_ ? *errors_ : channel_).commandEnd();

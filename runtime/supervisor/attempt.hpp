@@ -10,6 +10,7 @@
 #include "runtime/execution/execution.hpp"
 #include "runtime/output/channel.hpp"
 #include "runtime/supervisor/child_plan.hpp"
+#include "runtime/supervisor/port_watch.hpp"
 #include "runtime/terminal/task_terminal.hpp"
 
 namespace bg {
@@ -61,6 +62,10 @@ class Attempt {
 
   [[nodiscard]] Placement placement() const;
   [[nodiscard]] const Lease& lease() const { return lease_; }
+  /// The command's, which is kept only for a task that has scripts to run beside that.
+  [[nodiscard]] const std::optional<Environment>& environment() const { return environment_; }
+  /// Null unless it is ready by its port.
+  [[nodiscard]] PortWatch* portWatch() const { return portWatch_.get(); }
   [[nodiscard]] Execution& execution() const { return *execution_; }
   [[nodiscard]] const Execution::State& state() const { return execution_->state(); }
 
@@ -75,6 +80,8 @@ class Attempt {
   [[nodiscard]] TerminalOutput* terminalOutput() const;
 
   Lease lease_;
+  std::optional<Environment> environment_;
+  std::unique_ptr<PortWatch> portWatch_;
   OutputChannel channel_;
   std::optional<OutputChannel> errors_;
   std::optional<TaskTerminal> terminal_;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "runtime/process/task_variables.hpp"
 #include "runtime/process/tree.hpp"
 #include "runtime/terminal/task_terminal.hpp"
 
@@ -14,13 +15,23 @@ void giveSlot(Environment& environment, const Lease& lease) {
   if (lease.variable) environment.set(*lease.variable, *lease.slot);
 }
 
+Variables commandVariables(const Assignment& assignment, const Lease& lease) {
+  const Recipe& recipe = assignment.recipe;
+  AttemptVariables variables = attemptVariables(recipe, lease.port);
+  if (!recipe.envFiles.empty())
+    keepEnvDigest(Home(assignment.home), assignment.id, variables.digest);
+  // Each item works out the others for itself, and needs the caller's values to do that.
+  return recipe.batch ? fixedVariables(recipe, lease.port) : std::move(variables.values);
+}
+
 }  // namespace
 
 ChildPlan planChild(ChildRole role, const Assignment& assignment, const Lease& lease,
-                    const std::string& script) {
+                    const std::string& script, Environment environment) {
   const Recipe& recipe = assignment.recipe;
   const Home home(assignment.home);
   ChildPlan plan{.argv = {"/bin/sh", "-c", script},
+                 .environment = std::move(environment),
                  .cwd = recipe.cwd,
                  .umask = static_cast<mode_t>(assignment.surroundings.umask)};
   if (role == ChildRole::Command) {
@@ -28,6 +39,8 @@ ChildPlan planChild(ChildRole role, const Assignment& assignment, const Lease& l
     if (recipe.batch)
       plan.argv = {siblingExecutable(kSupervisorName), std::string(kRunnerOption), assignment.id};
     describeTerminal(recipe, plan.environment);
+    if (!recipe.env.empty() || variesByAttempt(recipe) || lease.port)
+      plan.environment.setAll(commandVariables(assignment, lease));
   }
   if (role == (recipe.batch ? ChildRole::Item : ChildRole::Command)) {
     if (recipe.input == Recipe::kStoredInput) {
@@ -39,10 +52,10 @@ ChildPlan planChild(ChildRole role, const Assignment& assignment, const Lease& l
   }
   if (role == ChildRole::Item) {
     plan.gated = recipe.input.has_value();
-    return plan;
+    if (!variesByAttempt(recipe)) return plan;
+    plan.environment.setAll(attemptVariables(recipe, std::nullopt).values);
   }
   if (role != ChildRole::Hook) {
-    for (const std::string& entry : recipe.env) plan.environment.put(entry);
     giveSlot(plan.environment, lease);
     plan.environment.set("BG_RESULT_FILE", home.result(assignment.id));
   } else if (access(plan.cwd.c_str(), X_OK) != 0) {

@@ -13,15 +13,18 @@ inline constexpr std::string_view kRunnerOption = "--batch";
 
 enum class ChildRole {
   Command,
-  Item,  ///< Planned below the runner, whose environment is the command's already. It has no argv.
+  Item,  ///< Planned below the runner, which has the variables that are fixed. It has no argv.
   ReadyScript,
   StopScript,
   Hook  ///< It has the environment of the launch, and no slot: the task has given that back.
 };
 
-/// `script` is the text of a role that is one.
+/// `script` is the text of a role that is one. A ready or stop script is given the `environment` of
+/// its attempt's command, and so sees the same values whatever has become of the env files.
+/// The plan of a command or an item reads those, and is good for one attempt if variesByAttempt().
+/// Throws Error.
 ChildPlan planChild(ChildRole role, const Assignment& assignment, const Lease& lease = {},
-                    const std::string& script = {});
+                    const std::string& script = {}, Environment environment = {});
 
 /// Makes the plan of ChildRole::Item that of one item, and can be repeated for the next.
 void aimAtItem(ChildPlan& plan, const Recipe& recipe, int64_t number, const std::string& value,

@@ -11,13 +11,18 @@ constexpr Millis kFirstProbePause = 25ms;
 constexpr Millis kLongestProbePause = 2s;
 constexpr Millis kProbeTimeout = 30s;
 
+// Looking at a port delays readiness by this small a part of the time that it took.
+constexpr int kLooksPerWait = 200;
+constexpr Millis kFirstLookPause = 5ms;
+constexpr Millis kLongestLookPause = 1s;
+
 }  // namespace
 
 ReadyWatch::ReadyWatch(const Assignment& assignment, const Attempt& attempt, int64_t offset)
     : assignment_(assignment),
       attempt_(attempt),
       offset_(offset),
-      due_(assignment.recipe.readyScript ? now() : kNever) {
+      due_(assignment.recipe.readyScript || attempt.portWatch() != nullptr ? now() : kNever) {
   try {
     if (const auto& line = assignment.recipe.readyLine)
       matcher_ = std::make_unique<LineMatcher>(*line);
@@ -59,6 +64,7 @@ void ReadyWatch::reaped(int pid, int waitStatus) {
 
 void ReadyWatch::advance() {
   if (now() < deadline()) return;
+  if (PortWatch* port = attempt_.portWatch()) return lookAtPort(*port);
   if (script_) return tryLater("It did not end");
   try {
     script_.emplace(ChildRole::ReadyScript, assignment_, attempt_,
@@ -67,6 +73,35 @@ void ReadyWatch::advance() {
   } catch (const Error& error) {
     tryLater(error.what());
   }
+}
+
+void ReadyWatch::lookAtPort(PortWatch& port) {
+  try {
+    if (port.attemptListens()) {
+      readyTime_ = unixMillis();
+      lastFailure_.reset();
+      return stopTrying();
+    }
+    lastFailure_ = formatted("it did not listen on port {}, its $PORT", port.port());
+  } catch (const Error& error) {
+    lastFailure_ = error.what();
+  }
+  const auto waited = std::chrono::duration_cast<Millis>(now() - began_);
+  due_ = now() + std::clamp(waited / kLooksPerWait, kFirstLookPause, kLongestLookPause);
+}
+
+void ReadyWatch::explain(Outcome& outcome) const {
+  const bool timedOut = outcome.reason == Reason::Timeout;
+  if (!outcome.error || !(timedOut || outcome.reason == Reason::Exited)) return;
+  std::optional<std::string> cause = timedOut ? lastFailure_ : std::nullopt;
+  try {
+    if (PortWatch* port = attempt_.portWatch();
+        port != nullptr && !readyTime_ && port->anotherListens())
+      cause = formatted("another process holds port {}", port->port());
+  } catch (const Error& error) {
+    logWarning(home_, assignment_.id, error.what());
+  }
+  if (cause) *outcome.error += "; " + *cause;
 }
 
 void ReadyWatch::stopTrying() {

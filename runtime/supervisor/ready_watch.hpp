@@ -9,7 +9,7 @@
 namespace bg {
 
 /// Finds out when one attempt is ready: a line of its output has matched, and then its script has
-/// passed, of the two that the recipe has.
+/// passed, of the two that the recipe has. With neither, it listens on its port.
 class ReadyWatch {
  public:
   /// The attempt's output starts at `offset`.
@@ -20,7 +20,7 @@ class ReadyWatch {
 
   void reaped(int pid, int waitStatus);
 
-  /// Tries the script if that is due, or gives up on a try that hangs.
+  /// Tries the script or looks at the port if that is due, or gives up on a try that hangs.
   void advance();
 
   /// The attempt is ending, so that no script is to run any more.
@@ -31,10 +31,11 @@ class ReadyWatch {
 
   [[nodiscard]] std::optional<int64_t> readyTime() const { return readyTime_; }
 
-  /// How the last try of the script failed, if it did.
-  [[nodiscard]] const std::optional<std::string>& lastFailure() const { return lastFailure_; }
+  /// Adds to the error of the attempt's `outcome` what kept it from being ready, if that is known.
+  void explain(Outcome& outcome) const;
 
  private:
+  void lookAtPort(PortWatch& port);
   void tryLater(std::string failure);
 
   const Assignment& assignment_;
@@ -44,6 +45,7 @@ class ReadyWatch {
   std::unique_ptr<LineMatcher> matcher_;  ///< Until a line has matched.
   std::optional<SideScript> script_;
   Instant due_;  ///< Of the next try, or the end of this one's time.
+  Instant began_ = now();
   Millis pause_ = 0ms;
   std::optional<std::string> lastFailure_;
   std::optional<int64_t> readyTime_;

@@ -28,7 +28,10 @@ std::string lastLineOf(const Fd& file) {
 SideScript::SideScript(ChildRole role, const Assignment& assignment, const Attempt& attempt,
                        const std::string& script)
     : output_(memoryFile("")),
-      child_(beside(attempt, planChild(role, assignment, attempt.lease(), script), output_)) {
+      child_(beside(attempt,
+                    planChild(role, assignment, attempt.lease(), script,
+                              attempt.environment().value_or(Environment())),
+                    output_)) {
   child_.release();
 }
 

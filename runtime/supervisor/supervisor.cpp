@@ -245,9 +245,7 @@ void Supervisor::confirmLaunch() {
 }
 
 void Supervisor::concludeReadiness(const ReadyWatch& ready, Outcome& outcome) {
-  if (const auto& failure = ready.lastFailure(); failure && outcome.reason == Reason::Timeout) {
-    outcome.error = outcome.error.value_or("") + "; " + *failure;
-  }
+  ready.explain(outcome);
   // It may have become ready and completed within one turn of the loop.
   if (outcome.error || ready.readyTime() == recorded_.readyTime) return;
   Progress last = progress();

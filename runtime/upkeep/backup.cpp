@@ -65,7 +65,8 @@ void addFile(BackupWriter& backup, const std::string& path, const OutputFile& fi
 /// False for the output and its start, which are read together, and for what is only a lock, a
 /// draft or a copy, or belongs to a run that a restore ends.
 bool isKeptAsItIs(const std::string& path, const Home& home, const std::string& id) {
-  const std::array others{home.output(id), home.readers(id), home.scratch(id), home.outcome(id)};
+  const std::array others{home.output(id), home.readers(id), home.scratch(id), home.outcome(id),
+                          home.envDigest(id)};
   struct stat facts {};
   return std::ranges::count(others, path) == 0 && !path.starts_with(home.result(id)) &&
          !path.ends_with('~') && lstat(path.c_str(), &facts) == 0 && S_ISREG(facts.st_mode);

@@ -65,6 +65,7 @@ class Home {
   [[nodiscard]] std::string input(std::string_view id) const { return file(id, ".stdin"); }
   [[nodiscard]] std::string result(std::string_view id) const { return file(id, ".result"); }
   [[nodiscard]] std::string outcome(std::string_view id) const { return file(id, ".outcome"); }
+  [[nodiscard]] std::string envDigest(std::string_view id) const { return file(id, ".digest"); }
   [[nodiscard]] std::string readers(std::string_view id) const { return file(id, ".readers"); }
 
  private:

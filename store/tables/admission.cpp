@@ -20,9 +20,11 @@ Progress stamped(Progress start) {
 }
 
 Lease leaseFor(Database& database, const Task& task) {
-  if (!task.queue) return {};
-  if (task.attempt == 0) return freeSlots(database, *task.queue, task.weight);
-  return {task.slot, slotVariableOf(database, *task.queue)};
+  if (!task.queue) return {.port = task.port};
+  Lease lease = task.attempt == 0 ? freeSlots(database, *task.queue, task.weight)
+                                  : Lease{task.slot, slotVariableOf(database, *task.queue)};
+  lease.port = task.port;
+  return lease;
 }
 
 void addWatchesAndWakes(Admission& admission, Database& database, std::string_view id, int64_t seq,
@@ -114,13 +116,13 @@ Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revi
   bool stopping = false;
   {
     Query row = database.query(
-        "SELECT seq, queue, attempt, blockers, not_before, revision, weight, slot,"
+        "SELECT seq, queue, attempt, blockers, not_before, revision, weight, slot, port,"
         " stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
         id);
     // A row that went with its database keeps a task from starting, and stops none that runs.
     if (!row.next()) return {.rowEnded = prepare || taskExists(database, id)};
     row.into(task.seq, task.queue, task.attempt, task.blockers, task.notBefore, task.revision,
-             task.weight, task.slot, stopping);
+             task.weight, task.slot, task.port, stopping);
   }
   if (task.revision != revision) {
     return {.revised = revisionAfter(database, id, revision)};

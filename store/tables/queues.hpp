@@ -42,10 +42,11 @@ struct QueueChange {
   [[nodiscard]] bool any() const { return jobs || paused || durable || slots || slotVariable; }
 };
 
-/// What a task's queue gives it to run with. Empty without a queue.
+/// What a task is given to run with: the slots of its queue, and its port.
 struct Lease {
   std::optional<std::string> slot;  ///< As Task::slot.
   std::optional<std::string> variable;
+  std::optional<int> port;
 };
 
 std::vector<Queue> listQueues(Database& database);
