@@ -164,7 +164,7 @@ int waitForReadiness(Database& database, const TaskIds& ids, const Settings& set
     std::erase_if(open, [&](const std::string& id) {
       const Task task = wait.task(id);
       std::optional<Task>& first = task.ready() ? ready : failed;
-      const bool decided = task.ready() || !task.running();
+      const bool decided = task.ready() || !task.running() || task.awaitsChange;
       if (decided && !first) first = task;
       return decided;
     });
@@ -176,7 +176,9 @@ int waitForReadiness(Database& database, const TaskIds& ids, const Settings& set
     return 0;
   }
   if (failed && (open.empty() || !settings.any)) {
-    warn("It has ended, and is not ready: " + outcomeLine(*failed));
+    warn(failed->running() ? formatted("{} is not ready, and waits for {}", failed->id,
+                                       detailText(database, *failed))
+                           : "It has ended, and is not ready: " + outcomeLine(*failed));
     hintAtBuffering(database, *failed);
     return 1;
   }

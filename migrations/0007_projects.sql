@@ -6,6 +6,8 @@ ALTER TABLE tasks ADD rerun_as TEXT;
 ALTER TABLE tasks ADD line_items INTEGER;
 ALTER TABLE tasks ADD slots_wanted INTEGER;
 ALTER TABLE tasks ADD restarts_asked INTEGER DEFAULT 0;
+ALTER TABLE tasks ADD awaits_change INTEGER DEFAULT 0;
+ALTER TABLE tasks ADD attempt_error TEXT;
 
 CREATE INDEX by_successor ON tasks (rerun_as) WHERE rerun_as NOTNULL;
 

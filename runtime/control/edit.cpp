@@ -50,7 +50,19 @@ void checkHeeded(const Task& task, const TaskOption& option) {
                              joined(names, ", ")));
 }
 
+/// What the options meant under an earlier protocol, they go on meaning to its supervisors.
+void checkRetriesHeeded(const Task& task, const Recipe& recipe) {
+  constexpr int kProtocolOfServiceRetries = 4;
+  const bool unlimited = recipe.retries == Recipe::kUnlimitedRetries;
+  if (task.protocol >= kProtocolOfServiceRetries) return;
+  if (!unlimited && (recipe.retries == 0 || recipe.restart == Restart::Never)) return;
+  refuseEdit(task, formatted("it was started by an earlier release of bg, which would ignore {}. "
+                             "Stop it, and use bg-run --rerun",
+                             unlimited ? "--retries unlimited" : "--retries with --restart"));
+}
+
 void checkChanges(const Task& task, const Recipe& stored, const Recipe& recipe) {
+  checkRetriesHeeded(task, recipe);
   for (const TaskOption& option : taskOptions()) {
     if (!option.differs(stored, recipe)) continue;
     if (task.attempt > 0 && option.editable != TaskOption::Editable::WhileActive)

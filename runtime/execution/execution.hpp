@@ -61,6 +61,9 @@ class Execution {
   /// Asks all of the task's processes to end, with `signal` where there is a choice.
   virtual void askToEnd(int signal) = 0;
 
+  /// Asks only the command's own program, where that can be told from the rest.
+  virtual void askMainToEnd(int signal) { askToEnd(signal); }
+
   /// Forces them to. Repeated whenever a child exits, to catch what was forked meanwhile.
   virtual void kill() = 0;
 

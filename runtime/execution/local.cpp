@@ -36,6 +36,7 @@ void LocalExecution::begin() {
 }
 
 void LocalExecution::readNews() {
+  if (heard_ && mainStop_) return mainStop_->advance();
   heard_ = true;
   state_.ended = child_.startFailure();
   state_.accepted = state_.accepted || !state_.ended;
@@ -58,6 +59,16 @@ void LocalExecution::askToEnd(int signal) {
       if (!groupSignalled || process.group != child_.pid()) process.signal(number);
     }
   }
+}
+
+void LocalExecution::askMainToEnd(int signal) {
+  const std::optional<Process> command = reaped_ ? std::nullopt : findProcess(child_.pid());
+  if (!command) return;
+  // Paused workers could not obey their master.
+  for (const Process& process : ownDescendants(id_)) {
+    if (process.stopped) process.signal(SIGCONT);
+  }
+  mainStop_.emplace(*command, signal);
 }
 
 void LocalExecution::kill() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/execution/execution.hpp"
+#include "runtime/execution/main_program.hpp"
 #include "runtime/process/child.hpp"
 
 namespace bg {
@@ -12,10 +13,13 @@ class LocalExecution : public Execution {
   LocalExecution(std::string_view id, const ChildPlan& command);
 
   void begin() override;
-  [[nodiscard]] int newsDescriptor() const override { return child_.startDescriptor(); }
+  [[nodiscard]] int newsDescriptor() const override {
+    return heard_ && mainStop_ ? mainStop_->descriptor() : child_.startDescriptor();
+  }
   void readNews() override;
   void childExited(int waitStatus) override;
   void askToEnd(int signal) override;
+  void askMainToEnd(int signal) override;
   void kill() override;
   bool gone() override;
   std::optional<std::string> abandon() override;
@@ -26,6 +30,7 @@ class LocalExecution : public Execution {
 
   std::string id_;
   Child child_;
+  std::optional<MainProgramStop> mainStop_;
   bool waitsForInput_;
   bool heard_ = false;  ///< Whether it started or failed to is known.
   bool reaped_ = false;

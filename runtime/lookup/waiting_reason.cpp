@@ -33,12 +33,24 @@ std::optional<std::string> stoppedSupervisorAhead(Database& database, const Task
 
 }  // namespace
 
+std::optional<LastAttempt> awaitsChangeAfter(const Task& task) {
+  if (task.phase != Phase::Waiting || !task.awaitsChange) return std::nullopt;
+  return LastAttempt{task.attemptError};
+}
+
 std::string waitingFor(Database& database, const Task& task) {
   constexpr size_t kMostNamed = 2;
   if (task.dormant()) return "interrupted; run bg-resume";
   if (task.attempt > 0) {
-    if (task.onSlurm && !task.placement.slurmNode) return "pending in Slurm";
-    return formatted("{} after attempt {}", task.restart ? "restart" : "retry", task.attempt);
+    const std::string failure = task.attemptError ? ": " + visible(*task.attemptError) : "";
+    if (task.awaitsChange) {
+      return formatted("a change; attempt {} {}{}", task.attempt,
+                       task.attemptError ? "failed" : "succeeded", failure);
+    }
+    if (task.onSlurm && !task.placement.slurmNode && !task.attemptError) return "pending in Slurm";
+    const bool restarts = task.restart || (!task.attemptError && task.restartsAsked > 0);
+    return formatted("{} after attempt {}{}", restarts ? "restart" : "retry", task.attempt,
+                     failure);
   }
   if (auto cause = task.blockers == 0 ? stoppedSupervisorAhead(database, task) : std::nullopt) {
     return std::move(*cause);

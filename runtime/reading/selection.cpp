@@ -35,9 +35,9 @@ void checkItem(Database& database, const Task& task, const OutputSelection& sele
     throw Error(formatted("Batch {} has no item {}", task.id, *selection.item));
   if (!selection.attempt) return;
   // Its row has the number only once the item has been seen to end.
-  const int most = item->outputTo
-                       ? item->attempt
-                       : findRecipe(database, item->batch).value_or(Recipe{}).retries + 1;
+  const int64_t most =
+      item->outputTo ? item->attempt
+                     : findRecipe(database, item->batch).value_or(Recipe{}).retries + int64_t{1};
   if (selection.attempt > most) {
     throw Error(formatted("Item {} of {} has no attempt {}: its last is {}", item->number,
                           item->batch, *selection.attempt, most));

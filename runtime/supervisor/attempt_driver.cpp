@@ -110,7 +110,7 @@ void AttemptDriver::askToEnd() {
   stopScript_.reset();
   termOwed_ = true;
   if (attempt_->state().ended) return signal(SIGTERM);
-  if (!recipe.stopScript) return signal(recipe.stopSignal.value_or(SIGTERM));
+  if (!recipe.stopScript) return sendStopSignal();
   try {
     signal(SIGCONT);  // A paused command could not obey.
     stopScript_.emplace(ChildRole::StopScript, assignment_, *attempt_, *recipe.stopScript);
@@ -121,7 +121,13 @@ void AttemptDriver::askToEnd() {
 
 void AttemptDriver::stopScriptFailed(const std::string& cause) {
   logWarning(Home(assignment_.home), assignment_.id, "The --stop-cmd script failed: " + cause);
-  signal(assignment_.recipe.stopSignal.value_or(SIGTERM));
+  sendStopSignal();
+}
+
+void AttemptDriver::sendStopSignal() {
+  const int number = assignment_.recipe.stopSignal.value_or(SIGTERM);
+  if (!assignment_.recipe.stopsMainFirst) return signal(number);
+  attempt_->execution().askMainToEnd(number);
 }
 
 void AttemptDriver::signal(int number) {

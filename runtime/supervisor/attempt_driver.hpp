@@ -45,6 +45,7 @@ class AttemptDriver {
   void relayOutput();
   void askToEnd();
   void stopScriptFailed(const std::string& cause);
+  void sendStopSignal();
   void signal(int number);
   void checkRemains();
   void endStop(std::string survivors);

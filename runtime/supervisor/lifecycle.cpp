@@ -42,7 +42,8 @@ Lifecycle::Action Lifecycle::next(Instant time, int64_t wallTime) {
   // What a service leaves behind may hold its port, and so is stopped before the next attempt.
   const bool restart =
       current != nullptr &&
-      (current->restartAsked || (current->end && policy_.restartsAfter(*current->end)));
+      (current->restartAsked ||
+       (current->end && (watches_ || policy_.restartsAfter(*current->end, attempt_ == 1))));
   const bool done = ended && running() && as<Running>().outputEnded;
   const std::array holds{gone, stop_.has_value(), restart, done, time >= deadline()};
   for (size_t event = 0; event < holds.size(); ++event) {
@@ -59,7 +60,7 @@ Lifecycle::Action Lifecycle::becomeDue(Instant /*time*/) {
 
 Lifecycle::Action Lifecycle::cancel(Instant time) {
   // An earlier attempt may have left detached processes.
-  if (attempt_ > attemptsBefore_) return terminate(time);
+  if (hasForked_) return terminate(time);
   state_ = Finished{stop_.value().cause};
   return Action::Finish;
 }
@@ -89,25 +90,31 @@ Lifecycle::Action Lifecycle::abandon(Instant time) {
 
 Lifecycle::Action Lifecycle::conclude(Instant time) {
   const Run last = *run();
-  Outcome outcome = running() ? last.end.value() : stoppedOutcome(last);
+  return moveOn(last, running() ? last.end.value() : stoppedOutcome(last), time);
+}
+
+Lifecycle::Action Lifecycle::moveOn(const Run& last, Outcome outcome, Instant time) {
   const bool isFinal = leftSurvivors_ || (stop_ && stop_->cause.reason != Reason::Timeout);
   const bool healthy = last.started && time - *last.started >= RestartPolicy::kHealthyRun &&
                        (last.ready || !tellsReadiness_);
-  std::optional<Millis> pause;
+  std::optional<Instant> due;
   if (!isFinal && last.restartAsked) {
-    policy_.startAfresh();
-    ++restartsAsked_;
-    pause = 0ms;
+    policy_.startAfresh(healthy);
+    restartsAsked_ = last.pauseForChange ? attempt_ : restartsAsked_ + 1;
+    due = time + last.pauseForChange.value_or(0ms);
   } else if (!isFinal) {
-    pause = policy_.pauseAfter(outcome, attempt_ - restartsAsked_, healthy);
+    const auto pause =
+        policy_.pauseAfter(outcome, attempt_ - restartsAsked_, attempt_ == 1, healthy);
+    if (pause || watches_) due = pause ? time + *pause : kNever;
   }
-  if (pause && !inputSpent_) {
+  if (due && !inputSpent_) {
     repeated_ = last.restartAsked ? Outcome{} : outcome;
-    state_ = Delayed{time + *pause};
+    attemptError_ = repeated_->error;
+    state_ = Delayed{*due};
     stop_.reset();
     return Action::Wait;
   }
-  if (pause && outcome.error) *outcome.error += formatted("; not run again: {}", kPipeRemedy);
+  if (due && outcome.error) *outcome.error += formatted("; not run again: {}", kPipeRemedy);
   state_ = Finished{std::move(outcome)};
   return Action::Finish;
 }
@@ -135,10 +142,11 @@ Lifecycle::Lifecycle(const Recipe& recipe, Millis killPatience, const Start& sta
       killPatience_(killPatience),
       readyTimeout_(recipe.readyTimeout),
       tellsReadiness_(recipe.tellsReadiness()),
+      isService_(recipe.isService()),
+      watches_(!recipe.watched.empty()),
       policy_(recipe),
       state_(Due{}),
       attempt_(start.attempts),
-      attemptsBefore_(start.attempts),
       restartsAsked_(start.restartsAsked) {
   const std::optional<int64_t> at = attempt_ == 0 ? recipe.at : std::nullopt;
   if (start.due || at) state_ = Delayed{start.due.value_or(kNever), at};
@@ -166,12 +174,22 @@ void Lifecycle::delayEnded(Instant time) {
 
 void Lifecycle::startFailed(const Error& error, Instant time) {
   const std::optional<Millis> pause = shortage_.pauseAfter(error);
-  if (!pause) return stop({Reason::StartFailed, error.what(), 126}, time);
-  state_ = Delayed{time + *pause};
+  const Outcome failure{Reason::StartFailed, error.what(), 126};
+  if (pause) {
+    state_ = Delayed{time + *pause};
+  } else if (isService_ && attempt_ > 0) {
+    ++attempt_;
+    shortage_ = {};
+    moveOn({}, failure, time);
+  } else {
+    stop(failure, time);
+  }
 }
 
 void Lifecycle::attemptBegan() {
   ++attempt_;
+  hasForked_ = true;
+  attemptError_.reset();
   shortage_ = {};
   state_ = Running{};
 }
@@ -223,8 +241,20 @@ void Lifecycle::stop(const Outcome& cause, Instant time, std::optional<Millis> g
 }
 
 void Lifecycle::restart(Instant time) {
+  if (awaitsChange()) return filesChanged(time);
   if (Run* current = run()) current->restartAsked = true;
   if (attempt_ > 0) delayEnded(time);
+}
+
+void Lifecycle::filesChanged(Instant time, Millis pause) {
+  if (Run* current = run()) {
+    current->restartAsked = true;
+    current->pauseForChange = pause;
+  } else if (attempt_ > 0) {
+    policy_.startAfresh();
+    restartsAsked_ = attempt_;
+    delayEnded(time + pause);
+  }
 }
 
 Instant Lifecycle::deadline() const {

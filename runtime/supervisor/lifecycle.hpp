@@ -43,7 +43,8 @@ class Lifecycle {
   void revise(const Recipe& recipe, Instant due);
   /// The delay is over before its deadline, since the machine has slept.
   void delayEnded(Instant time);
-  /// No attempt could be made. A shortage that may pass is waited out, and uses up no retry.
+  /// No attempt could be made. A shortage that may pass is waited out, and uses up no retry. For a
+  /// service that has run before, anything else counts as an attempt that failed.
   void startFailed(const Error& error, Instant time);
   void attemptBegan();
   /// The command is running, and the timeout with it.
@@ -66,6 +67,8 @@ class Lifecycle {
   void stop(const Outcome& cause, Instant time, std::optional<Millis> grace = {});
   /// Ends the attempt, or the pause after one, and begins the next at once. A stop wins over it.
   void restart(Instant time);
+  /// A watched file has changed. As restart(), but after `pause`, and with all retries to come.
+  void filesChanged(Instant time, Millis pause = 0ms);
 
   /// `wallTime` is what unixMillis() says at `time`.
   Action next(Instant time, int64_t wallTime = 0);
@@ -78,10 +81,16 @@ class Lifecycle {
   [[nodiscard]] Delayed delay() const { return in<Delayed>() ? as<Delayed>() : Delayed{}; }
   [[nodiscard]] Phase phase() const;
   [[nodiscard]] int attempt() const { return attempt_; }
-  /// How many attempts restart() has ended. They use up no retry.
+  /// How many attempts use up no retry: those that restart() has ended, and all before a change.
   [[nodiscard]] int restartsAsked() const { return restartsAsked_; }
   /// No attempt is under way, and one is still to come.
   [[nodiscard]] bool awaitsAttempt() const { return (in<Delayed>() || in<Due>()) && !stop_; }
+  /// The next attempt comes only after a change, or a restart by hand.
+  [[nodiscard]] bool awaitsChange() const {
+    return in<Delayed>() && !stop_ && attempt_ > 0 && as<Delayed>().due == kNever;
+  }
+  /// Why the last attempt failed, until the next begins.
+  [[nodiscard]] const std::optional<std::string>& attemptError() const { return attemptError_; }
   [[nodiscard]] bool wantsAttempt() const { return in<Due>() && !stop_; }
   [[nodiscard]] bool running() const { return in<Running>(); }
   [[nodiscard]] bool stopping() const { return in<Terminating>() || killing(); }
@@ -94,6 +103,7 @@ class Lifecycle {
     std::optional<Instant> started;
     bool ready = false;
     bool restartAsked = false;
+    std::optional<Millis> pauseForChange;  ///< Set if a change has asked for that.
     std::optional<Outcome> end;
     std::optional<std::string> survivors;  ///< Set once no process is worth waiting for.
   };
@@ -139,6 +149,8 @@ class Lifecycle {
   Action abandon(Instant time);
   Action conclude(Instant time);
 
+  /// Goes on from an attempt that has ended with `outcome`.
+  Action moveOn(const Run& last, Outcome outcome, Instant time);
   [[nodiscard]] Outcome stoppedOutcome(const Run& run) const;
 
   std::optional<Millis> timeout_;
@@ -146,14 +158,17 @@ class Lifecycle {
   Millis killPatience_;
   std::optional<Millis> readyTimeout_;
   bool tellsReadiness_;
+  bool isService_;
+  bool watches_;
   RestartPolicy policy_;
   ShortageBackOff shortage_;
 
   std::variant<Delayed, Due, Running, Terminating, Killing, Finished> state_;
   std::optional<Stop> stop_;  ///< One that was asked for, in whichever state.
   std::optional<Outcome> repeated_;
+  std::optional<std::string> attemptError_;
   int attempt_;
-  int attemptsBefore_;  ///< Under earlier supervisors.
+  bool hasForked_ = false;  ///< Under this supervisor.
   int restartsAsked_;
   bool leftSurvivors_ = false;
   bool inputSpent_ = false;

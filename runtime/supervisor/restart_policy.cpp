@@ -18,27 +18,43 @@ bool isRetried(const Outcome& outcome) {
 
 }  // namespace
 
-bool RestartPolicy::restartsAfter(const Outcome& outcome) const {
+bool RestartPolicy::restartsAfter(const Outcome& outcome, bool first) const {
   if (outcome.status() == Status::Completed) return restart_ == Restart::Always;
-  return restart_ != Restart::Never && isRetried(outcome);
+  return restart_ != Restart::Never &&
+         (isRetried(outcome) || (outcome.reason == Reason::StartFailed && !first));
 }
 
-std::optional<Millis> RestartPolicy::pauseAfter(Outcome& outcome, int attempt, bool healthy) {
-  if (!restartsAfter(outcome)) {
-    return isRetried(outcome) && attempt <= retries_ ? std::optional(firstPause_) : std::nullopt;
+std::optional<Millis> RestartPolicy::pauseAfter(Outcome& outcome, int attempt, bool first,
+                                                bool healthy) {
+  wasHealthy_ |= healthy;
+  if (!restartsAfter(outcome, first)) {
+    if (!isRetried(outcome) || attempt > retries_) return std::nullopt;
+    const bool wouldSpin = retries_ == Recipe::kUnlimitedRetries && firstPause_ == 0ms;
+    return wouldSpin ? backOff(healthy) : firstPause_;
   }
-  quickFailures_ = healthy || !isRetried(outcome) ? 0 : quickFailures_ + 1;
-  if (quickFailures_ >= kMostQuickFailures) {
-    outcome.error = formatted("{}; gave up after {} quick failures in a row",
-                              outcome.error.value_or(""), quickFailures_);
-    return std::nullopt;
-  }
+  quickFailures_ = healthy || outcome.status() == Status::Completed ? 0 : quickFailures_ + 1;
+  if (!givesUp()) return backOff(healthy);
+  outcome.error =
+      formatted("{}; gave up after {}", outcome.error.value_or(""),
+                quickFailures_ == 1 ? std::string("1 quick failure")
+                                    : formatted("{} quick failures in a row", quickFailures_));
+  return std::nullopt;
+}
+
+bool RestartPolicy::givesUp() const {
+  if (retries_ > 0) return retries_ != Recipe::kUnlimitedRetries && quickFailures_ >= retries_;
+  // One that has worked is not broken, but waits for something else to come back.
+  return quickFailures_ >= kMostQuickFailures && !(restart_ == Restart::Always && wasHealthy_);
+}
+
+Millis RestartPolicy::backOff(bool healthy) {
   const Millis first = firstPause_ > 0ms ? firstPause_ : kFirstRestartPause;
   pause_ = healthy ? first : std::max(first, std::min(pause_ * 2, kLongestRestartPause));
   return pause_;
 }
 
-void RestartPolicy::startAfresh() {
+void RestartPolicy::startAfresh(bool healthy) {
+  wasHealthy_ |= healthy;
   pause_ = 0ms;
   quickFailures_ = 0;
 }

@@ -19,23 +19,29 @@ class RestartPolicy {
   explicit RestartPolicy(const Recipe& recipe)
       : restart_(recipe.restart), retries_(recipe.retries), firstPause_(recipe.retryDelay) {}
 
-  /// Whether --restart answers such an end.
-  [[nodiscard]] bool restartsAfter(const Outcome& outcome) const;
+  /// Whether --restart answers such an end. A command that cannot be started at the task's `first`
+  /// attempt is more likely mistyped than being rebuilt.
+  [[nodiscard]] bool restartsAfter(const Outcome& outcome, bool first) const;
 
   /// The pause before the next attempt, or nothing if the task ends. If it ends for its quick
   /// failures, `outcome` is made to say so. `attempt` does not count those that a restart by hand
   /// ended.
-  std::optional<Millis> pauseAfter(Outcome& outcome, int attempt, bool healthy);
+  std::optional<Millis> pauseAfter(Outcome& outcome, int attempt, bool first, bool healthy);
 
-  /// An attempt was ended for a restart by hand. That clears the record.
-  void startAfresh();
+  /// An attempt was ended for a restart by hand, or a watched file has changed. That clears the
+  /// record of failures.
+  void startAfresh(bool healthy = false);
 
  private:
+  [[nodiscard]] bool givesUp() const;
+  Millis backOff(bool healthy);
+
   Restart restart_;
   int retries_;
   Millis firstPause_;
   Millis pause_ = 0ms;
   int quickFailures_ = 0;
+  bool wasHealthy_ = false;
 };
 
 /// Outwaits a shortage of processes or memory, for five seconds in all. Otherwise one moment of it

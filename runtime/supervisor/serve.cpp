@@ -72,8 +72,9 @@ bool supervise(Handoff launcher) {
   std::optional<Admission> admission;
   try {
     admission = supervisor.emplace(*assignment, launcher).awaitAdmission();
-  } catch (const SystemError& error) {
-    const bool idTaken = error.number() == EEXIST;
+  } catch (const Error& error) {
+    const auto* system = dynamic_cast<const SystemError*>(&error);
+    const bool idTaken = system != nullptr && system->number() == EEXIST;
     if (!idTaken && launches) home.removeTaskFiles(assignment->id);
     launcher.send(SetupReport{.error = error.what(), .idTaken = idTaken});
     return true;

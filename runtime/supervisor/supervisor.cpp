@@ -65,6 +65,7 @@ Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
 }
 
 std::optional<Admission> Supervisor::awaitAdmission() {
+  watchFiles();
   listener();
   if (!assignment_.mayWait) prepared_ = makeAttempt({});
   while (true) {
@@ -95,6 +96,12 @@ int Supervisor::listener() {
   return listener_.get();
 }
 
+void Supervisor::watchFiles() {
+  changes_.reset();
+  if (!assignment_.recipe.watched.empty())
+    changes_.emplace(home_, assignment_.id, assignment_.recipe.watched);
+}
+
 void Supervisor::run(const Admission& admission) {
   lifeline_->markRecorded();
   configureAlerts();
@@ -103,7 +110,11 @@ void Supervisor::run(const Admission& admission) {
   while (true) {
     if (input_.spent()) life_.inputSpent();
     const Lifecycle::Action action = driver_.step();
-    if (const auto attempt = life_.takeRepeatedAttempt()) alerts_.attemptEnded(0, attempt->error);
+    if (std::optional<Outcome> attempt = life_.takeRepeatedAttempt()) {
+      loopGuard_.attemptEnded(now());
+      if (attempt->error && life_.awaitsChange()) *attempt->error += "; it waits for a change";
+      alerts_.attemptEnded(0, attempt->error);
+    }
     if (action == Lifecycle::Action::Finish) return finish();
     if (action == Lifecycle::Action::Ready) reviewDue_ = true;
     if (action != Lifecycle::Action::Wait) continue;
@@ -132,6 +143,7 @@ void Supervisor::follow(const Admission& admission) {
     if (!assignment_.recipe.batch) output_.beginAttempt(life_.attempt() + 1);
     // What an earlier attempt left is not this one's result.
     removeWhatever(home_.result(assignment_.id));
+    loopGuard_.attemptBegan(now());
     driver_.begin(std::move(prepared), output_.counts().written);
     takeNews();
     recorded_ = progress();
@@ -145,6 +157,7 @@ void Supervisor::follow(const Admission& admission) {
 
 void Supervisor::adopt(const Revision& revision) {
   if (revision.recipe.cwd != assignment_.recipe.cwd) setenv("PWD", revision.recipe.cwd.c_str(), 1);
+  const bool watchesOthers = revision.recipe.watched != assignment_.recipe.watched;
   assignment_.recipe = revision.recipe;
   assignment_.history.revision = revision.number;
   try {
@@ -156,6 +169,11 @@ void Supervisor::adopt(const Revision& revision) {
   configureAlerts();
   signalRunner(kRunnerReviewSignal);
   life_.revise(rulesOfWhole(revision.recipe), endOfDelay(revision.notBefore));
+  try {
+    if (watchesOthers) watchFiles();
+  } catch (const Error& error) {
+    life_.stop({Reason::StartFailed, error.what(), 126}, now());
+  }
 }
 
 void Supervisor::review() {
@@ -191,13 +209,18 @@ void Supervisor::review() {
 
 Progress Supervisor::progress() const {
   const ReadyWatch* ready = driver_.readiness();
+  // One that waits for a change after a success is as ready as a task that has completed.
+  const bool readinessHolds =
+      life_.phase() != Phase::Waiting || (life_.awaitsChange() && !life_.attemptError());
   return {life_.phase(),
           life_.attempt(),
           startTime_,
           driver_.attempt() != nullptr ? driver_.attempt()->placement() : Placement{},
           output_.counts().unsaved,
-          ready != nullptr && life_.phase() != Phase::Waiting ? ready->readyTime() : std::nullopt,
-          life_.restartsAsked()};
+          ready != nullptr && readinessHolds ? ready->readyTime() : std::nullopt,
+          life_.restartsAsked(),
+          life_.awaitsChange(),
+          life_.attemptError()};
 }
 
 Instant Supervisor::rowDue() const {
@@ -261,9 +284,11 @@ void Supervisor::finish() {
   Outcome outcome = life_.outcome();
   const Attempt* attempt = driver_.attempt();
   if (const ReadyWatch* ready = driver_.readiness()) concludeReadiness(*ready, outcome);
-  if (!outcome.error && assignment_.recipe.restart == Restart::Always && input_.spent()) {
+  if (!outcome.error && (assignment_.recipe.restart == Restart::Always || changes_) &&
+      input_.spent()) {
     logWarning(home_, assignment_.id, formatted("Not restarted: {}", kPipeRemedy));
   }
+  changes_.reset();
   input_.close(outcome);
   const AlertEvents* lastAlert = alerts_.due(true);
   if (durableState_.leavesToGoOn(outcome, life_.attempt() - life_.restartsAsked())) {

@@ -15,6 +15,7 @@
 #include "runtime/supervisor/store_watch.hpp"
 #include "runtime/supervisor/task_row.hpp"
 #include "runtime/supervisor/witness.hpp"
+#include "runtime/watch/loop_guard.hpp"
 
 namespace bg {
 
@@ -28,8 +29,8 @@ class Supervisor : private AttemptSink {
   /// Takes the lifeline and the output file. Throws SystemError, with EEXIST if the id is taken.
   Supervisor(const Assignment& assignment, Handoff& launcher);
 
-  /// The supervisor's half of the handoff. Nothing if the launch was aborted. Throws SystemError if
-  /// a task that cannot wait cannot be forked.
+  /// The supervisor's half of the handoff. Nothing if the launch was aborted. Throws Error if
+  /// the task's files cannot be watched, or a task that cannot wait cannot be forked.
   std::optional<Admission> awaitAdmission();
 
   /// Returns once the end is recorded and delivered, or the task is left to go on.
@@ -40,6 +41,8 @@ class Supervisor : private AttemptSink {
   std::unique_ptr<Attempt> makeAttempt(const Lease& lease);
   /// The socket of an interactive task, made on the first call; otherwise -1. Throws SystemError.
   int listener();
+  /// Watches the recipe's paths, in place of any others. Throws Error.
+  void watchFiles();
   /// Acts on where the task stands. An attempt that was prepared is begun or dropped.
   void follow(const Admission& admission);
   /// The review stays due.
@@ -68,6 +71,9 @@ class Supervisor : private AttemptSink {
   /// Carries out the stop that waits for its turn, if there is one.
   void stopNow();
   void takeSignals();
+  void takeChanges();
+  /// Adds a line of our own to the task's output.
+  void remark(const std::string& text);
   /// What the attempt's state means to the task as a whole.
   void takeNews();
   /// Makes a review due, here and in a batch's runner.
@@ -89,6 +95,8 @@ class Supervisor : private AttemptSink {
   DurableState durableState_{assignment_, home_, row_};
   Witness witness_;
   StoreWatch storeWatch_;
+  std::optional<ChangeWatch> changes_;
+  LoopGuard loopGuard_;
   AttemptDriver driver_;
   Lifecycle& life_ = driver_.life();
   std::unique_ptr<Attempt>

@@ -1,15 +1,20 @@
 #include "runtime/supervisor/supervisor.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
+#include "store/base/text.hpp"
+#include "store/model/piped_input.hpp"
 
 // What a supervisor waits for, and what each event means to the life cycle.
 
 namespace bg {
 
 void Supervisor::awaitEvents() {
-  if (driver_.attempt() != nullptr && driver_.attempt()->state().accepted) confirmLaunch();
-  std::vector<pollfd> sources{
-      {signals_.descriptor(), POLLIN, 0}, {lifeline_->descriptor(), POLLIN, 0}, input_.source()};
+  const bool accepted = driver_.attempt() != nullptr && driver_.attempt()->state().accepted;
+  if (accepted || recorded_.attemptError) confirmLaunch();
+  std::vector<pollfd> sources{{signals_.descriptor(), POLLIN, 0},
+                              {lifeline_->descriptor(), POLLIN, 0},
+                              input_.source(),
+                              {changes_ ? changes_->descriptor() : -1, POLLIN, 0}};
   const size_t own = sources.size();
   witness_.addSources(sources);
   driver_.await(sources,
@@ -18,6 +23,7 @@ void Supervisor::awaitEvents() {
   if (sources[2].revents != 0) input_.relay();
   if (sources[1].revents != 0) takeRequests();
   if (sources[0].revents != 0) takeSignals();
+  if (sources[3].revents != 0) takeChanges();
   driver_.takeNews();
   takeNews();
   if (now() >= waitingStopDue_ || life_.phase() != Phase::Active) stopNow();
@@ -96,6 +102,30 @@ void Supervisor::takeSignals() {
       life_.stop({Reason::User, "Killed by " + signalName(*number) + " to its supervisor"}, now());
     }
   }
+}
+
+void Supervisor::takeChanges() {
+  if (!changes_) return;
+  const Burst burst = changes_->take();
+  if (burst.error) {
+    changes_.reset();
+    return life_.stop({Reason::Lost, burst.error}, now());
+  }
+  if (driver_.attempt() == nullptr) return life_.filesChanged(now());
+  const LoopGuard::Verdict verdict = loopGuard_.judge(burst, filesBeingWritten(assignment_.id));
+  if (verdict.ownFile) {
+    remark(formatted(
+        "The task itself writes {}, which it watches. Its own writes no longer restart it",
+        visible(*verdict.ownFile)));
+  }
+  if (!verdict.restartAfter) return;
+  if (input_.spent()) return remark(formatted("Not restarted for a change: {}", kPipeRemedy));
+  life_.filesChanged(now(), *verdict.restartAfter);
+}
+
+void Supervisor::remark(const std::string& text) {
+  output_.label({.stream = Stream::Err});
+  output_.append(formatted("bg: {}\n", text));
 }
 
 void Supervisor::takeNews() {

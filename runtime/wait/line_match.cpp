@@ -1,6 +1,7 @@
 #include "runtime/wait/line_match.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/reading/selection.hpp"
+#include "store/tables/task_queries.hpp"
 
 #include <algorithm>
 
@@ -16,9 +17,9 @@ int64_t startOfSearch(Database& database, const std::string& id) {
   // Before the row is read, so that its end has nothing of an attempt that the row does not know.
   const OutputFile output = OutputFile::require(database.home(), id);
   const Task task = settleAndLoad(database, id);
-  if (!task.restart || task.attempt == 0) return 0;
+  if (task.attempt == 0 || !findRecipe(database, id).value_or(Recipe{}).isService()) return 0;
   // A Slurm job may print before its row says that it has stopped waiting.
-  const bool pauses = task.phase == Phase::Waiting && !task.onSlurm;
+  const bool pauses = task.phase == Phase::Waiting && !task.onSlurm && !task.awaitsChange;
   if (pauses || task.phase == Phase::Stopping) return output.end();
   return OutputSelection{.attempt = task.attempt}.rangeIn(output, database.home(), id).from;
 }

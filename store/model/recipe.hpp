@@ -109,8 +109,11 @@ struct Recipe {
   /// Whether a durable task may go on once its supervisor has died. `attempts` are those that have
   /// begun, less the ones that bg-restart ended.
   [[nodiscard]] bool goesOnAfter(int attempts) const {
-    return batch || restart != Restart::Never || attempts <= retries;
+    return batch || isService() || attempts <= retries;
   }
+
+  /// Whether an attempt may be followed by another that is no retry.
+  [[nodiscard]] bool isService() const { return restart != Restart::Never || !watched.empty(); }
 
   [[nodiscard]] bool readyByPort() const {
     return port && !mayIgnorePort && !readyLine && !readyScript;

@@ -138,8 +138,10 @@ struct Task {
   std::optional<Outcome> outcome;    ///< Set from then on.
   std::optional<Reason> stopReason;  ///< Set once a tool has asked it to stop.
   int attempt = 0;
-  int restartsAsked = 0;  ///< How many of its attempts bg-restart has ended. They use up no retry.
-  int blockers = 0;       ///< The dependencies, the delay and the hold that it still waits for.
+  int restartsAsked = 0;      ///< How many of its attempts use up no retry: see docs/database.md.
+  bool awaitsChange = false;  ///< Its next attempt comes only when a watched file changes.
+  std::optional<std::string> attemptError;  ///< Between two attempts, why the first has failed.
+  int blockers = 0;  ///< The dependencies, the delay and the hold that it still waits for.
   bool held = false;
   std::optional<std::string> slot;  ///< Those of its queue that it took, joined by commas.
   std::optional<int64_t> notBefore;

@@ -48,6 +48,12 @@ bool addNeedOfReadiness(Transaction& transaction, std::string_view id, const std
 bool addNeed(Transaction& transaction, std::string_view id, const std::string& needed,
              Until until) {
   if (until == Until::Ready) return addNeedOfReadiness(transaction, id, needed);
+  Database& database = transaction.database();
+  if (until == Until::Completed &&
+      !findRecipe(database, needed).value_or(Recipe{}).watched.empty()) {
+    throw UsageError(formatted(
+        "--after cannot wait for {}: with --watch it never completes. Use --after-ready", needed));
+  }
   return addDependency(transaction, id, needed, until == Until::Ended);
 }
 

@@ -15,7 +15,8 @@ void makeDormant(Transaction& transaction, std::string_view id) {
       "UPDATE tasks SET phase = CASE WHEN stop_reason ISNULL THEN 'waiting' ELSE 'stopping' END,"
       " pid = NULL, output_pipe = NULL, slurm_job_id = NULL, slurm_node = NULL,"
       " supervisor_pid = NULL, boot_id = NULL, pid_namespace = NULL, supervisor_start = NULL,"
-      " session_mark = NULL, ready_time = NULL WHERE id = ? AND status = 'running'",
+      " session_mark = NULL, ready_time = NULL, awaits_change = 0"
+      " WHERE id = ? AND status = 'running'",
       id);
   if (changed > 0) requeueItemsInFlight(transaction, id);
 }

@@ -139,6 +139,8 @@ constexpr auto kColumns = std::to_array<TaskColumn>({
     member<&Task::rerunOf>("rerun_of", Public | AtLaunch),
     member<&Task::rerunAs>("rerun_as", Public),
     member<&Task::alerts>("alerts", Public),
+    member<&Task::awaitsChange>("awaits_change", Public | AtEnd),
+    member<&Task::attemptError>("attempt_error", Public | AtEnd),
     member<&Task::port>("port", Public | AtLaunch | AtEdit),
     member<&Task::projectFile>("project_file", Public | AtLaunch),
     member<&Task::origin, &Origin::directory>("launched_from", AtLaunch),

@@ -67,11 +67,12 @@ void recordProgress(Transaction& transaction, std::string_view id, const Progres
       " attempt = ?2, start_time = ?3, pid = ?4, output_pipe = ?5, slurm_job_id = ?6,"
       " slurm_node = ?7, bytes_unsaved = max(bytes_unsaved, ?8),"
       " bytes_dropped = max(bytes_unsaved, ?8), slot = coalesce(?10, slot), ready_time = ?11,"
-      " restarts_asked = ?12"
+      " restarts_asked = ?12, awaits_change = ?13 AND stop_reason ISNULL, attempt_error = ?14"
       " WHERE id = ?9 AND status = 'running'",
       nameOf(progress.phase), progress.attempt, progress.startTime, placement.pid,
       placement.outputPipe, placement.slurmJobId, placement.slurmNode, progress.bytesUnsaved, id,
-      slot, progress.readyTime, progress.restartsAsked);
+      slot, progress.readyTime, progress.restartsAsked, progress.awaitsChange,
+      progress.attemptError);
 }
 
 void rewriteTask(Transaction& transaction, const Task& task, const Recipe& recipe) {
@@ -86,7 +87,7 @@ void rewriteTask(Transaction& transaction, const Task& task, const Recipe& recip
 
 void markStopping(Transaction& transaction, std::string_view id, Reason reason) {
   transaction->execute(
-      "UPDATE tasks SET phase = 'stopping', stop_reason = ?"
+      "UPDATE tasks SET phase = 'stopping', awaits_change = 0, stop_reason = ?"
       " WHERE id = ? AND status = 'running' AND stop_reason IS NOT 'shutdown'",
       nameOf(reason), id);
 }
@@ -111,6 +112,8 @@ Finished finishTask(Transaction& transaction, Task task) {
   if (isBatch) settleItems(transaction, task);
   task.phase.reset();
   task.held = false;
+  task.awaitsChange = false;
+  task.attemptError.reset();
   task.endOrder = lastEndOrder + 1;
   task.pending = notifies && task.outcome.value().reason != Reason::Shutdown;
   if (!task.pending) task.deliveryError.reset();

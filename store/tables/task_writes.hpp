@@ -28,6 +28,8 @@ struct Progress {
   int64_t bytesUnsaved = 0;
   std::optional<int64_t> readyTime;
   int restartsAsked = 0;
+  bool awaitsChange = false;
+  std::optional<std::string> attemptError;
 
   bool operator==(const Progress&) const = default;
 };

@@ -20,6 +20,7 @@ void search(const Arena& arena);
 // Beside bg itself, at another size.
 void terminalOutput(const Arena& arena);
 void wake(const Arena& arena);
+void watch(const Arena& arena);
 void history(const Arena& arena);
 void tail(const Arena& arena);
 void handOver(const Arena& arena);

@@ -24,6 +24,51 @@ TEST_CASE_METHOD(Sandbox,
         "1\nkilled 2");
 }
 
+TEST_CASE_METHOD(Sandbox, "a service outlasts a missing program, as often as --retries says") {
+  finish("a", "--restart always --retries 2 --retry-delay 1ms false");
+  CHECK(out("field $a attempt error") ==
+        "2 Exited with code 1; gave up after 2 quick failures in a row");
+  out(R"sh(printf '#!/bin/sh\necho up; gate b\n' >job; chmod +x job)sh");
+  start("b", "--restart always --retries unlimited --retry-delay 1ms ./job");
+  CHECK_THAT(out("printed $b up; mv job away; release b; eventually row $b 'attempt > 7' 1;"
+                 " eventually eval 'bg-status $b >shown; grep -q Cannot shown'; cat shown"),
+             contains("Cannot run ./job"));
+  out("mv away job; eventually eval '[[ $(bg-logs $b | grep -c up) == 2 ]]'");
+}
+
+TEST_CASE_METHOD(Sandbox, "a pool of workers is stopped by its master alone") {
+  out(R"sh(cat >pool.py <<'END'
+import multiprocessing, signal, subprocess
+def work(line):
+    line.send("up")
+    line.send(line.recv())
+lines = []
+for _ in range(3):
+    ours, its = multiprocessing.Pipe()
+    multiprocessing.get_context("fork").Process(target=work, args=[its]).start()
+    its.close()
+    ours.recv()
+    lines.append(ours)
+open("left", "w").write(str(subprocess.Popen(["sleep", "999"]).pid))
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+print("up", flush=True)
+signal.sigwait([signal.SIGTERM])
+for line in lines:
+    line.send("done")
+    print(line.recv(), file=open("results", "a"), flush=True)
+END)sh");
+  for (const std::string how : {"python3 pool.py", "-c 'python3 pool.py; echo went on'",
+                                "-c 'sleep 999 & python3 pool.py | cat'",
+                                "-i --pty -c 'python3 pool.py; echo went on'"}) {
+    INFO(how);
+    start("a", "--stop-main --grace 1h " + how);
+    CHECK(out("printed $a up; bg-kill $a >/dev/null; survivors $(<left);"
+              " cat results; rm results; bg-logs $a | grep 'went on' || true") == "done\ndone\ndone");
+  }
+  start("b", "--stop-main --grace 10ms -c \"trap '' TERM; echo up; gate never; true\"");
+  CHECK(out("printed $b up; bg-kill $b >/dev/null; field $b signal") == "SIGKILL");
+}
+
 TEST_CASE_METHOD(Sandbox, "readiness is that of the current attempt") {
   start(
       "a",
@@ -103,7 +148,6 @@ TEST_CASE_METHOD(Sandbox, "a durable service comes back, and is not ready meanwh
 TEST_CASE_METHOD(Sandbox, "options of a service that cannot work are refused by name") {
   const auto [options, cause] = GENERATE(table<std::string, std::string>({
       {"--restart sometimes", "on-failure, always"},
-      {"--restart always --retries 2", "--restart cannot go with --retries"},
       {"--ready-timeout 1s", "needs --ready"},
       {"--ready ''", "empty"},
       {"--ready '('", "regular expression"},

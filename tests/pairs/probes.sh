@@ -3,7 +3,7 @@
 #   sample[NAME]   words that give it, without getting in the way of another option's effect;
 #   company[NAME]  the options that it needs beside it;
 #   effect_NAME    launches a task with it, and succeeds only if it has done what it is for.
-# An effect must not rely on the task's ending, which --restart or --retries may put off.
+# An effect must not rely on the task's ending, which --restart, --retries or --watch may put off.
 
 sample[nothing]=''
 completed=$(bg-run -w --ready . echo up 2>&1 >/dev/null)
@@ -24,7 +24,12 @@ logged() { [[ $(bg-logs "${@:2}" "$id") == *$1* ]]; }
 items() { seq "$1" | if [[ $partner == null ]]; then tr '\n' '\0'; else cat; fi >list; }
 value() { bg-status --field "$1" "$id"; }
 dropped() { (($(value bytesDropped) > 0)); }
-attempt_failed() { is "$id" status failed || (($(value attempt) > 1)); }
+attempt_failed() { is "$id" status failed || (($(value attempt) > 1)) || [[ $(value attemptError) == [A-Z]* ]]; }
+# ends: the task completes, or is ended once it has begun to wait for a change.
+ends() {
+  [[ $partner == watch ]] || { soon is "$id" status completed; return; }
+  soon is "$id" awaitsChange true && bg-kill "$id" >/dev/null
+}
 is_ready() { [[ $(value readyTime) == [1-9]* ]]; }
 becomes_ready() { hears up && ! is_ready && proceed && soon is_ready; }
 until_stopped='say up; while :; do sleep 99 & wait; done'

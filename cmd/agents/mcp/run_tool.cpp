@@ -124,7 +124,8 @@ void run(const ToolCall& call) {
             std::move(launch.claims));
   if (patience) {
     const auto untilReady = [&](const Watcher::Events&) {
-      return recipe.tellsReadiness() && wait.task(launch.id).ready() ? Goal::kReached : kNever;
+      const Task current = wait.task(launch.id);
+      return current.ready() || current.awaitsChange ? Goal::kReached : kNever;
     };
     call.block(database, wait, {call.deadlineAfter(patience), untilReady});
   }

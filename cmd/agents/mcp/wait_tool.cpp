@@ -84,7 +84,7 @@ class Awaited {
       const bool ended = !wait_.running().contains(id);
       if (match_ ? lineOf(id).has_value() : readiness_ ? wait_.task(id).ready() : ended) {
         ++met;
-      } else if (match_ ? lacksLine(id) : ended) {
+      } else if (match_ ? lacksLine(id) : ended || (readiness_ && wait_.task(id).awaitsChange)) {
         ++missed;
       }
     }

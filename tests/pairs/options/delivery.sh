@@ -3,7 +3,7 @@
 sample[owner]='--owner someone'
 effect_owner() { launch pause && is "$id" owner someone; }
 sample[on-complete]='--on-complete true'
-effect_on-complete() { launch : '--on-complete "echo told >$here/said"' && hears told; }
+effect_on-complete() { launch : '--on-complete "echo told >$here/said"' && ends && hears told; }
 sample[on-failure]='--on-failure true'
 effect_on-failure() { launch 'exit 1' '--on-failure "echo told >$here/said"' && hears told; }
 sample[notify]=--notify
@@ -25,7 +25,7 @@ effect_alert-restart() { launch 'exit 1' && soon alerted restart; }
 sample[no-alert]=--no-alert company[no-alert]=rerun
 effect_no-alert() {
   old+=(--alert begun)
-  launch : && soon is "$id" status completed && alerted ''
+  launch : && ends && alerted ''
 }
 sample[on-alert]='--on-alert true'
 effect_on-alert() { launch 'bg-report --alert look; pause' '--on-alert "echo told >$here/said"' && hears told; }

@@ -2,6 +2,8 @@
 
 sample[restart]='--restart on-failure'
 effect_restart() { launch 'say try; exit 1' && hears try && hears try; }
+sample[watch]='--watch there'
+effect_watch() { launch 'say try; pause' && hears try && touch there/new && hears try; }
 sample[ready]='--ready ${line:-begun}'
 effect_ready() { line=later launch 'say up; pause; echo later; pause' && becomes_ready; }
 sample[ready-cmd]='--ready-cmd true'

@@ -2,7 +2,7 @@
 
 sample[timeout]='-t 1h'
 effect_timeout() { launch 'exec sleep 99' '-t 20ms' && soon attempt_failed; }
-sample[retries]='--retries 1'
+sample[retries]='--retries 2'
 effect_retries() { launch 'say try; exit 1' && hears try && hears try; }
 sample[retry-delay]='--retry-delay 1ms' company[retry-delay]=retries
 effect_retry-delay() {
@@ -22,6 +22,11 @@ sample[stop-cmd]='--stop-cmd false' # The stop signal is for when the script fai
 effect_stop-cmd() {
   launch "$until_stopped" '--stop-cmd "echo asked >$here/said; kill \$BG_PID"' && hears up &&
     bg-kill "$id" >/dev/null && hears asked
+}
+sample[stop-main]=--stop-main
+effect_stop-main() {
+  launch "trap 'kill -USR1 \$!; wait; exit' TERM HUP; (trap 'say orderly; exit' USR1; $until_stopped) & wait" &&
+    hears up && bg-kill "$id" >/dev/null && hears orderly
 }
 sample[persist]=--persist
 effect_persist() { launch pause && bg-kill --shutdown --owner "$(value owner)" &>/dev/null && is "$id" status running; }

@@ -208,6 +208,47 @@ TEST_CASE("a service's pause grows, a healthy run resets it, and five quick fail
   CHECK(life.outcome().error == "Exited with code 1; gave up after 5 quick failures in a row");
 }
 
+TEST_CASE("only a service that always restarts, and has been healthy, outlasts any outage") {
+  const auto attemptsOf = [](const Recipe& recipe) {
+    Lifecycle life = started(recipe);
+    Instant time = kStart + RestartPolicy::kHealthyRun;
+    life.commandEnded(kFailure);
+    life.next(time);
+    life.processesGone();
+    while (life.next(time) != Action::Finish && life.attempt() < 100) {
+      REQUIRE((life.deadline() > time && life.deadline() <= time + 30s));
+      time = life.deadline();
+      life.next(time);
+      life.startFailed(Error("Cannot read .env"), time);
+    }
+    return life.attempt();
+  };
+  CHECK(attemptsOf({.restart = Restart::Always}) == 100);
+  CHECK(attemptsOf({.restart = Restart::OnFailure}) == 6);
+  CHECK(attemptsOf({.retries = 8, .restart = Restart::Always}) == 9);
+  CHECK(attemptsOf({.retries = Recipe::kUnlimitedRetries, .restart = Restart::OnFailure}) == 100);
+}
+
+TEST_CASE("unlimited retries do not follow each other at once") {
+  Lifecycle life = started({.retries = Recipe::kUnlimitedRetries});
+  life.commandEnded(kFailure);
+  life.outputEnded();
+  CHECK(life.next(kStart) == Action::Wait);
+  CHECK(life.deadline() == kStart + 250ms);
+}
+
+TEST_CASE("a watched service that has given up waits for a change") {
+  Lifecycle life = started({.retries = 1, .restart = Restart::Always, .watched = {"/src"}});
+  life.commandEnded(kFailure);
+  REQUIRE(life.next(kStart) == Action::Terminate);
+  life.processesGone();
+  CHECK(life.next(kStart) == Action::Wait);
+  CHECK(life.awaitsChange());
+  CHECK(life.attemptError() == "Exited with code 1; gave up after 1 quick failure");
+  life.filesChanged(kStart + 1h);
+  CHECK(life.next(kStart + 1h) == Action::Ready);
+}
+
 TEST_CASE("a kill wins over a restart that is under way") {
   Lifecycle life = started({.restart = Restart::Always});
   life.restart(kStart);
