@@ -15,6 +15,7 @@
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_names.hpp"
 
 namespace bg::kill_command {
 namespace {
@@ -102,7 +103,7 @@ int kill(CommandLine& line) {
   std::optional<std::string> givenOwner;
   std::optional<int> signal;
   line.flag("-a, --all", "Stop all of the owner's tasks.", all);
-  declareHere(line, place, "Stop the owner's tasks in this project.");
+  declareHere(line, place, "Stop your tasks in this project, and those that bg-up has started.");
   line.option("-q, --queue QUEUE",
               "Stop this queue's tasks. With --all or --owner, only the owner's.", queue,
               parseName);
@@ -148,10 +149,15 @@ int kill(CommandLine& line) {
     ids = resolveIds(database, texts, currentOwner(givenOwner), Intent::Change);
     succeeded = keepRunning(database, ids);
   } else {
-    ids = order.shutdown ? shutdownTargets(database, *owner)
-                         : runningTaskIds(database, owner, queue, place);
+    if (order.shutdown) {
+      ids = shutdownTargets(database, *owner);
+    } else if (place && !all && !givenOwner) {
+      ids = runningOwnOrShared(database, currentOwner(), *place, queue);
+    } else {
+      ids = runningTaskIds(database, owner, queue, place);
+    }
     if (place && !givenOwner)
-      warnOfOthers(database, "stopping", {.owner = owner, .queue = queue, .place = place});
+      warnOfOthers(database, "stopping", {.owner = owner, .queue = queue, .place = place}, ids);
     std::erase(ids, enclosingTaskId());
   }
 

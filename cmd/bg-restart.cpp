@@ -88,7 +88,7 @@ int restart(CommandLine& line) {
            });
   line.option("--since TIME", "Only those that ended since then: 2h, today, 2025-01-31.",
               filter.since, parseSince);
-  declareHere(line, filter.place, "Only those of this project.");
+  declareHere(line, filter.place, "Only those of this project, with all that bg-up has started.");
   line.option("--owner OWNER", "Whose tasks.", filter.owner, parseName);
   line.flag("--hold", "Hold the new tasks, for bg-edit.", held);
   line.flag("--json", "Print the new tasks as {\"tasks\": [...]}.", json);
@@ -123,11 +123,14 @@ int restart(CommandLine& line) {
   if (filters) {
     warnIfUnknown(database, filter.queue);
     warnIfOwnerUnknown(database, filter.owner);
-    if (!filter.queue) filter.owner = currentOwner(filter.owner);
+    const std::string caller = currentOwner(filter.owner);
+    const bool ownOrShared = filter.place && !filter.queue && !filter.owner;
+    if (!filter.queue && !ownOrShared) filter.owner = caller;
     const std::optional<std::string> project = Origin::here().project;
     int64_t elsewhere = 0;
     forEachMatch(database, filter, [&](const Task& task) {
       if (task.running() || task.rerunAs) return true;
+      if (ownOrShared && task.owner != caller && !task.projectFile) return true;
       idsByAge[task.seq] = task.id;
       if (project && task.origin.project != project) ++elsewhere;
       return true;

@@ -10,11 +10,13 @@
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_table.hpp"
 #include "cmd/views/task_text.hpp"
+#include "cmd/views/task_tree.hpp"
 #include "cmd/views/typo_hints.hpp"
 #include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/listing.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/lookup/upstream.hpp"
 #include "runtime/recovery/strays.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
@@ -27,7 +29,9 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-status",
     .summary = "show background tasks",
-    .usage = "[options] [ID...]\n--items ID [--joined] [--status STATUS] [--limit N] [--json]",
+    .usage =
+        "[options] [ID...]\n--tree [options] [ID...]\n--items ID [--joined] [--status STATUS] "
+        "[--limit N] [--json]",
     .description =
         "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
         "lists every match, newest first. One ID shows every fact about that task. It never waits, "
@@ -37,6 +41,7 @@ constexpr Manual kManual{
     .examples = R"(bg-status
 bg-status last
 bg-status --status failed --since yesterday
+bg-status --tree publish
 bg-status --items last --status failed
 bg-status --field exitCode b1a2)"};
 
@@ -49,6 +54,7 @@ struct Selection {
   bool all = false;
   bool recent = false;
   bool joined = false;
+  bool tree = false;  ///< With all that they need.
 
   [[nodiscard]] bool filtered() const {
     return all || name || !filter.statuses.empty() || filter.owner || filter.queue ||
@@ -56,8 +62,8 @@ struct Selection {
   }
 };
 
-void forEachSelected(Database& database, const Selection& selection,
-                     const std::function<void(const Task&)>& show) {
+void forEachChosen(Database& database, const Selection& selection,
+                   const std::function<void(const Task&)>& show) {
   const std::string name = caseFolded(trimmed(selection.name.value_or("")));
   const std::string enclosing =
       selection.all || selection.filter.queue || selection.filter.place ? enclosingTaskId() : "";
@@ -85,10 +91,20 @@ void forEachSelected(Database& database, const Selection& selection,
   }
 }
 
-void printTable(Database& database, const Selection& selection) {
-  TaskTable table(database);
-  forEachSelected(database, selection, [&](const Task& task) { table.add(task); });
-  if (table.finish() == 0) {
+void forEachSelected(Database& database, const Selection& selection,
+                     const std::function<void(const Task&)>& show) {
+  if (!selection.tree) return forEachChosen(database, selection, show);
+  UpstreamWalk walk(database, show);
+  forEachChosen(database, selection, [&](const Task& task) { walk.add(task); });
+  walk.finish();
+}
+
+/// As a TaskTable or a TaskTree.
+template <typename List>
+void printAs(Database& database, const Selection& selection) {
+  List list(database);
+  forEachSelected(database, selection, [&](const Task& task) { list.add(task); });
+  if (list.finish() == 0) {
     warnIfOwnerUnknown(database, selection.filter.owner);
     remark(!idsWithPrefix(database, "b", 1).empty()
                ? "No task matches.\n"
@@ -119,7 +135,8 @@ void printFields(Database& database, const Selection& selection,
                  const std::vector<const TaskColumn*>& fields) {
   // A script that asks for one value gets the exact bytes; elsewhere a value must keep to its
   // place.
-  const bool exact = selection.ids.size() == 1 && fields.size() == 1 && isatty(STDOUT_FILENO) == 0;
+  const bool exact = selection.ids.size() == 1 && !selection.tree && fields.size() == 1 &&
+                     isatty(STDOUT_FILENO) == 0;
   forEachSelected(database, selection, [&](const Task& task) {
     std::vector<std::string> values;
     for (const TaskColumn* field : fields) {
@@ -173,6 +190,8 @@ int status(CommandLine& line) {
       "-s, --status STATUS",
       "Only running, completed, failed or killed tasks, or a phase such as waiting. Repeatable.",
       [&](const std::string& text) { statuses.push_back(text); });
+  line.flag("--tree", "Add all that they need, and draw a tree with a bar for each task's time.",
+            selection.tree);
   line.option("--items ID", "List a batch's items, whose status can also be waiting.", batch);
   line.flag("--joined", "With --items, each from the newest rerun or resumption that ran it.",
             selection.joined);
@@ -203,7 +222,7 @@ int status(CommandLine& line) {
   line.refuseTogether({"json", "ids", "field", "complete"});
   if (batch) {
     for (const std::string_view name :
-         {"all", "here", "name", "queue", "since", "recent", "ids", "field"}) {
+         {"all", "here", "name", "queue", "since", "recent", "ids", "field", "tree"}) {
       line.refuseTogether({"items", name});
     }
     listItems(*batch, statuses, selection, json);
@@ -234,11 +253,13 @@ int status(CommandLine& line) {
     forEachSelected(database, selection, [](const Task& task) {
       printLine(formatted("{}\t{}: {}", task.id, nameOf(task.status()), visible(task.name)));
     });
+  } else if (selection.tree) {
+    printAs<TaskTree>(database, selection);
   } else if (selection.ids.size() == 1) {
     forEachSelected(database, selection,
                     [&](const Task& task) { print(taskDetails(database, task)); });
   } else {
-    printTable(database, selection);
+    printAs<TaskTable>(database, selection);
   }
   if (!json && fields.empty() && !complete) {
     const std::optional<std::string> holder = stoppedHolderOf(database.home().writerLock());

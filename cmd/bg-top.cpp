@@ -20,10 +20,11 @@ constexpr Manual kManual{
         "below them the selected task's output. It never consumes a notification.\n"
         "Waiting tasks are listed in the order in which they will start.\n"
         "Keys: Up and Down select, PgUp and PgDn scroll, Enter shows details or a batch's items, / "
-        "filters, a attaches, x kills, r reruns, R restarts, H holds or releases, K and J move a "
+        "filters, f finds a failure, a attaches, x kills, r reruns, R restarts, H holds or "
+        "releases, K and J move a "
         "task in its queue, F puts "
         "it first, ? lists all keys, q quits.",
-    .examples = "bg-top\nbg-top --owner ci",
+    .examples = "bg-top\nbg-top --here\nbg-top --owner ci",
     .operand = ""};
 
 constexpr Millis kClockTick = 1s;

@@ -15,6 +15,7 @@
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
+#include "store/tables/task_names.hpp"
 
 namespace bg {
 namespace {
@@ -186,6 +187,15 @@ int waitForReadiness(Database& database, const TaskIds& ids, const Settings& set
   return kTryLater;
 }
 
+/// Adds what bg-up has running for others. What has ended is for its own owner to collect.
+void addSharedTasks(Database& database, const TaskFilter& filter, TaskIds& ids) {
+  if (!filter.owner || !filter.place) return;
+  const std::set<std::string> own(ids.begin(), ids.end());
+  for (std::string& id : runningOwnOrShared(database, *filter.owner, *filter.place, filter.queue)) {
+    if (!own.contains(id)) ids.push_back(std::move(id));
+  }
+}
+
 int wait(CommandLine& line) {
   bool readiness = false;
   Settings settings;
@@ -197,7 +207,8 @@ int wait(CommandLine& line) {
   line.flag("-a, --all", "Your tasks, running or finished, that no wait of yours has collected.",
             all);
   line.option("-q, --queue QUEUE", "As --all, but only this queue's.", queue, parseName);
-  declareHere(line, place, "As --all, but only this project's.");
+  declareHere(line, place,
+              "As --all, but only this project's, and with all that bg-up has running.");
   line.flag("--any", "Return when the first has ended, and print its ID.", settings.any);
   line.option("-t, --timeout DUR", "Give up after this long. The tasks go on.", settings.deadline,
               [](std::string_view text) { return now() + parseDuration(text); });
@@ -223,11 +234,13 @@ int wait(CommandLine& line) {
   database.home().follow();
   warnIfUnknown(database, queue);
   if (all) warnIfOwnerUnknown(database, owner);
-  if ((queue || place) && !owner)
-    warnOfOthers(database, "waiting for",
-                 {.owner = settings.owner, .queue = queue, .place = place});
   TaskIds ids = all ? uncollectedIds(database, settings.owner, queue, place)
                     : resolveIds(database, texts, settings.owner, Intent::Wait);
+  if ((queue || place) && !owner) {
+    const TaskFilter filter{.owner = settings.owner, .queue = queue, .place = place};
+    addSharedTasks(database, filter, ids);
+    warnOfOthers(database, "waiting for", filter, ids);
+  }
   if (all) std::erase(ids, enclosingTaskId());
   if (expression && ids.empty()) {
     warn("No line can match: there is no task to wait for");

@@ -86,6 +86,14 @@ void Board::select(size_t index) {
   if (items_ && items_->batchId() != id) items_.reset();
 }
 
+void Board::selectNextFailure() {
+  for (size_t step = 1; step <= tasks_.size(); ++step) {
+    const size_t index = (selection_ + step) % tasks_.size();
+    if (tasks_[index].status() == Status::Failed) return select(index);
+  }
+  notice_ = "No task in the list has failed";
+}
+
 OutputFile Board::selectedOutput() {
   if (!items_) return OutputFile::require(database_.home(), selectedId_);
   return items_->selectedOutput(tasks_.at(selection_));
@@ -135,6 +143,8 @@ bool Board::browse(const Key& key) {
     select(std::max<size_t>(selection_, 1) - 1);
   } else if (key.kind == Key::Kind::Down || key.is('j')) {
     select(selection_ + 1);
+  } else if (key.is('f')) {
+    selectNextFailure();
   } else if (key.is('/')) {
     mode_ = Mode::Filtering;
   } else if (key.is('?') || key.is('h')) {

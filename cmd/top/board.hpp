@@ -43,6 +43,7 @@ class Board {
   [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard]] Pane pane() const { return pane_; }
   [[nodiscard]] const std::string& filter() const { return filter_; }
+  [[nodiscard]] const TaskFilter& scope() const { return scope_; }
   [[nodiscard]] bool showsHistory() const { return history_; }
 
   /// The question or the result of the last key, if there is one.
@@ -68,6 +69,7 @@ class Board {
   void readTasks();
   void editFilter(const Key& key);
   void select(size_t index);
+  void selectNextFailure();
   [[nodiscard]] bool matches(const Task& task) const;
 
   Database& database_;

@@ -1,5 +1,6 @@
 #include "cmd/top/view.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "cmd/views/item_list.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::string_view kHelp = R"(Keys
 
-  Up Down, k j          Select a task
+  Up Down, k j, f       Select a task; f selects the next that has failed
   PgUp PgDn, b Space    Scroll its output
   Home End, g G         Go to the start of its output, or follow the end
   Enter, i              Show every fact about it; Enter opens a batch
@@ -36,12 +37,13 @@ In a batch
 For a running task, CPU is its share of one core and MEM is what is resident.
 For one that has ended, they are its CPU time and its peak.)";
 
-enum Column { kId, kState, kTime, kCpu, kMemory, kName, kDetail, kColumns };
+enum Column { kId, kState, kTime, kCpu, kMemory, kPort, kName, kDetail, kColumns };
 using Cells = std::array<std::string, kColumns>;
 
 /// Each with its gap. A narrow screen gives up the figures before the name.
-std::array<size_t, kColumns> widthsFor(size_t screen, size_t longestName) {
+std::array<size_t, kColumns> widthsFor(size_t screen, size_t longestName, bool anyPort) {
   std::array<size_t, kColumns> widths{10, 10, 7, 7, 6};
+  if (anyPort) widths[kPort] = 6;
   if (screen < 70) widths[kCpu] = widths[kMemory] = 0;
   if (screen < 45) widths[kTime] = 0;
   size_t room = screen;
@@ -49,6 +51,10 @@ std::array<size_t, kColumns> widthsFor(size_t screen, size_t longestName) {
   widths[kName] = std::min(longestName + 2, room < 30 ? room : room * 2 / 5);
   widths[kDetail] = room - widths[kName];
   return widths;
+}
+
+size_t halfOf(size_t body) {
+  return std::max<size_t>(body / 2, 2);
 }
 
 std::string_view shortState(const Task& task) {
@@ -70,14 +76,14 @@ void View::draw() {
   if (board_.pane() == Board::Pane::Help) {
     drawText(kHelp, 1, body);
   } else if (task == nullptr) {
-    line(2, board_.filter().empty() ? "No tasks yet. Start one with: bg-run COMMAND"
+    line(2, board_.filter().empty() ? formatted("No tasks {}yet. Start one with: bg-run COMMAND",
+                                                board_.scope().place ? "here " : "")
                                     : "No task matches.");
   } else if (board_.pane() == Board::Pane::Details) {
     drawText(taskDetails(board_.database(), *task), 1, body);
   } else {
-    const size_t height = std::max<size_t>(body / 2, 2);
     std::optional<ItemBrowser>& items = board_.items();
-    const size_t used = items ? drawItems(*items, height) : drawList(height);
+    const size_t used = items ? drawItems(*items, halfOf(body)) : drawList(heightOfList(body));
     if (body > used) drawOutput(1 + used, body - used);
   }
   drawFooter();
@@ -99,26 +105,69 @@ void View::drawTitle() {
   std::string title = "bg-top  " + joined(counts, ", ");
   if (board_.showsHistory()) title += "  (history)";
   if (!board_.filter().empty()) title += "  filter: " + visible(board_.filter());
+  if (const auto& place = board_.scope().place) title += "  in " + visible(*place);
   line(0, title, Colour::Bold);
+}
+
+/// Half of the body, and the rows that the output would leave empty.
+size_t View::heightOfList(size_t body) {
+  const size_t half = halfOf(body);
+  if (board_.tasks().size() < half || body < half + 2) return half;
+  board_.resizeOutput(screen_.columns(), body - half - 1);
+  try {
+    return body - 1 - std::max<size_t>(board_.output().rows(board_.selectedOutput()).size(), 1);
+  } catch (const Error&) {
+    return body - 2;  // drawOutput() shows it, in one row.
+  }
+}
+
+void View::scrollToSelection(size_t listed) {
+  const size_t selection = board_.selection();
+  firstListed_ = std::clamp(std::min(firstListed_, board_.tasks().size() - listed),
+                            selection + 1 - std::min(selection + 1, listed), selection);
+}
+
+/// Counts the tasks that have no row, and names the failures among them.
+void View::drawUnlisted(size_t row, size_t listed) {
+  const std::vector<Task>& tasks = board_.tasks();
+  std::vector<const Task*> failed;
+  for (size_t index = 0; index < tasks.size(); ++index) {
+    const bool shown = index >= firstListed_ && index < firstListed_ + listed;
+    if (!shown && tasks[index].status() == Status::Failed) failed.push_back(&tasks[index]);
+  }
+  // First those that have not been run again, and causes before what was skipped for them.
+  std::ranges::stable_sort(failed, {}, [](const Task* task) {
+    return std::pair(task->rerunAs.has_value(), !task->startTime);
+  });
+  std::string text = formatted("{} more", tasks.size() - listed);
+  if (!failed.empty()) text += formatted(", {} failed (press f):", failed.size());
+  for (const Task* task : failed) {
+    text += formatted("{} {} ({})", task == failed.front() ? "" : ",",
+                      clipped(visible(task->name), 24), detailText(board_.database(), *task));
+  }
+  line(row, text, failed.empty() ? Colour::Faint : Colour::Red);
 }
 
 size_t View::drawList(size_t height) {
   const std::vector<Task>& tasks = board_.tasks();
-  const size_t listed = std::min(tasks.size(), height - 1);
+  const bool countsRest = tasks.size() >= height && height > 2;
+  const size_t listed = std::min(tasks.size(), height - (countsRest ? 2 : 1));
   const size_t selection = board_.selection();
-  firstListed_ = std::clamp(std::min(firstListed_, tasks.size() - listed),
-                            selection + 1 - std::min(selection + 1, listed), selection);
-  std::vector<Cells> rows{{"ID", "STATUS", "TIME", "CPU", "MEM", "NAME", "DETAIL"}};
+  scrollToSelection(listed);
+  std::vector<Cells> rows{{"ID", "STATUS", "TIME", "CPU", "MEM", "PORT", "NAME", "DETAIL"}};
   size_t longestName = widthOf("NAME");
   for (size_t index = firstListed_; index < firstListed_ + listed; ++index) {
     const Task& task = tasks[index];
     const UsageText usage = meter_.read(task);
     rows.push_back({task.id, std::string(shortState(task)), runTimeText(task), usage.cpu,
-                    usage.memory, visible(task.name), detailText(board_.database(), task)});
+                    usage.memory, portText(task), visible(task.name),
+                    detailText(board_.database(), task)});
     longestName = std::max(longestName, widthOf(rows.back()[kName]));
   }
 
-  const std::array<size_t, kColumns> widths = widthsFor(screen_.columns(), longestName);
+  const bool anyPort =
+      std::ranges::any_of(tasks, [](const Task& task) { return task.port.has_value(); });
+  const std::array<size_t, kColumns> widths = widthsFor(screen_.columns(), longestName, anyPort);
   for (size_t row = 0; row < rows.size(); ++row) {
     const size_t index = firstListed_ + row - 1;
     const bool selected = row > 0 && index == selection;
@@ -130,7 +179,9 @@ size_t View::drawList(size_t height) {
                   colour, selected);
     }
   }
-  return rows.size();
+  if (!countsRest) return rows.size();
+  drawUnlisted(1 + rows.size(), listed);
+  return rows.size() + 1;
 }
 
 size_t View::drawItems(ItemBrowser& browser, size_t height) {

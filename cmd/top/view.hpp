@@ -15,7 +15,10 @@ class View {
 
  private:
   void drawTitle();
+  size_t heightOfList(size_t body);
+  void scrollToSelection(size_t listed);
   size_t drawList(size_t height);
+  void drawUnlisted(size_t row, size_t listed);
   size_t drawItems(ItemBrowser& browser, size_t height);
   void drawOutput(size_t top, size_t height);
   void drawText(std::string_view text, size_t top, size_t height);

@@ -3,12 +3,26 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cmd/cli/console.hpp"
+#include "cmd/views/task_text.hpp"
 #include "store/base/format.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
+
+namespace {
+
+/// Red is left to errors. After these colours come the same in bold, and then they repeat.
+std::string inColourNumber(const std::string& text, size_t number) {
+  constexpr std::array kCodes{36, 33, 32, 35, 34, 96, 93, 92, 95, 94};
+  const bool bold = number / kCodes.size() % 2 == 1;
+  return formatted("\033[{}{}m{}{}", bold ? "1;" : "", kCodes.at(number % kCodes.size()), text,
+                   kColourOff);
+}
+
+}  // namespace
 
 InterleavedPrinter::InterleavedPrinter(Home home, const std::vector<Task>& tasks,
                                        const std::vector<std::string>& operands)
@@ -21,13 +35,23 @@ InterleavedPrinter::InterleavedPrinter(Home home, const std::vector<Task>& tasks
   };
   std::map<std::string, int> bearers;
   for (const Task& task : tasks) ++bearers[shortName(task)];
+  size_t widest = 0;
   for (const Task& task : tasks) {
     const bool askedByName = task.name != "last" && !task.id.starts_with(task.name) &&
                              std::ranges::count(operands, task.name) > 0;
     const std::string name = shortName(task);
     const bool named = (askedByName || terminal_) && bearers[name] == 1;
-    lines_[task.id].prefix = painted('[' + (named ? name : task.id) + ']', Colour::Cyan) + ' ';
+    const std::string& label = lines_[task.id].prefix = '[' + (named ? name : task.id) + ']';
+    widest = std::max(widest, widthOf(label));
     marksAttempts_ = marksAttempts_ || askedByName || task.restart;
+  }
+  const bool coloured = wantsColour(STDOUT_FILENO);
+  size_t number = 0;
+  for (const Task& task : tasks) {
+    std::string& prefix = lines_.at(task.id).prefix;
+    const size_t spaces = 1 + (terminal_ ? widest - widthOf(prefix) : 0);
+    if (coloured) prefix = inColourNumber(prefix, number++);
+    prefix.append(spaces, ' ');
   }
 }
 
@@ -66,8 +90,15 @@ void InterleavedPrinter::ended(const std::string& id) {
   flushOutput();
 }
 
+void InterleavedPrinter::endStyle(const Line& line) {
+  if (line.styled) print(kColourOff);
+}
+
 void InterleavedPrinter::printSoFar(Line& line) {
+  line.styled =
+      line.styled || (terminal_ && line.text.find('\033', line.printed) != std::string::npos);
   if (open_ != &line) {
+    if (open_ != nullptr) endStyle(*open_);
     if (open_ != nullptr) print(terminal_ ? "\r\033[K" : "\n");
     print(line.prefix);
     line.printed = 0;
@@ -76,6 +107,7 @@ void InterleavedPrinter::printSoFar(Line& line) {
   std::string_view rest = std::string_view(line.text).substr(line.printed);
   for (size_t end = 0; terminal_ && (end = rest.find('\r')) != std::string_view::npos;) {
     print(rest.substr(0, end + 1));
+    endStyle(line);
     print(line.prefix);
     rest.remove_prefix(end + 1);
   }
@@ -90,12 +122,13 @@ void InterleavedPrinter::printSoFar(Line& line) {
 
 void InterleavedPrinter::finish(Line& line) {
   printSoFar(line);
-  if (terminal_ && line.text.find('\033') != std::string::npos) print(kColourOff);
+  endStyle(line);
   print("\n");
   open_ = nullptr;
   line.text.clear();
   line.printed = 0;
   line.redrawn = false;
+  line.styled = false;
 }
 
 }  // namespace bg

@@ -13,7 +13,8 @@ namespace bg {
 class InterleavedPrinter : public OutputPrinter {
  public:
   /// A task is called by its name if that is among `operands`, and on a terminal. Names that are
-  /// shared tell nothing, so those tasks keep their IDs.
+  /// shared tell nothing, so those tasks keep their IDs. On a terminal they are aligned, and each
+  /// has its colour.
   InterleavedPrinter(Home home, const std::vector<Task>& tasks,
                      const std::vector<std::string>& operands);
 
@@ -29,8 +30,10 @@ class InterleavedPrinter : public OutputPrinter {
     std::string text;
     size_t printed = 0;  ///< How much of the text.
     bool redrawn = false;
+    bool styled = false;  ///< It has sent the terminal an escape sequence.
   };
 
+  static void endStyle(const Line& line);
   void printSoFar(Line& line);
   void finish(Line& line);
 

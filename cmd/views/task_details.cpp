@@ -104,12 +104,14 @@ std::string taskDetails(Database& database, const Task& task) {
     fact("signal", task.outcome->signal);
   }
   fact("readiness", readinessText(database, task));
+  fact("port", portText(task));
   fact("items", batchProgressText(task));
   fact("jobs", numberText(task.jobs));
   fact("progress", progressText(task));
   fact("command", task.command);
   fact("directory", task.cwd);
   fact("project", task.origin.project);
+  fact("project file", task.projectFile);
   fact("rerun of", task.rerunOf);
   fact("rerun as", task.rerunAs);
   const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cmd/views/project_labels.hpp"
 #include "cmd/views/task_text.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -21,14 +22,17 @@ TaskTable::TaskTable(Database& database)
     : database_(database),
       terminalWidth_(terminalWidth(STDOUT_FILENO)),
       today_(timeText(unixMillis(), "%F")),
-      waiting_{{{"ID", "STATUS", "ADDED", "TIME", "OWNER", "NAME", "DETAIL"}}} {}
+      waiting_{{{"ID", "STATUS", "ADDED", "TIME", "OWNER", "PROJECT", "PORT", "NAME", "DETAIL"}}} {}
 
 void TaskTable::add(const Task& task) {
   const bool today = timeText(task.createTime, "%F") == today_;
   waiting_.push_back(
       {{task.id, stateText(task), timeText(task.createTime, today ? "%H:%M" : "%b %d"),
-        runTimeText(task), visible(task.owner), visible(task.name), detailText(database_, task)},
-       colourOf(task)});
+        runTimeText(task), visible(task.owner), "", portText(task), visible(task.name),
+        detailText(database_, task)},
+       colourOf(task),
+       task.origin.project});
+  if (widths_[kId] > 0) completeLateRow(waiting_.back());
   if (++count_ >= kRowsThatSetWidths) printWaitingRows();
 }
 
@@ -44,7 +48,33 @@ void TaskTable::printWaitingRows() {
   waiting_.clear();
 }
 
+void TaskTable::labelProjects() {
+  std::set<std::string> projects;
+  for (const Row& row : waiting_) {
+    if (row.project) projects.insert(*row.project);
+  }
+  projectLabels_ = projectLabels(projects);
+  for (Row& row : waiting_) {
+    if (row.project) row.cells[kProject] = projectLabels_.at(*row.project);
+  }
+}
+
+/// What the columns were not chosen for goes into the detail.
+void TaskTable::completeLateRow(Row& row) const {
+  std::vector<std::string> parts;
+  if (widths_[kPort] == 0 && !row.cells[kPort].empty()) parts.push_back("port " + row.cells[kPort]);
+  if (row.project && projectLabels_.contains(*row.project)) {
+    row.cells[kProject] = projectLabels_.at(*row.project);
+  } else if (row.project && !projectLabels_.empty()) {
+    parts.push_back("in " + visible(*row.project));
+  }
+  if (!row.cells[kDetail].empty()) parts.push_back(row.cells[kDetail]);
+  row.cells[kDetail] = joined(parts, "; ");
+}
+
 void TaskTable::chooseWidths() {
+  labelProjects();
+  bool anyPort = false;
   bool ownersDiffer = false;
   bool anyDetail = false;
   for (const Row& row : waiting_) {
@@ -54,7 +84,10 @@ void TaskTable::chooseWidths() {
     if (&row == waiting_.data()) continue;
     ownersDiffer |= row.cells[kOwner] != waiting_.back().cells[kOwner];
     anyDetail |= !row.cells[kDetail].empty();
+    anyPort |= !row.cells[kPort].empty();
   }
+  widths_[kPort] = anyPort ? widthOf("65535") : 0;
+  if (projectLabels_.size() < 2) widths_[kProject] = 0;
   // Rows that are still to come may have what these do not.
   if (count_ >= kRowsThatSetWidths) {
     widths_[kTime] = std::max(widths_[kTime], widthOf("59m59s"));

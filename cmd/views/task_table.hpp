@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,13 +24,16 @@ class TaskTable {
   size_t finish();
 
  private:
-  enum Column { kId, kState, kAdded, kTime, kOwner, kName, kDetail, kColumns };
+  enum Column { kId, kState, kAdded, kTime, kOwner, kProject, kPort, kName, kDetail, kColumns };
   struct Row {
     std::array<std::string, kColumns> cells;
     Colour colour = Colour::None;
+    std::optional<std::string> project;
   };
 
+  void labelProjects();
   void chooseWidths();
+  void completeLateRow(Row& row) const;
   void printRow(const Row& row, bool heading) const;
   void printWaitingRows();
 
@@ -36,6 +41,7 @@ class TaskTable {
   size_t terminalWidth_;
   std::string today_;
   std::vector<Row> waiting_;
+  std::map<std::string, std::string> projectLabels_;  ///< Of the rows that set the widths.
   std::array<size_t, kColumns> widths_{};
   size_t count_ = 0;
 };

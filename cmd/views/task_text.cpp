@@ -114,6 +114,10 @@ std::string detailText(Database& database, const Task& task) {
   return joined(parts, ", ");
 }
 
+std::string portText(const Task& task) {
+  return task.port ? std::to_string(*task.port) : "";
+}
+
 std::string runTimeText(const Task& task) {
   const std::optional<int64_t> runTime = task.runTime();
   return runTime ? durationText(Millis(*runTime)) : "-";

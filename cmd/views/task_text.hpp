@@ -29,6 +29,9 @@ std::string progressText(const Task& task);
 /// What matters most now: the error, the cause of a wait, or the progress.
 std::string detailText(Database& database, const Task& task);
 
+/// Empty if it has none.
+std::string portText(const Task& task);
+
 /// "3.1s"; "-" before the start.
 std::string runTimeText(const Task& task);
 

@@ -47,11 +47,12 @@ void warnIfQueueIsNew(Database& database, const Task& task) {
   }
 }
 
-void warnOfOthers(Database& database, std::string_view doing, const TaskFilter& filter) {
-  const TaskIds own = runningTaskIds(database, filter.owner, filter.queue, filter.place);
+void warnOfOthers(Database& database, std::string_view doing, const TaskFilter& filter,
+                  const TaskIds& taken) {
   TaskIds others = runningTaskIds(database, std::nullopt, filter.queue, filter.place);
-  if (others.size() <= own.size()) return;
-  const std::set<std::string> passed(own.begin(), own.end());
+  std::set<std::string> passed(taken.begin(), taken.end());
+  for (std::string& id : runningTaskIds(database, filter.owner, filter.queue, filter.place))
+    passed.insert(std::move(id));
   std::erase_if(others, [&](const std::string& id) {
     return passed.contains(id) || id == enclosingTaskId();
   });

@@ -26,6 +26,7 @@ void warnIfQueueIsNew(Database& database, const Task& task);
 
 /// If the filter's queue or place holds running tasks that are not its owner's, and that the
 /// command therefore is not `doing` something to.
-void warnOfOthers(Database& database, std::string_view doing, const TaskFilter& filter);
+void warnOfOthers(Database& database, std::string_view doing, const TaskFilter& filter,
+                  const TaskIds& taken);
 
 }  // namespace bg

@@ -25,8 +25,8 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
 /// keeps its own outcome.
 std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order);
 
-/// Stops the caller's own tasks for one that replaces them, and leaves no notification of that. One
-/// that ended by itself first keeps its own.
+/// Stops tasks for one that replaces them, and leaves no notification of that, whoever owns them.
+/// One that ended by itself first keeps its own.
 void stopForReplacement(Database& database, const TaskIds& ids, Claims& claims);
 
 /// Only sends a signal to a running task's processes.

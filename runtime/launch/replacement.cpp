@@ -9,6 +9,7 @@
 #include "store/model/task_options.hpp"
 #include "store/tables/admission.hpp"
 #include "store/tables/dependencies.hpp"
+#include "store/tables/task_names.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -37,7 +38,7 @@ TaskIds tasksToReplace(Database& database, const Task& task) {
   if (!task.origin.directory) {
     throw Error("Cannot replace a task: the directory of this launch is gone or not known");
   }
-  TaskIds ids = runningTaskIds(database, task.owner, std::nullopt, task.origin.place());
+  TaskIds ids = runningOwnOrShared(database, task.owner, task.origin.place());
   std::erase_if(ids, [&](const std::string& id) {
     return findTask(database, id).value_or(Task{}).name != task.name;
   });

@@ -7,7 +7,8 @@
 
 namespace bg {
 
-/// The running tasks that have the name and the owner of `task`, and that --here selects with it.
+/// The running tasks that have the name of `task` and that --here selects with it: its owner's, and
+/// those that bg-up has started.
 TaskIds tasksToReplace(Database& database, const Task& task);
 
 /// Throws if `task` would be refused, or could never start once `replaced` have been stopped. It

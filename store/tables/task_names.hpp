@@ -15,7 +15,7 @@ enum class LetterCase { Exact, Any };
 
 /// How near a task is to whoever names it. The nearest ring that has the name decides.
 enum class Ring {
-  Mine,          ///< The owner's, in this project.
+  Mine,          ///< The owner's, and those that bg-up has started, in this project.
   MineAnywhere,  ///< The owner's that have no project; from outside any project, all of the
                  ///< owner's.
   Others,        ///< Other owners', in this project or in none.
@@ -41,6 +41,11 @@ std::optional<NamedTasks> nearestTasksNamed(Database& database, const NameQuery&
 /// that one runs. The query's name plays no part.
 std::optional<NamedTasks> nearestLastTask(Database& database, const NameQuery& query,
                                           std::string_view runningExcept);
+
+/// The running tasks of a TaskFilter::place that are the owner's or that bg-up has started, oldest
+/// first.
+TaskIds runningOwnOrShared(Database& database, std::string_view owner, std::string_view place,
+                           const std::optional<std::string>& queue = {});
 
 /// The distinct names of the running tasks, and then of those that ended last.
 std::vector<std::string> namesInUse(Database& database);

@@ -75,11 +75,11 @@ TEST_CASE_METHOD(Sandbox, "timestamps say when each line began, and select by th
 TEST_CASE_METHOD(Sandbox, "following several tasks shows a line that is being redrawn") {
   start("a", R"sh(-n bar -c 'printf "1%%\r2%%"; gate a; printf "\rdone\n"')sh");
   start("b", "-n other -c 'gate b; echo between'");
-  out(R"sh(terminal 80 "bg-logs -f $a $b; sleep 99"; eventually shows '^\[bar\] 2%'
+  out(R"sh(terminal 80 "bg-logs -f $a $b; sleep 99"; eventually shows '^\[bar\]   2%'
     bg-logs -f $a $b >both & eventually grep -q 2% both
     release b; eventually grep -q between both; eventually shows between; eventually shows 2%
     release a; wait $!; eventually shows done)sh");
-  CHECK(out("screen | grep .") == "[other] between\n[bar] done");
+  CHECK(out("screen | grep .") == "[other] between\n[bar]   done");
   CHECK(out("sed \"s/$a/A/; s/$b/B/\" both") == "[A] 1%\r2%\n[B] between\n[A] 2%\rdone");
 }
 

@@ -129,4 +129,34 @@ TEST_CASE_METHOD(Sandbox, "a restart by status says when it reaches beyond this 
   CHECK_THAT(err(0, "cd one; bg-restart --status failed --hold"), contains("1 task from outside"));
 }
 
+TEST_CASE_METHOD(Sandbox, "what bg-up has started is every owner's in its project") {
+  out("mkdir -p .git other/.git");
+  const auto shared = [&](const std::string& name, const std::string& command) {
+    std::string id = start(name, "--owner user -n " + name + " " + command);
+    out("sql \"UPDATE tasks SET project_file = project || '/bg.toml' WHERE id = '$" + name + "'\"");
+    return id;
+  };
+  const std::string mine = finish("mine", "-n api true");
+  const std::string api = shared("api", "sleep 99");
+  shared("db", "sleep 99");
+  shared("web", "sleep 99");
+  shared("step", "false");
+  start("plain", "--owner user -n plain sleep 99");
+  CHECK(out("ended $step; bg-status --ids api last 2>&1") == api + "\n" + mine);
+  CHECK_THAT(err(1, "cd other; bg-kill api"), contains("owner 'user'"));
+  CHECK(out("exits 75 bg-wait --here -t 0 --json | jq -r '.tasks[].name' | xargs") ==
+        "api api db web");
+  CHECK(out("bg-inbox --owner user >/dev/null; bg-restart --here --status failed --hold --json |"
+            " jq -r '.tasks[].name'") == "step");
+
+  CHECK(out("export BG_OWNER=agent; bg-kill --shutdown; bg-kill --all; bg-kill --all --here;"
+            "bg-status --field status $api $db $web | uniq") == "running");
+  CHECK(out("bg-run -n api --replace sleep 99 >/dev/null; field $api status;"
+            "sql \"SELECT count(*) FROM tasks WHERE owner = 'user' AND pending\"; ") ==
+        "killed\n0");
+  CHECK(out("bg-kill db; bg-status --ids db; field $db status").ends_with("\nkilled"));
+  CHECK_THAT(out("bg-kill --here 2>&1; bg-status --field status $web $plain"),
+             contains("Not stopping 1 running task") && contains("killed\nrunning"));
+}
+
 }  // namespace bg::test

@@ -193,4 +193,24 @@ TEST_CASE_METHOD(Sandbox, "emptying a running task's log reads as a gap") {
             "$a bytesDropped") == "end\n3893");
 }
 
+TEST_CASE_METHOD(Sandbox, "a list shows ports, and projects when it has several") {
+  out("mkdir -p {one,two}/app/.git a-long-branch-{1,2}-of-the-shop-front/.git");
+  out("cd one/app; bg-run -w -n api true");
+  CHECK(out("bg-status | head -1 | xargs") == "ID STATUS ADDED TIME NAME");
+  out("for place in two/app a-long*; do (cd $place; bg-run -w -n api true); done;"
+      "sql 'UPDATE tasks SET port = 3000 + seq WHERE seq < 3'");
+  CHECK(out("bg-status | awk '{ $1 = $2 = $3 = $4 = \"\"; print }' | xargs") ==
+        "PROJECT PORT NAME a-long-branch-2…-the-shop-front api a-long-branch-1…-the-shop-front api "
+        "two/app 3002 api one/app 3001 api");
+  CHECK(out("cd one/app; bg-status api | grep ^port | xargs") == "port 3001");
+}
+
+TEST_CASE_METHOD(Sandbox, "names on a terminal are aligned, each in a colour of its own") {
+  finish("a", R"(-n db printf '\033[41mred\rstill\n')");
+  finish("b", "-n worker echo plain");
+  CHECK(out("TERM=xterm on_terminal 'bg-logs db worker' | sed 's/\033/^/g'") ==
+        "^[36m[db]^[0m     ^[41mred^[0m^[36m[db]^[0m     still^[0m\n^[33m[worker]^[0m plain");
+  CHECK(out("bg-logs db worker | cut -c1-5") == "[db] \n[work");
+}
+
 }  // namespace bg::test

@@ -116,4 +116,16 @@ TEST_CASE_METHOD(Sandbox, "top refuses a terminal that it cannot draw on") {
   }
 }
 
+TEST_CASE_METHOD(Sandbox, "top shows this project's ports, and hides no failure") {
+  out(R"sh(mkdir -p .git other/.git; (cd other; bg-run -n foreign --hold true)
+    exits 3 bg-run -w -n broken -c 'echo no database; exit 3'
+    for i in {1..11}; do bg-run -n quiet$i --hold true; done
+    sql "UPDATE tasks SET port = 4567 WHERE name = 'broken'"
+    terminal 80 'bg-top --here'; eventually shows 'failed .* 4567 +broken +Exited'
+    not shows foreign
+    for i in {12..22}; do bg-run -n quiet$i --hold true; done
+    eventually shows '^5 more, 1 failed .* broken .Exited with code 3'
+    keys f; eventually shows '^no database')sh");
+}
+
 }  // namespace bg::test
