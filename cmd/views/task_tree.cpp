@@ -102,8 +102,8 @@ void TaskTree::explainSkips() {
     const Node* cause = causes.at(step);
     for (const Node* skipped : path) causes[skipped] = cause;
     if (cause == &node) continue;
-    node.detail = formatted("for {}{}", cause->name,
-                            node.rerunAs ? "; rerun as " + *node.rerunAs : "");
+    node.detail =
+        formatted("for {}{}", cause->name, node.rerunAs ? "; rerun as " + *node.rerunAs : "");
   }
 }
 
@@ -115,6 +115,8 @@ void TaskTree::layOut() {
   for (Node& node : nodes_) {
     if (!needed.contains(node.id)) roots_.push_back(&node);
   }
+  // An edit can make a task wait for the end of one that once waited for it. Such a ring has no top.
+  for (Node& node : nodes_) roots_.push_back(&node);
   while (!roots_.empty()) {
     Node& root = *roots_.front();
     roots_.pop_front();

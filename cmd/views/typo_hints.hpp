@@ -24,8 +24,8 @@ void warnIfOwnerUnknown(Database& database, const std::optional<std::string>& ow
 /// If the task is the first of its queue, and another queue has nearly that name.
 void warnIfQueueIsNew(Database& database, const Task& task);
 
-/// If the filter's queue or place holds running tasks that are not its owner's, and that the
-/// command therefore is not `doing` something to.
+/// If the filter's queue or place holds running tasks that are neither its owner's nor `taken`, and
+/// that the command therefore is not `doing` something to.
 void warnOfOthers(Database& database, std::string_view doing, const TaskFilter& filter,
                   const TaskIds& taken);
 

@@ -18,7 +18,8 @@ std::string madeTasks(int count, const std::string& after, const std::string& st
 
 }  // namespace
 
-TEST_CASE_METHOD(Sandbox, "a tree shows what failed, what was skipped for it, and what fed a rerun") {
+TEST_CASE_METHOD(Sandbox,
+                 "a tree shows what failed, what was skipped for it, and what fed a rerun") {
   start("db", "-n db --ready up -c 'echo up; sleep 99'");
   finish("extract", "-n extract --after-ready db true");
   finish("lint", "-n lint false");
@@ -27,11 +28,11 @@ TEST_CASE_METHOD(Sandbox, "a tree shows what failed, what was skipped for it, an
   finish("publish", "-n publish --after load --after-end lint true");
   const auto tree = [&](const std::string& arguments) {
     return out("bg-status --tree " + arguments +
-               " | sed -E '1d; s/ +b[0-9a-f]{8} +/ /; s/ +(-|[0-9.]+m?s) .{31}/ /; s/ +(-|[0-9.]+m?s)( .*)?$//;"
+               " | sed -E '1d; s/ +b[0-9a-f]{8} +/ /; s/ +(-|[0-9.]+m?s) .{31}/ /; s/ "
+               "+(-|[0-9.]+m?s)( .*)?$//;"
                " s/([a-z]) +/\\1 /g; s/ $//'");
   };
-  out("locale -a | grep -qi '^c.utf-\\?8'");
-  set("LC_ALL", "C.UTF-8");
+
   const std::string failed =
       "publish skipped for clean\n"
       "├─load skipped for clean\n"
@@ -71,9 +72,12 @@ TEST_CASE_METHOD(Sandbox, "a tree draws each task of a long chain or a lattice o
       "bg-status --tree last >tree; grep -c completed tree; (($(wc -L <tree) < 120))";
   out(madeTasks(10'000, "json_array(printf('b%08x', n - 1))"));
   CHECK(out(counts) == "10000");
-  out(madeTasks(300, "json_array(printf('b%08x', n - 1), printf('b%08x', max(n - 2, 0)),"
-                     " printf('b%08x', max(n - 3, 0)))"));
+  out(madeTasks(300,
+                "json_array(printf('b%08x', n - 1), printf('b%08x', max(n - 2, 0)),"
+                " printf('b%08x', max(n - 3, 0)))"));
   CHECK(out(counts + "; (($(wc -l <tree) < 1300))") == "300");
+  out(madeTasks(2, "json_array(printf('b%08x', 3 - n))"));
+  CHECK(out(counts) == "2");
 }
 
 }  // namespace bg::test
