@@ -115,7 +115,8 @@ void TaskTree::layOut() {
   for (Node& node : nodes_) {
     if (!needed.contains(node.id)) roots_.push_back(&node);
   }
-  // An edit can make a task wait for the end of one that once waited for it. Such a ring has no top.
+  // An edit can make a task wait for the end of one that once waited for it. Such a ring has no
+  // top.
   for (Node& node : nodes_) roots_.push_back(&node);
   while (!roots_.empty()) {
     Node& root = *roots_.front();
@@ -158,7 +159,7 @@ void TaskTree::layOutNeeds(const Node& node, const std::string& indent, size_t d
 TaskTree::Widths TaskTree::chooseWidths() const {
   constexpr size_t kWidestTitle = 60;
   constexpr size_t kUsualTitle = 24;
-  constexpr size_t kUsualDetail = 20;
+  constexpr size_t kUsualDetail = 14;
   Widths widths{widthOf("TASK"), widthOf("b12345678"), widthOf("STATUS"), widthOf("TIME"),
                 kWidestBar};
   for (const Row& row : rows_) widths.title = std::max(widths.title, widthOf(row.title));

@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Sandbox, "following several tasks marks attempts, but not for a
   finish("a", std::string("-n api") + kThreeAttempts);
   finish("b", "true");
   CHECK(out("NO_COLOR=1 on_terminal \"bg-logs -f $a $b\" | sed -n 2,4p") ==
-        "[api] err 1\n[api] --- attempt 2 ---\n[api] out 2");
+        "[api]  err 1\n[api]  --- attempt 2 ---\n[api]  out 2");
   CHECK(out("bg-logs -f $a $b | cut -d' ' -f1 | uniq -c | sed \"s/$a/A/\" | xargs") == "6 [A]");
 }
 

@@ -146,8 +146,9 @@ TEST_CASE_METHOD(Sandbox, "what bg-up has started is every owner's in its projec
   CHECK_THAT(err(1, "cd other; bg-kill api"), contains("owner 'user'"));
   CHECK(out("exits 75 bg-wait --here -t 0 --json | jq -r '.tasks[].name' | xargs") ==
         "api api db web");
-  CHECK(out("bg-inbox --owner user >/dev/null; bg-restart --here --status failed --hold --json |"
+  CHECK(out("bg-restart --here --status failed --hold --json |"
             " jq -r '.tasks[].name'") == "step");
+  out("bg-kill $(bg-status --status waiting --ids); bg-inbox --owner user");
 
   CHECK(out("export BG_OWNER=agent; bg-kill --shutdown; bg-kill --all; bg-kill --all --here;"
             "bg-status --field status $api $db $web | uniq") == "running");

@@ -28,9 +28,8 @@ TEST_CASE_METHOD(Sandbox,
   finish("publish", "-n publish --after load --after-end lint true");
   const auto tree = [&](const std::string& arguments) {
     return out("bg-status --tree " + arguments +
-               " | sed -E '1d; s/ +b[0-9a-f]{8} +/ /; s/ +(-|[0-9.]+m?s) .{31}/ /; s/ "
-               "+(-|[0-9.]+m?s)( .*)?$//;"
-               " s/([a-z]) +/\\1 /g; s/ $//'");
+               " | sed -E '1d; s/b[0-9a-f]{8}|·|█|░//g; s/  (-|[0-9][0-9.ms]*)( |$)/ /;"
+               " s/([a-z?]) +/\\1 /g; s/ $//'");
   };
 
   const std::string failed =
@@ -62,7 +61,7 @@ TEST_CASE_METHOD(Sandbox,
 
 TEST_CASE_METHOD(Sandbox, "a tree's bars share one axis, without its pauses") {
   out(madeTasks(2, "iif(n = 2, json_array('b00000001'), '[]')", "n * 3600000", "n * 3610000"));
-  CHECK(out("bg-status --tree t2 2>note | tail -2 | sed 's/.*s  //; s/█/#/g'") ==
+  CHECK(out("bg-status --tree t2 2>note | tail -2 | sed 's/.*s   //; s/█/#/g'") ==
         "          ####################\n##########");
   CHECK_THAT(out("cat note"), contains("leave out 59m50s"));
 }
