@@ -4,10 +4,9 @@
 
 #include "cmd/project/bring_down.hpp"
 #include "cmd/project/project_lock.hpp"
+#include "runtime/launch/port_lease.hpp"
 #include "runtime/lookup/lookup.hpp"
-#include "runtime/process/env_file.hpp"
 #include "store/base/text.hpp"
-#include "store/tables/ports.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -47,7 +46,7 @@ void launchPlanned(BroughtUp& up, PlannedTask& planned, const UpOrder& order,
   if (!request.recipe.onComplete && order.forAgent) request.recipe.onComplete = "";
   const std::string owner = request.owner;
   Launch launch =
-      launchTask(home, std::move(request), {std::move(up.claims), std::move(up.database)});
+      launchTask(home, std::move(request), std::move(up.claims), std::move(up.database));
   up.claims = std::move(launch.claims);
   up.database = std::move(launch.database);
   planned.task = findTask(*up.database, launch.id);
@@ -67,7 +66,6 @@ TaskIds BroughtUp::ids() const {
 }
 
 BroughtUp bringUp(const Home& home, const ProjectFile& file, const UpOrder& order) {
-  if (file.envFile) readEnvFiles({*file.envFile});
   const std::string place = file.origin.place();
   home.create();
   const ProjectLock lock(home, place);

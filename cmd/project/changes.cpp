@@ -6,7 +6,7 @@
 
 #include "cmd/project/project_file.hpp"
 #include "runtime/launch/describe_task.hpp"
-#include "runtime/launch/env_digest.hpp"
+#include "runtime/process/task_variables.hpp"
 #include "store/model/task_options.hpp"
 #include "store/tables/task_queries.hpp"
 

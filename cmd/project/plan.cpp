@@ -7,6 +7,7 @@
 #include "cmd/run/request_builder.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/process/task_variables.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/audience.hpp"
 #include "store/base/text.hpp"
@@ -41,7 +42,9 @@ class Planner {
     while (spreadStarts()) {
     }
     for (PlannedTask& planned : plan_.tasks) {
-      if (planned.starts()) planned.request = requestFor(*planned.described);
+      if (!planned.starts()) continue;
+      planned.request = requestFor(*planned.described);
+      checkEnvFiles(planned.request.recipe, planned.request.mayWait());
     }
     return std::move(plan_);
   }

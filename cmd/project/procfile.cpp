@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cmd/project/file_keys.hpp"
-#include "runtime/process/env_file.hpp"
+#include "runtime/process/task_variables.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/model/task_options.hpp"

@@ -28,7 +28,7 @@ UpReport::UpReport(Database& database, const Plan& plan, const UpOrder& order)
     Row& row = rows_.emplace_back(Row{&planned, planned.task});
     if (dryRun_ || !row.task || planned.action == PlannedTask::Action::Skip) continue;
     row.task = settleAndLoad(database, row.task->id);
-    row.trouble = troubleOf(database, planned, *row.task, order.toTheEnd);
+    row.trouble = troubleOf(planned, *row.task, order.toTheEnd);
   }
 }
 

@@ -88,7 +88,7 @@ Instant UpWait::lookAt(const Open& open) {
     failed_ = failed_ || task.status() != Status::Completed;
     return kNothingToWaitFor;
   }
-  const std::optional<Outcome> lastEnd = endBeforeChange(database_, task);
+  const std::optional<LastAttempt> lastEnd = awaitsChangeAfter(task);
   if (lastEnd && open.goal != Goal::Ended) {
     // What needs it would wait for as long as nobody saves a file.
     if (lastEnd->error || open.goal == Goal::Ready) open_.clear();
@@ -118,15 +118,14 @@ Instant UpWait::steadyAt(const Task& task) {
   return now() >= watchedSince_ + kSteadyAfter ? kNothingToWaitFor : watchedSince_ + kSteadyAfter;
 }
 
-std::string troubleOf(Database& database, const PlannedTask& planned, const Task& task,
-                      bool toTheEnd) {
+std::string troubleOf(const PlannedTask& planned, const Task& task, bool toTheEnd) {
   const FileTask& described = *planned.described;
   const bool owesReadiness =
       described.recipe.tellsReadiness() && !described.mayNotListen && !(toTheEnd && planned.isGoal);
-  const std::optional<Outcome> end =
-      task.running() ? endBeforeChange(database, task) : task.outcome;
-  if (!end) return "";
-  if (end->error) return task.running() ? *end->error + "; it waits for a change" : failureOf(task);
+  const std::optional<LastAttempt> last = awaitsChangeAfter(task);
+  if (last && last->error) return *last->error + "; it waits for a change";
+  if (task.outcome && task.outcome->error) return failureOf(task);
+  if (task.running() && !last) return "";
   return owesReadiness && !task.readyTime ? "It ended before it was ready" : "";
 }
 

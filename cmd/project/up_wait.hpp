@@ -52,7 +52,6 @@ class UpWait {
 };
 
 /// Why a task of the plan is not as it should be. Empty if it is.
-std::string troubleOf(Database& database, const PlannedTask& planned, const Task& task,
-                      bool toTheEnd);
+std::string troubleOf(const PlannedTask& planned, const Task& task, bool toTheEnd);
 
 }  // namespace bg

@@ -162,6 +162,11 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
 }  // namespace
 
 Launch launchTask(const Home& home, LaunchRequest request) {
+  return launchTask(home, std::move(request), Claims(home), nullptr);
+}
+
+Launch launchTask(const Home& home, LaunchRequest request, Claims claims,
+                  std::unique_ptr<Database> database) {
   validate(request.recipe);
   if (request.stopReplaced && trimmed(request.recipe.name.value_or("")).empty()) {
     throw UsageError(formatted("{} needs {}", findTaskOption("replace")->label(),
@@ -179,10 +184,11 @@ Launch launchTask(const Home& home, LaunchRequest request) {
   task.lineItems = request.lineItems;
   refuseFleetingSandbox();
   home.create();
-  Launch launch{Claims(home)};
+  Launch launch{std::move(claims), std::move(database)};
   // A supervisor is started as durable or not. Other launches open the database while it starts.
   if (!task.durable && request.recipe.queue) {
-    launch.database = std::make_unique<Database>(home, Database::Access::Create);
+    if (!launch.database)
+      launch.database = std::make_unique<Database>(home, Database::Access::Create);
     task.durable = isDurable(*launch.database, *request.recipe.queue);
   }
   do {

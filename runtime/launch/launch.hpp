@@ -57,4 +57,8 @@ struct Launch {
 /// The supervisor is a child of this process, which must be ignoring SIGPIPE.
 Launch launchTask(const Home& home, LaunchRequest request);
 
+/// The same for one of a series, which goes on with the claims and the connection of the last.
+Launch launchTask(const Home& home, LaunchRequest request, Claims claims,
+                  std::unique_ptr<Database> database);
+
 }  // namespace bg

@@ -16,6 +16,7 @@ void memory(const Arena& arena);
 void queue(const Arena& arena);
 void batch(const Arena& arena);
 void search(const Arena& arena);
+void project(const Arena& arena);
 
 // Beside bg itself, at another size.
 void terminalOutput(const Arena& arena);
