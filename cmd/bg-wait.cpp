@@ -179,7 +179,7 @@ int waitForReadiness(Database& database, const TaskIds& ids, const Settings& set
     warn(failed->running() ? formatted("{} is not ready, and waits for {}", failed->id,
                                        detailText(database, *failed))
                            : "It has ended, and is not ready: " + outcomeLine(*failed));
-    hintAtBuffering(database, *failed);
+    if (!failed->running()) hintAtBuffering(database, *failed);
     return 1;
   }
   if (open.empty()) return 0;

@@ -10,6 +10,7 @@
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {
@@ -45,6 +46,10 @@ void warnOfDescriptors(const Recipe& recipe) {
 
 void warnOfSurprises(const Recipe& recipe) {
   warnOfDescriptors(recipe);
+  for (const std::string& path : recipe.watched) {
+    if (access(path.c_str(), F_OK) != 0)
+      warn(formatted("--watch: {} does not exist yet", visible(path)));
+  }
   if (!recipe.onComplete.value_or("").empty() && !(recipe.notify && recipe.trigger)) {
     warn(formatted("--on-complete does not run beside --no-{}",
                    recipe.notify ? "trigger" : "notify"));
@@ -61,7 +66,7 @@ void warnOfSurprises(const Recipe& recipe) {
 void hintAtInput(const Recipe& recipe) {
   if (recipe.input == Recipe::kStoredInput || isatty(STDERR_FILENO) == 0) return;
   if (recipe.input == Recipe::kPipedInput) {
-    if (recipe.retries > 0 || recipe.restart != Restart::Never || recipe.durable) {
+    if (recipe.retries > 0 || recipe.isService() || recipe.durable) {
       warn("A pipe can be read only once. To give every attempt the same input, add --stdin -");
     }
   } else if (recipe.interactive && findRedirectedInput()) {

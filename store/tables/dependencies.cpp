@@ -85,6 +85,15 @@ int addDependencies(Transaction& transaction, std::string_view id, const Recipe&
 
 int replaceDependencies(Transaction& transaction, std::string_view id, const Recipe& before,
                         const Recipe& recipe) {
+  if (const auto waiter = recipe.watched.empty()
+                              ? std::nullopt
+                              : transaction->value<std::string>(
+                                    "SELECT task FROM dependencies WHERE needs = ? AND NOT "
+                                    "coalesce(any_end, 0) AND NOT coalesce(until_ready, 0)",
+                                    id)) {
+    throw UsageError(formatted(
+        "With --watch, {} would never complete, and {} waits for that with --after", id, *waiter));
+  }
   Needs added = needsOf(recipe);
   for (const auto& [needed, until] : needsOf(before)) {
     if (const auto kept = added.find(needed); kept != added.end() && kept->second == until) {

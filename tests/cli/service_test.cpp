@@ -56,14 +56,16 @@ signal.sigwait([signal.SIGTERM])
 for line in lines:
     line.send("done")
     print(line.recv(), file=open("results", "a"), flush=True)
-END)sh");
-  for (const std::string how : {"python3 pool.py", "-c 'python3 pool.py; echo went on'",
-                                "-c 'sleep 999 & python3 pool.py | cat'",
-                                "-i --pty -c 'python3 pool.py; echo went on'"}) {
+END
+)sh");
+  for (const std::string how :
+       {"python3 pool.py", "-c 'python3 pool.py; echo went on'",
+        "-c 'sleep 999 & python3 pool.py | cat'", "-i --pty -c 'python3 pool.py; echo went on'"}) {
     INFO(how);
     start("a", "--stop-main --grace 1h " + how);
     CHECK(out("printed $a up; bg-kill $a >/dev/null; survivors $(<left);"
-              " cat results; rm results; bg-logs $a | grep 'went on' || true") == "done\ndone\ndone");
+              " cat results; rm results; bg-logs $a | grep 'went on' || true") ==
+          "done\ndone\ndone");
   }
   start("b", "--stop-main --grace 10ms -c \"trap '' TERM; echo up; gate never; true\"");
   CHECK(out("printed $b up; bg-kill $b >/dev/null; field $b signal") == "SIGKILL");

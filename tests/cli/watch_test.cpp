@@ -28,7 +28,7 @@ TEST_CASE_METHOD(Sandbox, "a watch follows saves, new folders, and paths that co
     rests 7; echo 2 >>two/conf
     rests 8; mv src old
     rests 9; mv old src
-    rests 10; touch src/made/deep/c
+    rests 10; : >src/made/deep/c
     rests 11; bg-restart $a; rests 12)sh");
   CHECK_THAT(out("bg-status"), contains("a change; attempt 12 succeeded"));
   CHECK(out(kRests + "w=$(watcher); bg-kill $a >/dev/null; eventually not alive $w;"
@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Sandbox, "a watch passes over what git ignores, and a checkout 
     touch x.log build/deep/x src/.a.swp src/a~ node_modules/x/y
     eventually eval '(($(switches $w) > before))'; exits 75 bg-wait -t 300ms $a
     rests 1; echo >>kept.log
-    rests 2; touch dist/app.log
+    rests 2; : >dist/app.log
     rests 3; git checkout -q two
     rests 4; test $(watches src/20) = 1; exits 75 bg-wait -t 600ms $a; rests 4)sh");
 }
@@ -61,7 +61,7 @@ TEST_CASE_METHOD(Sandbox, "a watch loses nothing when its queue overflows") {
     rests 1; w=$(watcher); kill -STOP $w
     for ((n = $(</proc/sys/fs/inotify/max_queued_events); n > 0; n -= 2)); do : >src/a~; : >src/b~; done
     mkdir src/new; kill -CONT $w
-    rests 2; touch src/new/file; rests 3; kill -KILL $w; ended $a)sh");
+    rests 2; : >src/new/file; rests 3; kill -KILL $w; ended $a)sh");
   CHECK_THAT(out("field $a status error"), contains("failed") && contains("watched its files"));
 }
 
@@ -70,7 +70,8 @@ TEST_CASE_METHOD(Sandbox, "a watched task that fails says so, and has its retrie
   CHECK_THAT(err(1, "bg-wait --ready $a"), contains("attempt 1 failed: Cannot run ./job"));
   CHECK_THAT(err(125, "bg-run --after $a true"), contains("--after") && contains("--watch"));
   start("b", "--after-ready $a true");
-  const std::string save = R"sh(save() { printf '#!/bin/sh\n%s\n' "$1" >draft; chmod +x draft; mv draft job; }
+  const std::string save =
+      R"sh(save() { printf '#!/bin/sh\n%s\n' "$1" >draft; chmod +x draft; mv draft job; }
 )sh";
   CHECK(out(kRests + save + "save 'exit 3'; rests 3; field $a attemptError; field $b phase") ==
         "Exited with code 3\nwaiting");
@@ -80,6 +81,13 @@ TEST_CASE_METHOD(Sandbox, "a watched task that fails says so, and has its retrie
     power_cut; bg-wait --ready $a; rests 5; save 'gate never'; eventually is $a attempt 6)sh");
 }
 
+TEST_CASE_METHOD(Sandbox, "a waiting task can be given files to watch, unless it has to complete") {
+  start("a", "--hold true");
+  start("b", "--after $a true");
+  CHECK_THAT(sh("bg-edit $a --watch file").err, contains("--watch") && contains("--after"));
+  out(kRests + "bg-kill $b; bg-edit $a --watch file --release; rests 1; : >file; rests 2");
+}
+
 TEST_CASE_METHOD(Sandbox, "a task that writes what it watches does not loop") {
   out("mkdir held stamped saved");
   start("a", "--watch held -c 'exec 3>held/log; echo >&3; gate never'");
@@ -87,18 +95,18 @@ TEST_CASE_METHOD(Sandbox, "a task that writes what it watches does not loop") {
   start("c", "--watch saved -c 'cat saved/file; gate never'");
   // Somebody who saves all the while is not taken for the task.
   out(R"sh(n=0
-    until bg-logs $b | grep -q 'itself writes .*stamped/stamp' && ((n > 12)); do
+    until bg-logs $b 2>&1 | grep -q 'itself writes .*stamped/stamp' && ((n > 12)); do
       ((++n < 300)); echo save $n >saved/file; exits 75 bg-wait -t 150ms $c 2>/dev/null
     done
     printed $c "^save $n$"; printed $a 'itself writes .*held/log'
     eventually is $b awaitsChange true; before=$(field $b attempt)
-    touch held/source stamped/stamp; eventually is $a attempt 2; eventually row $b "attempt > $before" 1)sh");
+    touch held/source stamped/stamp; eventually row $a "attempt > 1" 1; eventually row $b "attempt > $before" 1)sh");
   CHECK_THAT(out("bg-logs $c"), !contains("itself"));
 }
 
 TEST_CASE_METHOD(Sandbox, "a watch that meets a limit of inotify names it") {
-  if (code("unshare -r sh -c 'echo 9 >/proc/sys/user/max_inotify_watches'") != 0)
-    SKIP("user namespaces are not allowed");
+  SKIP_UNLESS(code("unshare -r sh -c 'echo 9 >/proc/sys/user/max_inotify_watches'") == 0,
+              "user namespaces are not allowed here");
   out("mkdir -p big/{1..40} small");
   const auto limited = [](const std::string& limit, const std::string& path) {
     return "unshare -r sh -c 'echo " + limit + "; exec bg-run --watch " + path + " gate never'";

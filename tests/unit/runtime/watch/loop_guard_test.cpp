@@ -5,7 +5,8 @@
 namespace bg::test {
 namespace {
 
-Burst burstAt(Millis time, std::vector<std::string> changed, std::vector<std::string> created = {}) {
+Burst burstAt(Millis time, std::vector<std::string> changed,
+              std::vector<std::string> created = {}) {
   return {std::move(changed), std::move(created), time, time, time};
 }
 
@@ -22,9 +23,8 @@ TEST_CASE("a task's own writes end their loop, and a later save of that file sti
     time += verdict.restartAfter.value_or(0ms) + 50ms;
     guard.attemptBegan(Instant(time));
     time += offset;
-    verdict = guard.judge(namesDiffer ? burstAt(time, {}, {std::to_string(attempts)})
-                                      : burstAt(time, {"5"}),
-                          {});
+    verdict = guard.judge(
+        namesDiffer ? burstAt(time, {}, {std::to_string(attempts)}) : burstAt(time, {"5"}), {});
   } while (++attempts < 99 && verdict.restartAfter);
   CHECK(attempts == 6);
   CHECK(verdict.ownFile == "5");
