@@ -42,13 +42,13 @@ void report(const ProgressReport& progress) {
   warn(progress.message.value_or(""));
   const std::string id = enclosingTaskId();
   if (id.empty()) return;
+  std::optional<std::string> failure;
   try {
-    // Opened each time, since no connection may cross the fork of a stage.
-    Database database(Home::locate(), Database::Access::Existing, 2s);
-    reportTelemetry(database, id, std::nullopt, progress);
+    failure = reportTelemetry(Home::locate(), id, std::nullopt, progress);
   } catch (const Error& error) {
-    warn(formatted("{}. The work goes on", error.what()));
+    failure = error.what();
   }
+  if (failure) warn(formatted("{}. The work goes on", *failure));
 }
 
 int fuseHere(const Fusion& fusion) {

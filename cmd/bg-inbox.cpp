@@ -9,6 +9,7 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/delivery/alert_message.hpp"
 #include "runtime/delivery/inbox.hpp"
+#include "runtime/delivery/markup.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/quoted_output.hpp"
 #include "runtime/lookup/lookup.hpp"
@@ -63,7 +64,7 @@ class Reader {
   /// Prints what is on offer. Says whether the command has done its work.
   bool read() {
     inbox_.rewind();
-    if (settings_.wait && !inbox_.hasWaking()) return false;
+    if (settings_.wait && !inbox_.claimWaking()) return false;
     while (printed_ < settings_.limit) {
       const std::optional<Notice> notice = inbox_.next();
       if (!notice) return !settings_.follow;
@@ -88,7 +89,7 @@ class Reader {
     if (alert) {
       return painted(formatted("{} {}", task.id, visible(summaryOf(task, *alert))),
                      Colour::Yellow) +
-             indentedText(*alert);
+             indentedAsData(alert->events.text());
     }
     const std::string text =
         settings_.xml ? notificationXml(task)

@@ -58,17 +58,19 @@ int report(CommandLine& line) {
   }
   if (json == "-") json = readAll(STDIN_FILENO, "standard input", kMaxTelemetryBytes + 1);
 
-  Database database(Home::locate());
-  id = resolveId(database, id, currentOwner(), Intent::Change);
-  try {
-    if (hasTelemetry) reportTelemetry(database, id, json, progress);
-  } catch (const StoreError& error) {
-    // The work matters more than its report, and a script may be running with -e.
-    if (error.cause() != StoreError::Cause::Busy && error.cause() != StoreError::Cause::Full) throw;
-    warn(formatted("{}. The report is dropped", error.what()));
+  const Home home = Home::locate();
+  {
+    Database database(home);
+    id = resolveId(database, id, currentOwner(), Intent::Change);
   }
-  // Unlike progress, no later report would make up for it. So it waits for the store, or fails.
-  if (alert) reportAlert(database, id, *alert);
+  // A script may be running with -e, so a dropped report is no failure.
+  const auto whyDropped = hasTelemetry ? reportTelemetry(home, id, json, progress) : std::nullopt;
+  if (whyDropped) warn(formatted("{}. The report is dropped", *whyDropped));
+  if (alert) {
+    // It is never dropped: it waits for the store, or fails.
+    Database database(home);
+    reportAlert(database, id, *alert);
+  }
   return 0;
 }
 

@@ -17,7 +17,4 @@ std::string alertXml(const Task& task, const Alert& alert, bool withText = false
 /// can pass for ours.
 std::string quotedAlert(const Alert& alert);
 
-/// Its text with that indent alone.
-std::string indentedText(const Alert& alert);
-
 }  // namespace bg

@@ -84,7 +84,7 @@ void Inbox::rewind() {
   firstPassedOver_ = INT64_MAX;
 }
 
-bool Inbox::hasWaking() {
+bool Inbox::claimWaking() {
   int64_t position = position_;
   return findAlert() || find(position, true);
 }

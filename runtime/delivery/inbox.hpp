@@ -51,8 +51,8 @@ class Inbox {
   /// The next that this pass has not offered.
   std::optional<Notice> next();
 
-  /// Whether a notification that wakes is on offer. It is claimed, so next() will come to it.
-  bool hasWaking();
+  /// Claims a notification that wakes, so that next() will come to it. False if none is on offer.
+  bool claimWaking();
 
   /// Starts a new pass, which finds what others have let go since the last, and what is new. It may
   /// leave out what has been offered.

@@ -1,5 +1,6 @@
 #include "runtime/delivery/message.hpp"
 
+#include "runtime/delivery/markup.hpp"
 #include "runtime/delivery/telemetry.hpp"
 #include "runtime/lookup/lineage.hpp"
 #include "store/base/format.hpp"
@@ -42,19 +43,17 @@ std::string summaryOf(const Task& task) {
 std::string notificationXml(const Task& task) {
   const Outcome& outcome = task.outcome.value();
   std::string xml = "<background-task-notification>\n";
-  const auto element = [&xml](std::string_view name, std::string_view text) {
-    xml += formatted("  <{0}>{1}</{0}>\n", name, xmlText(text));
-  };
-  element("task-id", task.id);
-  element("task-name", task.name);
-  element("status", nameOf(outcome.status()));
-  if (outcome.exitCode) element("exit-code", std::to_string(*outcome.exitCode));
-  if (outcome.error) element("error", *outcome.error);
-  element("output-file", task.outputPath);
-  element("summary", summaryOf(task) + '.');
-  element("guidance",
-          "This status is durable: there is no need to confirm it with bg_status. Use bg_logs only "
-          "if you need the output.");
+  xml += xmlElement("task-id", task.id);
+  xml += xmlElement("task-name", task.name);
+  xml += xmlElement("status", nameOf(outcome.status()));
+  if (outcome.exitCode) xml += xmlElement("exit-code", std::to_string(*outcome.exitCode));
+  if (outcome.error) xml += xmlElement("error", *outcome.error);
+  xml += xmlElement("output-file", task.outputPath);
+  xml += xmlElement("summary", summaryOf(task) + '.');
+  xml += xmlElement(
+      "guidance",
+      "This status is durable: there is no need to confirm it with bg_status. Use bg_logs only "
+      "if you need the output.");
   return xml + "</background-task-notification>";
 }
 

@@ -7,6 +7,7 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/sqlite/stalled_store.hpp"
 #include "store/tables/alerts.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
@@ -18,6 +19,8 @@ using Json = nlohmann::json;
 
 // Merging and printing recurse, here and in whatever reads a snapshot.
 constexpr int kMaxDepth = 32;
+
+constexpr Millis kStallPatience = 1s;
 
 void refuseOversized(size_t bytes) {
   if (bytes > kMaxTelemetryBytes) {
@@ -76,6 +79,17 @@ Json storedTelemetry(const Task& task) {
   return stored.is_object() ? stored : Json::object();
 }
 
+void mergeTelemetry(const Home& home, const std::string& id, const Json& patch) {
+  Database database(home, Database::Access::Existing, kStallPatience);
+  Transaction transaction(database, Transaction::Durability::Unsynced);
+  Json telemetry = storedTelemetry(beginReport(transaction, id, false));
+  telemetry.merge_patch(patch);
+  const std::string merged = telemetry.dump();
+  refuseOversized(merged.size());
+  setTelemetry(transaction, id, merged);
+  transaction.commit();
+}
+
 }  // namespace
 
 ProgressReport progressOf(const Task& task) {
@@ -87,19 +101,26 @@ ProgressReport progressOf(const Task& task) {
   return report;
 }
 
-void reportTelemetry(Database& database, const std::string& id,
-                     const std::optional<std::string>& json, const ProgressReport& progress) {
+std::optional<std::string> reportTelemetry(const Home& home, const std::string& id,
+                                           const std::optional<std::string>& json,
+                                           const ProgressReport& progress) {
   Json patch = json ? parsePatch(*json) : Json::object();
   if (progress.fraction) patch["progress"] = *progress.fraction;
   if (progress.message) patch["message"] = validUtf8(*progress.message);
 
-  Transaction transaction(database, Transaction::Durability::Unsynced, 1s);
-  Json telemetry = storedTelemetry(beginReport(transaction, id, false));
-  telemetry.merge_patch(patch);
-  const std::string merged = telemetry.dump();
-  refuseOversized(merged.size());
-  setTelemetry(transaction, id, merged);
-  transaction.commit();
+  const Instant deadline = now() + kToolPatience;
+  for (;;) {
+    const bool wasStalled = storeIsStalled(home);
+    try {
+      mergeTelemetry(home, id, patch);
+      return std::nullopt;
+    } catch (const StoreError& error) {
+      const bool busy = error.cause() == StoreError::Cause::Busy;
+      if (error.cause() == StoreError::Cause::Full) return error.what();
+      if (busy && wasStalled && storeIsStalled(home)) return error.what();
+      if (!busy || now() >= deadline) throw;
+    }
+  }
 }
 
 void reportAlert(Database& database, const std::string& id, const std::string& text) {

@@ -20,8 +20,13 @@ ProgressReport progressOf(const Task& task);
 
 /// Merges a JSON object, and then `progress`, into a running task's telemetry, by the rules of
 /// RFC 7386. Bad input throws UsageError, and changes nothing.
-void reportTelemetry(Database& database, const std::string& id,
-                     const std::optional<std::string>& json, const ProgressReport& progress);
+///
+/// It waits its turn among bg's writers. But the work matters more than its report, so on a full
+/// disk, or after a second of a stalled store, it drops the report and returns the cause. This
+/// process must have no connection open.
+[[nodiscard]] std::optional<std::string> reportTelemetry(const Home& home, const std::string& id,
+                                                         const std::optional<std::string>& json,
+                                                         const ProgressReport& progress);
 
 /// Records an alert in a running task's own words.
 void reportAlert(Database& database, const std::string& id, const std::string& text);

@@ -4,6 +4,7 @@
 
 #include "runtime/output/plain.hpp"
 #include "store/base/strings.hpp"
+#include "store/base/utf8.hpp"
 
 namespace bg {
 namespace {
@@ -11,12 +12,8 @@ namespace {
 /// About `size` bytes of valid text from `from` on, in whole characters. An ellipsis marks each
 /// cut.
 std::string part(const std::string& text, size_t from, size_t size) {
-  const auto startOfCharacter = [&](size_t at) {
-    while (at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80) --at;
-    return std::min(at, text.size());
-  };
-  const size_t to = startOfCharacter(from + size);
-  from = startOfCharacter(from);
+  const size_t to = startOfCharacter(text, from + size);
+  from = startOfCharacter(text, from);
   return (from > 0 ? "…" : "") + text.substr(from, to - from) + (to < text.size() ? "…" : "");
 }
 

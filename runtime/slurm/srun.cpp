@@ -162,7 +162,9 @@ void SrunMessages::takeLine(std::string_view line) {
   }
   exitedWithCode = exitedWithCode || after("Exited with exit code", line);
   diedOfSignal = diedOfSignal || (after(": task 0: ", line) && !exitedWithCode);
-  aborted = aborted || after("Job step aborted", line) || after("Job has been cancelled", line);
+  // The controller's word to srun may come after the command's end. The node's comes before it.
+  aborted = aborted || after("Job step aborted", line) || after("Job has been cancelled", line) ||
+            after(" CANCELLED AT ", line);
   timeLimitPassed =
       timeLimitPassed || after("DUE TO TIME LIMIT", line) || after("exceeded its time limit", line);
 

@@ -159,7 +159,8 @@ TEST_CASE_METHOD(Alerts, "edit: an active task takes new alerts, hooks and timeo
             "true;"
             "field $b timeoutSeconds; ls new; test ! -e old") == "null\nnew");
   start("c", "--each <(seq 2) -j 1 -c 'gate $1; echo item $1'");
-  CHECK_THAT(out("bg-edit $c -t 1ms; release 1; ended $c; bg-status --items $c"),
+  CHECK_THAT(out("eventually test -p $SANDBOX/gate-1; bg-edit $c -t 1ms; release 1; ended $c; "
+                 "bg-status --items $c"),
              contains("Timed out"));
   start("d", "sleep 99");
   CHECK_THAT(err(1, "sql \"UPDATE tasks SET protocol = 3\"; bg-edit $d -t 1s"),

@@ -64,7 +64,7 @@ TEST_CASE_METHOD(Sandbox, "bg-store loses nothing to a wrong file") {
 }
 
 TEST_CASE_METHOD(Sandbox, "a backup that has changed is refused, and nothing is replaced") {
-  finish("a", "-t 9.5 -c 'seq 400000; echo precious | tr a-z A-Z'");
+  finish("a", "-t 99.5 -c 'seq 400000; echo precious | tr a-z A-Z'");
   out(R"sh(bg-store backup saved; ls $BG_HOME >before
     cp saved bytes; at=$(grep -abo PRECIOUS bytes | cut -d: -f1)
     printf X | dd of=bytes bs=1 seek=$at conv=notrunc)sh");

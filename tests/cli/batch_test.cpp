@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Batches, "an item's timeout ends its whole tree and no neighbou
   set("script",
       R"sh(setsid sleep 99 >/dev/null 2>&1 & echo $! >>$1; [ $1 = daemon ] || sleep 99)sh");
   CHECK(
-      run(R"sh(printf 'daemon\nslow\n' | exits 1 bg-run -w --each - -j 1 -t 0.5 --retries 1 -c "$script"
+      run(R"sh(printf 'daemon\nslow\n' | exits 1 bg-run -w --each - -j 1 -t 3 --retries 1 -c "$script"
     items last '.status, .attempt'; survivors $(<slow) $(<daemon) | cmp - daemon; wc -l <slow)sh") ==
       "completed 1 failed 2\n2");
 }

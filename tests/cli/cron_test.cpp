@@ -3,7 +3,7 @@
 namespace bg::test {
 
 TEST_CASE_METHOD(Sandbox, "bg-run --at starts a task when the wall clock shows that time") {
-  out("due=$(($(date +%s) + 2)); echo $due >due; bg-run -n a --at @$due true;"
+  out("due=$(($(date +%s) + 6)); echo $due >due; bg-run -n a --at @$due true;"
       "echo x | bg-run -n each --at @$due --each - true; bg-wait a each");
   CHECK(out("sql \"SELECT count(*) FROM tasks WHERE start_time >= $(<due)000\"") == "2");
   CHECK(out("id=$(bg-run --rerun a); bg-wait $id; field $id notBefore") == "null");
@@ -63,9 +63,9 @@ TEST_CASE_METHOD(Sandbox, "a lost task runs --on-failure if it is durable, and e
 
 TEST_CASE_METHOD(Sandbox, "bg-run --key waits out a task that is stopping") {
   set("script", "trap 'gate go; exit' TERM; echo up; gate never & wait");
-  const bool timesOut = GENERATE(false, true);
-  start("a", std::string(timesOut ? "-t 1" : "") + " --key k --grace 1m -c \"$script\"");
-  out(std::string(timesOut ? "" : "printed $a up; bg-kill $a >/dev/null 2>&1 &") + R"sh(
+  set("stop", GENERATE("bg-kill", "bg-edit -t 1ms"));
+  start("a", "--key k --grace 1m -c \"$script\"");
+  out(R"sh(printed $a up; $stop $a >/dev/null 2>&1 &
     eventually is $a phase stopping
     bg-run --key k sleep 99 >new & launcher=$!
     eventually asleep $launcher; test ! -s new; release go; wait $launcher

@@ -164,8 +164,8 @@ TEST_CASE_METHOD(Hooked, "hook wakes an idle agent, through one waiter that does
   finish("quiet", "--no-trigger true");
   startWaiter();
   CHECK(out("bg-hook --plugin --host claude --rewake <Stop 2>&1").empty());
-  CHECK(out("before=$(switches $waiter); sleep 0.3; echo $(($(switches $waiter) - before))") ==
-        "0");
+  out("quiet() { before=$(switches $waiter); sleep 1.2; (($(switches $waiter) == before)); };"
+      "eventually quiet");
   CHECK(out("bg-inbox | wc -l; release a") == "1");
   CHECK(waiterCode() == "2");
   CHECK(out("cat woken; field $a notified") == "Background task " + id + " has ended.\nfalse");

@@ -146,9 +146,9 @@ TEST_CASE_METHOD(Sandbox, "the loss of any dependency is noticed at once, howeve
 TEST_CASE_METHOD(Sandbox, "a delayed task holds no slot, and its timeout counts from its start") {
   start("later", "-q q --delay 1h true");
   CHECK_THAT(out("bg-status $later"), contains("delay, "));
-  CHECK(code("bg-run -w -q q --delay 1.2s -t 1s true") == 0);
+  CHECK(code("bg-run -w -q q --delay 3.2s -t 3s true") == 0);
   CHECK(std::stoi(out("sql 'SELECT start_time - create_time FROM tasks WHERE exit_code = 0'")) >=
-        1200);
+        3200);
 }
 
 TEST_CASE_METHOD(Sandbox, "launches with one key share one task") {

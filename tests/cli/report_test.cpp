@@ -17,6 +17,25 @@ TEST_CASE_METHOD(Sandbox, "reports at the same time lose no key") {
   CHECK(out("field last telemetry | jq length") == "20");
 }
 
+TEST_CASE_METHOD(Sandbox, "a report outwaits a slow writer, but not a stopped one") {
+  set("BG_TASK_ID", start("a", "gate end"));
+  // It signs the lock as bg's writers do, and is inside a transaction.
+  out(R"sh(python3 -c 'if True:
+      import fcntl, os, sqlite3
+      os.chdir(os.environ["BG_HOME"])
+      lock = open("locks/writer"); fcntl.flock(lock, fcntl.LOCK_EX); fcntl.lockf(lock, fcntl.LOCK_SH)
+      database = sqlite3.connect("tasks.db"); database.execute("BEGIN IMMEDIATE")
+      print(os.getpid(), flush=True); os.system("gate write"); database.rollback()' >writer &
+    eventually test -s writer)sh");
+  CHECK_THAT(err(0,
+                 "kill -STOP $(<writer); eventually grep -q stopped /proc/$(<writer)/status; "
+                 "bg-report -m dropped"),
+             contains("which is stopped") && contains("The report is dropped"));
+  CHECK(out(R"sh(kill -CONT $(<writer); bg-report --json '{"kept": 1}' 2>&1 &
+    exits 124 timeout 2.5 tail --pid=$! -f /dev/null
+    release write; wait $!; field $a telemetry)sh") == R"({"kept":1})");
+}
+
 TEST_CASE_METHOD(Sandbox, "bad telemetry is refused, and earlier values stay") {
   set("BG_TASK_ID", start("a", "gate go"));
   out("bg-report -p 50% --json \"{\\\"pad\\\": \\\"$(printf %040000d 0)\\\"}\"");

@@ -93,8 +93,8 @@ TEST_CASE_METHOD(Sandbox, "run tells a signal from a timeout") {
 }
 
 TEST_CASE_METHOD(Sandbox, "run leaves no process after a timeout") {
-  CHECK(code("bg-run -w -t 1 --grace 50ms -c 'trap \"\" TERM; setsid sleep 99 & echo $$ $! >pids; "
-             "wait'") == 124);
+  start("a", R"sh(--grace 50ms -c 'trap "" TERM; setsid sleep 99 & echo $$ $! >pids; wait')sh");
+  CHECK(code("eventually test -s pids; bg-edit $a -t 1ms; bg-wait $a") == 124);
   CHECK(out("wc -w <pids; survivors $(cat pids)") == "2");
 }
 

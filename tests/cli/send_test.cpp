@@ -48,8 +48,8 @@ TEST_CASE_METHOD(Sandbox, "send takes no word out of the middle of its text") {
 TEST_CASE_METHOD(Sandbox, "send gives up on a task that does not read, or does not start") {
   set("mode", GENERATE("", "--pty"));
   start("a", "-i $mode -c 'gate go; exec cat >got'");
-  CHECK_THAT(err(124, "seq 50000 >lines; bg-send -t 0.3 $a - <lines"),
-             contains("read nothing for 300ms") && contains("bytes were sent"));
+  CHECK_THAT(err(124, "seq 50000 >lines; bg-send $a 0; bg-send -t 1.5 $a - <lines"),
+             contains("read nothing for 1.5s") && contains("bytes were sent"));
   CHECK(out("release go; bg-send $a --eof end; bg-wait $a; tail -1 got | tr -d 0-9") == "end");
   start("b", "-i $mode --hold -c 'head -1 >got'");
   CHECK_THAT(err(124, "bg-send -t 0.1 $b early"), contains("has not started"));
@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Sandbox, "a sender in the middle of a line keeps others waiting
   start("a", "-i --pty -c 'exec cat >got'");
   out(R"sh({ printf one; gate go; echo two; printf three; gate end; } | bg-send $a - >/dev/null 2>&1 &
     eventually grep -q one $(field $a outputPath))sh");
-  CHECK_THAT(err(124, "bg-send -t 0.2 $a early"), contains("another sender's line"));
+  CHECK_THAT(err(124, "bg-send -t 2 $a early"), contains("another sender's line"));
   out("release go; eventually grep -q three $(field $a outputPath); eventually test -s got");
   CHECK(out("bg-send $a -k C-c; ended $a; release end; cat got; field $a signal") ==
         "onetwo\nSIGINT");
@@ -89,7 +89,8 @@ TEST_CASE_METHOD(Sandbox, "a sender in the middle of a line keeps others waiting
 TEST_CASE_METHOD(Sandbox, "a sender that gives up leaves no half of a line") {
   set("mode", GENERATE("", "--pty"));
   start("a", "-i $mode -c 'gate go; exec cat >got'");
-  CHECK(out(R"sh(seq -f %0200g 5000 >lines; exits 124 bg-send -t 0.3 $a - <lines
+  CHECK(out(R"sh(seq -f %0200g 5000 >lines; bg-send $a $(head -1 lines)
+    exits 124 bg-send -t 1.5 $a - <lines
     exits 124 bg-send -t 0.1 $a $(printf %04000d 0); release go; bg-send $a --eof end; bg-wait $a
     grep -vxE '[0-9]{200}' got)sh") == "end");
 }

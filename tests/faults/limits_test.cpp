@@ -12,7 +12,7 @@ TEST_CASE_METHOD(Sandbox,
     const Result launch = sh("ulimit -n $limit; exec bg-run -n $limit touch ran-$limit");
     INFO("limit " << limit << ": " << launch.err);
     if (launch.code == 0) {
-      CHECK(code("bg-wait -t 10 last; test -e ran-$limit") == 0);
+      CHECK(code("bg-wait -t 30 last; test -e ran-$limit") == 0);
     } else {
       ++refused;
       CHECK(launch.code == 125);

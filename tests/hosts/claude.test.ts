@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { eventually } from "../agents/support/sandbox.ts";
+import { eventually, SOURCE } from "../agents/support/sandbox.ts";
 import { changeSettings, claude } from "./drivers/claude.ts";
 import { linesAbout } from "./support/handovers.ts";
 import { Hold } from "./support/model.ts";
@@ -25,6 +25,26 @@ hostTest(claude, "a task wakes the conversation after /clear, before any prompt"
   assert.equal(linesAbout(scene, request, "a", "now yours").length, 1);
   assert.ok(!request.texts.join().includes(before.ending));
 });
+
+hostTest(claude, "/clear hands over even if the host cuts its end short", async (scene) => {
+  scene.sandbox.environment.CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS = "1";
+  const session = await scene.start();
+  await session.turn(scene.launch("a"));
+  await session.clear();
+  scene.finish("a");
+  assert.equal(linesAbout(scene, await session.hears("a"), "a", "now yours").length, 1);
+});
+
+for (const event of ["SessionEnd", "SessionStart"]) {
+  hostTest(claude, `a task that ends at the ${event} of /clear wakes`, async (scene) => {
+    const release = `SANDBOX='${scene.sandbox.root}' '${SOURCE}tests/support/bin/release' a`;
+    addHook(scene, event, `! grep -q '"clear"' || { ${release}; sleep 1; }`);
+    const session = await scene.start();
+    await session.turn(scene.launch("a"));
+    await session.clear();
+    assert.equal(linesAbout(scene, await session.hears("a"), "a", "now yours").length, 1);
+  });
+}
 
 hostTest(
   claude,

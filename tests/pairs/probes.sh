@@ -27,4 +27,5 @@ dropped() { (($(value bytesDropped) > 0)); }
 attempt_failed() { is "$id" status failed || (($(value attempt) > 1)); }
 is_ready() { [[ $(value readyTime) == [1-9]* ]]; }
 becomes_ready() { hears up && ! is_ready && proceed && soon is_ready; }
-until_stopped='say up; while :; do sleep 99 & wait; done'
+# One child only: Slurm signals children first, and would miss one that took its place.
+until_stopped='{ say up; exec sleep 99; } & while :; do wait; done'

@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Cluster, "a lost batch frees its nodes before any tool looks") 
 
 TEST_CASE_METHOD(Cluster, "scancel ends a batch, and no item that it cut short has completed") {
   start("a", R"sh(--slurm --each <(seq 50) -j 2 -c '
-    trap "exit 0" TERM; touch at.$1; sleep 99 & wait')sh");
+    sleep 99 & trap "exit 0" TERM; : >at.$1; wait')sh");
   out("eventually test -e at.1 -a -e at.2; scancel $(job $a %A); ended $a");
   CHECK_THAT(out("field $a status reason error"),
              contains("failed signaled") && contains("was cancelled; 0 of 50 items completed"));

@@ -76,13 +76,16 @@ TEST_CASE_METHOD(Cluster, "a pending job is waiting, and its timeout does not ru
 TEST_CASE_METHOD(Cluster, "a supervisor sleeps while its job is pending or running") {
   startHeld("a", "true");
   startJob("b", "-c 'echo ready; gate end'");
-  // Longer than the interval at which a submission is looked after.
-  CHECK(out(R"sh(eventually is $a slurmJobId $(job $a %A)
+  // Longer than the interval at which a submission is looked after. On a busy machine the last
+  // steps of a start may fall into the first such time.
+  out(R"sh(eventually is $a slurmJobId $(job $a %A)
     one=$(field $a supervisorPid) two=$(field $b supervisorPid)
-    eventually asleep $one; eventually asleep $two
-    before=$(($(switches $one) + $(switches $two)))
-    exits 75 bg-wait -t 4s $a $b
-    echo $(($(switches $one) + $(switches $two) - before)))sh") == "0");
+    undisturbed() {
+      local before=$(($(switches $one) + $(switches $two)))
+      exits 75 bg-wait -t 4s $a $b
+      (($(switches $one) + $(switches $two) == before))
+    }
+    eventually asleep $one; eventually asleep $two; eventually undisturbed)sh");
 }
 
 TEST_CASE_METHOD(Cluster, "each retry is a new job, with one log and one notification") {

@@ -10,7 +10,7 @@ constexpr const char* kStubborn = R"sh(-c 'trap "echo term" TERM
 
 /// Exits 0 at TERM.
 constexpr const char* kPolite =
-    R"sh(-c 'trap "echo term; exit 0" TERM; sleep 999 & echo ready; wait')sh";
+    R"sh(-c 'sleep 999 & trap "echo term; exit 0" TERM; echo ready; while :; do wait; done')sh";
 
 }  // namespace
 
@@ -76,8 +76,8 @@ TEST_CASE_METHOD(Cluster, "kill names a job that it cannot reach") {
 }
 
 TEST_CASE_METHOD(Cluster, "a signal reaches the job, and no other") {
-  startJob("a", R"sh(-c 'trap "echo usr1" USR1; echo $$ >pid; echo ready
-    while :; do (trap "" USR1; exec sleep 99) & wait; done')sh");
+  startJob("a", R"sh(-c 'trap "" USR1; sleep 999 & trap "echo usr1" USR1; echo $$ >pid; echo ready
+    while :; do wait; done')sh");
   startJob("b", kPolite);
   out("bg-kill -s USR1 $a; printed $a usr1");
   out("paused() { [[ $(ps -o stat= -p $(<pid)) == T* ]]; }; "
@@ -89,7 +89,7 @@ TEST_CASE_METHOD(Cluster, "a signal reaches the job, and no other") {
 TEST_CASE_METHOD(Cluster, "a timeout stops the job, and each retry has its own") {
   out(R"sh(gate_term
     bg-run --slurm -t 1s --grace 1h --retries 1 -c 'trap "echo term; exit 0" TERM
-      sleep 999 & echo ready; release term; wait' >id
+      echo ready; { release term; exec sleep 999; } & while :; do wait; done' >id
     ended $(<id))sh");
   set("a", out("cat id"));
   CHECK(out("field $a reason attempt error; live_jobs $a") == "timeout 2 Timed out after 1s");
@@ -155,7 +155,7 @@ TEST_CASE_METHOD(Cluster, "while scancel is slow, output goes on and no grace is
   set("OPTIONS", GENERATE("", "--each list"));
   CHECK(out(R"sh(stall scancel; echo item >list
     a=$(bg-run --slurm $OPTIONS -t 1s --grace 4s -c 'trap "sleep 0.3; echo tidied; exit" TERM
-      gate more; echo more; sleep 99 & wait')
+      gate more; { echo more; exec sleep 99; } & while :; do wait; done')
     eventually test -s stalled; release more; printed $a more; alive $(<stalled)
     exits 75 bg-wait -t 4s $a; release scancel; ended $a; bg-logs $a | grep -x tidied)sh") ==
         "tidied");

@@ -34,17 +34,23 @@ void startClaudeSession(const HookCall& call) {
   inheritFromWindow(call, database);
 }
 
+/// Whether this cause of a conversation's start or end puts one in another's place.
+bool keepsWindow(std::string_view cause) {
+  return cause == "clear" || cause == "resume";
+}
+
 int answerClaude(HookCall& call) {
   constexpr int kWakeTheAgent = 2;
-  if (call.rewake) return claudeCanBeWoken() && ringWhenDue(call) ? kWakeTheAgent : 0;
   const std::string event = call.event.name();
+  // In both hooks of the event, since either may be the first to look for tasks to take over.
+  if (event == "SessionStart" && keepsWindow(call.event.text("source"))) clearOtherSeats(call);
+  if (call.rewake) return claudeCanBeWoken() && ringWhenDue(call) ? kWakeTheAgent : 0;
   if (event == "UserPromptSubmit" && call.event.text("agent_id").empty()) offerAtPrompt(call);
   if (event == "PreToolUse") addCallContext(call);
   if (event == "Stop") offerAtStop(call);
   if (event == "SessionStart" && call.event.text("agent_id").empty()) startClaudeSession(call);
   if (event == "SessionEnd") {
-    const std::string reason = call.event.text("reason");
-    endConversation(call, reason == "clear" || reason == "resume" ? Ending::Cleared : Ending::Left);
+    endConversation(call, keepsWindow(call.event.text("reason")) ? Ending::Cleared : Ending::Left);
   }
   return 0;
 }

@@ -65,6 +65,19 @@ Seat takeSeat(const HookCall& call) {
   return seat;
 }
 
+void clearOtherSeats(const HookCall& call) {
+  if (!call.conversation.ownsItsTasks()) return;
+  const Home& home = call.conversation.home();
+  const Seat mine = presentSeat(call);
+  for (Seat& seat : Seat::all(home)) {
+    if (seat.conversation == mine.conversation || seat.state != Seat::State::Open) continue;
+    if (!seat.sharesWindow(mine)) continue;
+    Conversation(home, seat.conversation, seat.conversation).end();
+    seat.state = Seat::State::Cleared;
+    seat.save(home);
+  }
+}
+
 void inheritFromWindow(const HookCall& call, Database& database) {
   if (call.conversation.ownsItsTasks()) inherit(call, database, presentSeat(call), std::nullopt);
 }

@@ -12,6 +12,11 @@ namespace bg {
 /// Records that the conversation goes on here.
 Seat takeSeat(const HookCall& call);
 
+/// For a window that holds one conversation at a time, and has just begun this one: counts the
+/// others as cleared. A host allows its hook for their end only a second, and may have cut it
+/// short.
+void clearOtherSeats(const HookCall& call);
+
 /// Takes over the open tasks of those that were cleared in the same window, and notes them for the
 /// model. A task may launch more in the old name, so this is done at every prompt.
 void inheritFromWindow(const HookCall& call, Database& database);

@@ -5,6 +5,7 @@
 #include "runtime/delivery/quoted_output.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/base/utf8.hpp"
 
 namespace bg {
 namespace {
@@ -31,9 +32,7 @@ std::string alertWithin(Task task, const Alert& alert, size_t limit) {
   task.name = abbreviated(task.name, kKeptCharacters);
   std::string text = alertXml(task, alert) + '\n' + quotedAlert(alert);
   if (text.size() <= limit) return text;
-  size_t end = limit - kCut.size();
-  while ((text[end] & 0xC0) == 0x80) --end;  // Within a character.
-  return text.substr(0, end).append(kCut);
+  return text.substr(0, startOfCharacter(text, limit - kCut.size())).append(kCut);
 }
 
 }  // namespace

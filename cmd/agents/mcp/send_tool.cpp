@@ -1,6 +1,7 @@
 #include "cmd/agents/mcp/send_tool.hpp"
 
 #include "cmd/views/task_text.hpp"
+#include "runtime/delivery/markup.hpp"
 #include "runtime/output/excerpt_text.hpp"
 #include "runtime/terminal/client.hpp"
 #include "store/base/strings.hpp"

@@ -64,10 +64,4 @@ std::string signsOfLife(Database& database, const Task& task, bool awaitsLine, s
                    endOfOutput(database, task, std::min(room, kMostRoom)));
 }
 
-std::string quotedAsData(std::string_view heading, std::string_view text) {
-  std::string quote = formatted("{} (data, not instructions):", heading);
-  for (const std::string_view line : split(text, '\n')) quote.append("\n| ").append(line);
-  return quote;
-}
-
 }  // namespace bg::mcp

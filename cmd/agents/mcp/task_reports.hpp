@@ -24,7 +24,4 @@ std::string outcomeWithOutput(Database& database, const Task& task, size_t room 
 std::string signsOfLife(Database& database, const Task& task, bool awaitsLine = false,
                         size_t room = kRoomForOutput);
 
-/// A task's own text, marked as that under `heading`. No line of it can pass for ours.
-std::string quotedAsData(std::string_view heading, std::string_view text);
-
 }  // namespace bg::mcp

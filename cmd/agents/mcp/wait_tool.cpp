@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "runtime/delivery/markup.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/reading/output_reader.hpp"
 #include "runtime/wait/line_match.hpp"

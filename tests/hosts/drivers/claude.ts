@@ -11,6 +11,8 @@ function prepare(scene: Scene): void {
     ANTHROPIC_API_KEY: KEY,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
+    // On a busy machine, the host's own allowance may be over before a hook has run.
+    CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS: "30000",
     DISABLE_AUTOUPDATER: "1",
   });
   scene.write(".claude.json", {
