@@ -92,7 +92,7 @@ TEST_CASE_METHOD(Sandbox, "a sender that gives up leaves no half of a line") {
   CHECK(out(R"sh(seq -f %0200g 5000 >lines; bg-send $a $(head -1 lines)
     exits 124 bg-send -t 1.5 $a - <lines
     exits 124 bg-send -t 0.1 $a $(printf %04000d 0); release go; bg-send $a --eof end; bg-wait $a
-    grep -vxE '[0-9]{200}' got)sh") == "end");
+    grep -vxE '[0-9]{200}|0{4000}' got)sh") == "end");
 }
 
 TEST_CASE_METHOD(Sandbox, "a line is pasted as tmux pastes it, where the program asks for that") {

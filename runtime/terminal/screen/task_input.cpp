@@ -74,7 +74,13 @@ void TaskInput::withdraw(int sender) {
       // Or the next sender's line would join the half that is written.
       current_->sender = kNobody;
       const size_t end = current_->bytes.find_first_of("\r\n");
-      if (end != std::string::npos) current_->bytes.resize(end + 1);
+      if (end != std::string::npos) {
+        current_->bytes.resize(end + 1);
+      } else if (current_->kind != Kind::Keyboard && lineLength_ > 0) {
+        // Its end will never come. A terminal that collects lines can take it back.
+        current_->bytes.assign(1, static_cast<char>(modesOf(input_).c_cc[VKILL]));
+        lineLength_ = 0;
+      }
     } else {
       bracketOpen_ = bracketOpen_ != current_->turnsBracket;
       current_.reset();
@@ -177,7 +183,11 @@ void TaskInput::advance() {
     if (!admitted && !chooseNext()) return;
     Piece& piece = current_.value();
     std::string_view refusal;
-    if (!admitted) refusal = isTerminal_ ? admitToTerminal(piece) : admitToPipe(piece);
+    if (!admitted) {
+      // A long line comes in several pieces, and is under way from the first.
+      piece.begun = piece.kind == Kind::Bytes && turn_ && turn_->sender == piece.sender;
+      refusal = isTerminal_ ? admitToTerminal(piece) : admitToPipe(piece);
+    }
     while (refusal.empty() && !piece.bytes.empty()) {
       const ssize_t count = write(input_.get(), piece.bytes.data(), piece.bytes.size());
       if (count < 0 && errno == EAGAIN) return;
