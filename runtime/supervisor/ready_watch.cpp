@@ -13,7 +13,7 @@ constexpr Millis kProbeTimeout = 30s;
 
 // Looking at a port delays readiness by this small a part of the time that it took.
 constexpr int kLooksPerWait = 200;
-constexpr Millis kFirstLookPause = 5ms;
+constexpr Millis kFirstLookPause = 10ms;
 constexpr Millis kLongestLookPause = 1s;
 
 }  // namespace
