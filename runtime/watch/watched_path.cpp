@@ -73,7 +73,7 @@ std::string WatchedPath::followWay() {
   for (int links = 0; !names.empty();) {
     const std::string name = std::move(names.front());
     names.pop_front();
-    const std::string next = name == ".." ? parentOf(here) : pathIn(here, name);
+    std::string next = name == ".." ? parentOf(here) : pathIn(here, name);
     // A folder that is only passed through, such as /tmp, must not wake us for all that it holds.
     watchWay(here, "", IN_MOVE_SELF | IN_DELETE_SELF);
     if (!isFolderAt(next) || names.empty()) watchWay(here, name, kNameEvents);
