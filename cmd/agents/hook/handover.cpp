@@ -6,6 +6,7 @@
 #include "cmd/agents/hook/detached.hpp"
 #include "cmd/agents/hook/remarks.hpp"
 #include "runtime/control/stop.hpp"
+#include "store/base/format.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/handover.hpp"
 #include "store/tables/task_queries.hpp"
