@@ -33,3 +33,10 @@ ALTER TABLE tasks ADD port INTEGER;
 ALTER TABLE tasks ADD project_file TEXT;
 
 CREATE TABLE ports (port INTEGER PRIMARY KEY, place TEXT, name TEXT, wish INTEGER);
+
+ALTER TABLE tasks ADD every TEXT;
+ALTER TABLE tasks ADD missed_runs INTEGER;
+
+ALTER TABLE tasks ADD memory_limit INTEGER;
+ALTER TABLE tasks ADD memory_enforcer TEXT;
+ALTER TABLE queues ADD memory INTEGER;

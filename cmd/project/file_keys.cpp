@@ -57,8 +57,8 @@ KeyShape shapeOf(const TaskOption& option) {
     return std::ranges::count(syntaxes, option.syntax) > 0;
   };
   return {.isFlag = option.syntax == Flag,
-          .takesInteger =
-              isOneOf({Integer, Retries, Port, Duration, TimeLimit, OutputCap, Signal, Slots}),
+          .takesInteger = isOneOf(
+              {Integer, Retries, Port, Duration, TimeLimit, OutputCap, Size, Signal, Slots}),
           .takesFraction = isOneOf({Duration, TimeLimit}),
           .takesList = option.repeats() || option.syntax == Slots,
           .takesTable = option.syntax == Assignment};

@@ -15,7 +15,9 @@ int exitCodeFor(const Outcome& outcome) {
       return 124;
     case Reason::User:
     case Reason::Shutdown:
-      return 143;
+      return 128 + SIGTERM;
+    case Reason::Memory:
+      return 128 + SIGKILL;
     default:
       return 1;
   }

@@ -43,6 +43,8 @@ struct Recipe {
   std::optional<std::string> owner;
   bool agent = false;
   std::optional<Millis> timeout;
+  std::optional<Millis> idleTimeout;
+  std::optional<int64_t> memory;  ///< In bytes, for all processes of an attempt.
   Millis grace = 3s;
   bool limitOutput = true;
   int64_t maxOutput = kDefaultMaxOutput;
@@ -58,7 +60,11 @@ struct Recipe {
   int64_t priority = 0;
   std::vector<Need> needs;
   Millis delay = 0ms;
-  std::optional<int64_t> at;  ///< By the wall clock, in place of a delay.
+  std::optional<int64_t> at;         ///< By the wall clock, in place of a delay.
+  std::optional<std::string> every;  ///< Its schedule.
+  std::optional<std::string> timeZone;
+  bool notifyAsked =
+      false;  ///< The notification is no mere default, so every run of a schedule has one.
   int retries = 0;
   Millis retryDelay = 0ms;
   std::optional<std::string> key;

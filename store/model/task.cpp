@@ -11,9 +11,9 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kStatuses{"running", "completed", "failed", "killed"};
 constexpr std::array<std::string_view, 4> kPhases{"waiting", "active", "draining", "stopping"};
-constexpr std::array<std::string_view, 9> kReasons{"exited",  "signaled",   "start_failed",
-                                                   "timeout", "output_cap", "dependency",
-                                                   "lost",    "user",       "shutdown"};
+constexpr std::array<std::string_view, 10> kReasons{
+    "exited",     "signaled", "start_failed", "timeout",  "output_cap",
+    "dependency", "lost",     "user",         "shutdown", "memory"};
 
 template <typename Enum, size_t kCount>
 std::optional<Enum> named(const std::array<std::string_view, kCount>& names,

@@ -23,7 +23,8 @@ enum class Reason {
   Dependency,
   Lost,
   User,
-  Shutdown
+  Shutdown,
+  Memory
 };
 
 /// The words that SQL, JSON and people see.
@@ -127,11 +128,15 @@ struct Task {
   std::optional<int64_t> lineItems;
   /// For a batch whose items take its queue's slots: how many the next one waits for.
   std::optional<int64_t> slotsWanted;
-  std::optional<std::string> rerunOf;      ///< The task that it succeeds.
-  std::optional<std::string> rerunAs;      ///< Its latest successor.
-  std::optional<int64_t> alerts;           ///< How many it has had, if any.
-  std::optional<int> port;                 ///< The one that is leased to it.
-  std::optional<std::string> projectFile;  ///< The file from which bg-up has started it.
+  std::optional<std::string> rerunOf;         ///< The task that it succeeds.
+  std::optional<std::string> rerunAs;         ///< Its latest successor.
+  std::optional<int64_t> alerts;              ///< How many it has had, if any.
+  std::optional<int> port;                    ///< The one that is leased to it.
+  std::optional<std::string> projectFile;     ///< The file from which bg-up has started it.
+  std::optional<std::string> every;           ///< Its schedule.
+  std::optional<int64_t> missedRuns;          ///< The due times that were folded into this run.
+  std::optional<int64_t> memoryLimit;         ///< In bytes.
+  std::optional<std::string> memoryEnforcer;  ///< "kernel", "sampling" or "slurm".
   SupervisorIdentity supervisor;
 
   std::optional<Phase> phase;        ///< Set until the task ends.

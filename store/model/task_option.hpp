@@ -28,6 +28,8 @@ struct TaskOption {
     Duration,
     TimeLimit,  ///< A duration, or 0 or "none" for no limit.
     Time,
+    Schedule,
+    Size,  ///< Or 0 or "none" for no limit.
     OutputCap,
     Signal,
     Policy,

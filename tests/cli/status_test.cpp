@@ -11,7 +11,7 @@ TEST_CASE_METHOD(Sandbox, "status gives every key of the snapshot, and SQL the s
         "telemetry userCpuMs systemCpuMs maxRssKib persist queue key after attempt priority "
         "slurmJobId slurmNode items jobs held weight slot afterEnd durable notBefore restart "
         "readyTime afterReady interactive project rerunOf rerunAs alerts awaitsChange attemptError "
-        "port projectFile");
+        "port projectFile every missedRuns memoryLimit memoryEnforcer");
   CHECK(
       out(R"sh(sql -json 'SELECT * FROM tasks' >row; bg-status --json $a | jq -r --slurpfile row row '
     .tasks[0] | to_entries[] | (.key | gsub("(?<c>[A-Z])"; "_" + (.c | ascii_downcase))) as $column
