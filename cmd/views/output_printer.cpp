@@ -33,7 +33,8 @@ void OutputPrinter::skipped(const std::string& id, int64_t count) {
   ended(id);
   gaps_.insert(id);
   warn(
-      formatted("Gap in the output of {}: {} dropped, by rotation or because its file was emptied. "
+      formatted("Gap in the output of {}: {} dropped, by rotation, by bg-clean --max-size or "
+                "because its file was emptied. "
                 "The rest is in {}",
                 id, counted(count, "byte"), visible(home_.output(id))));
 }

@@ -15,7 +15,12 @@ FailureGuard::FailureGuard(std::string cleaner, bool byCount)
       recentFrom_(unixMillis() - kFailureKeptFor.count()) {}
 
 bool FailureGuard::spares(const Task& task) {
-  if (task.status() == Status::Completed || task.collected) return false;
+  // A schedule's good runs would otherwise push out the one that is worth a look.
+  const bool latestOfSchedule =
+      byCount_ && task.every && task.status() == Status::Failed &&
+      failedSchedules_.emplace(task.origin.project.value_or(""), task.name).second;
+  if (latestOfSchedule && task.notified) return true;
+  if (task.status() == Status::Completed || task.collected) return latestOfSchedule;
   const bool recent = task.endTime > recentFrom_;
   if (byCount_ && task.status() == Status::Failed && !task.notified) {
     const bool latest = unheardNames_.emplace(task.owner, task.name).second;

@@ -24,7 +24,8 @@ class FailureGuard {
   std::string cleaner_;
   bool byCount_;
   int64_t recentFrom_;
-  std::set<std::pair<std::string, std::string>> unheardNames_;  ///< With their owners.
+  std::set<std::pair<std::string, std::string>> unheardNames_;     ///< With their owners.
+  std::set<std::pair<std::string, std::string>> failedSchedules_;  ///< Names, with their projects.
 };
 
 }  // namespace bg

@@ -52,6 +52,18 @@ TaskIds deleteFinishedTasks(Database& database, const TaskIds& ids) {
   return deleted;
 }
 
+void recordDroppedOutputs(Database& database, const TaskIds& ids) {
+  constexpr size_t kPerTransaction = 512;
+  for (size_t next = 0; next < ids.size();) {
+    Transaction transaction(database, Transaction::Durability::Unsynced);
+    for (const size_t end = std::min(ids.size(), next + kPerTransaction); next < end; ++next) {
+      database.execute(
+          "UPDATE tasks SET bytes_dropped = bytes_written + bytes_unsaved WHERE id = ?", ids[next]);
+    }
+    transaction.commit();
+  }
+}
+
 bool discardItems(Database& database, std::string_view id) {
   if (!database.value<bool>("SELECT 1 FROM items WHERE task_id = ?", id)) return false;
   spareTheLog(database);

@@ -22,6 +22,9 @@ bool fitsOnDisk(const Work& work) {
 /// Returns their ids. Their items are left for discardItems.
 TaskIds deleteFinishedTasks(Database& database, const TaskIds& ids);
 
+/// Records that no output is left of these finished tasks.
+void recordDroppedOutputs(Database& database, const TaskIds& ids);
+
 /// Deletes the items of a batch that has no row, also on a full disk. Says whether it had any.
 bool discardItems(Database& database, std::string_view id);
 

@@ -5,6 +5,7 @@ import { eventually, SOURCE } from "../agents/support/sandbox.ts";
 import { changeSettings, claude } from "./drivers/claude.ts";
 import { linesAbout } from "./support/handovers.ts";
 import { Hold } from "./support/model.ts";
+import { twoWorktrees } from "./support/projects.ts";
 import { hostTest, type Scene, toolReplies } from "./support/scene.ts";
 import { testSituations } from "./support/situations.ts";
 
@@ -15,6 +16,8 @@ function addHook(scene: Scene, event: string, command: string): void {
 }
 
 testSituations(claude);
+
+hostTest(claude, "the user's server is left alone, and a worktree gets its own", twoWorktrees);
 
 hostTest(claude, "a task wakes the conversation after /clear, before any prompt", async (scene) => {
   const session = await scene.start();
