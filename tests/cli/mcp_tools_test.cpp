@@ -171,8 +171,9 @@ TEST_CASE_METHOD(Mcp, "mcp takes calls with every argument filled in, or all as 
     bg-run -i -c 'read -r word; printf "got $word"; sleep 99' >/dev/null
     filled bg_send '{"taskId":"last","text":7}' 'got 7'
     filled bg_kill '{"taskId":"last"}' killed
+    echo 'task.a = { run = "echo up; sleep 99", ready = "up" }' >bg.toml; filled bg_up {} ready
     jq -r '.result.tools[].name' tools | sort | diff - <(sort -u tried))sh") ==
-        "| hi\nhi\n42\ncompleted\ncompleted\ncompleted\ncompleted\ngot 7\nkilled");
+        "| hi\nhi\n42\ncompleted\ncompleted\ncompleted\ncompleted\ngot 7\nkilled\nready");
 }
 
 }  // namespace bg::test

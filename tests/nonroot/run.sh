@@ -3,7 +3,7 @@
 
 need_to_test
 compile release all tests
-export BG_TEST_STRIDE=${BG_TEST_STRIDE:-5}
+export BG_TEST_STRIDE=${BG_TEST_STRIDE:-11}
 if ((EUID != 0)); then
   run_ctest "$build" --no-tests=error "$@"
   exit
