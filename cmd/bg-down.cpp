@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/entry.hpp"
@@ -58,11 +59,17 @@ int down(CommandLine& line) {
   line.option("--file FILE", "Stop what was started from this file, wherever it is.", path);
   line.flag("--json", "Print {\"tasks\": [...]} afterwards.", json);
   const std::vector<std::string> names = line.parse();
-  const Origin origin = path ? Origin::of(parentOf(absolutePath(*path))) : Origin::here();
-  if (!origin.directory)
-    throw SystemError("find the project of", visible(path.value_or(".")), ENOENT);
   const std::optional<ProjectFile> file = fileIfSound(path);
-  if (path) path = *origin.directory + absolutePath(*path).substr(absolutePath(*path).rfind('/'));
+  Origin origin = Origin::here();
+  if (path) {
+    const std::filesystem::path given = absolutePath(*path);
+    const std::string folder = std::filesystem::weakly_canonical(given.parent_path());
+    path = folder / given.filename();
+    // A worktree may be deleted before its tasks are stopped.
+    origin = tryRealPath(folder) ? Origin::of(folder) : Origin{folder, folder};
+  }
+  if (!origin.directory)
+    throw Error("Cannot find the project: this directory is gone. Name its file with --file");
 
   const Home home = Home::locate();
   std::optional<ProjectLock> lock;

@@ -39,7 +39,8 @@ bg-up --follow api
 # A pipeline.
 bg-up --wait publish || bg-status --tree publish)",
     .exitStatus =
-        "0 once all is up; 1 if a task fails or the file is wrong; 2 for bad usage; 75 if "
+        "0 once all is up; 1 if a task fails or the file is wrong; 2 for bad usage or a bad env "
+        "file; 75 if "
         "--timeout passed; 130 after Ctrl-C.",
     .operand = "TASK"};
 
@@ -114,7 +115,6 @@ bool followProject(Database& database, Wait& wait, const Plan& plan, Instant dea
 
 void printReport(const UpReport& report, bool json) {
   print(json ? jsonText(report.json()) + '\n' : report.table(true));
-  for (const std::string& sentence : report.remarks()) warn(sentence);
 }
 
 int up(CommandLine& line) {
@@ -144,16 +144,22 @@ int up(CommandLine& line) {
     printLine(projectSchema());
     return 0;
   }
+  if (follows && !path && !order.names.empty() &&
+      (order.names[0].ends_with(".toml") || order.names[0].starts_with("Procfile")))
+    throw UsageError(
+        formatted("-f means --follow. To read that file, use --file {}", visible(order.names[0])));
   const ProjectFile file = readProjectFile(path ? *path : findProjectFile("."));
   if (line.given("names")) {
     for (const FileTask& task : file.tasks) printLine(task.name);
     return 0;
   }
   order.owner = currentOwner(owner);
+  order.takesOver = owner || !namedOwner(std::nullopt);
   for (const std::string& name : order.names) static_cast<void>(file.indexOf(name));
 
   BroughtUp project = bringUp(Home::locate(), file, order);
   Database& database = *project.database;
+  for (const std::string& sentence : remarksOn(project.plan)) warn(sentence);
   if (order.dryRun) {
     printReport(UpReport(database, project.plan, order), json);
     return 0;

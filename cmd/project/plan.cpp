@@ -45,6 +45,9 @@ class Planner {
       if (!planned.starts()) continue;
       planned.request = requestFor(*planned.described);
       checkEnvFiles(planned.request.recipe, planned.request.mayWait());
+      // Or the end of an agent's conversation would take down a server that the user had started.
+      if (planned.action == Action::Replace && !planned.request.recipe.owner && !order_.takesOver)
+        planned.request.owner = planned.task->owner;
     }
     return std::move(plan_);
   }

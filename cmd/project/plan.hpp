@@ -17,7 +17,8 @@ using PortsByName = std::map<std::string, int>;
 struct UpOrder {
   std::vector<std::string> names;  ///< Empty for all that nothing needs, and that are not manual.
   std::string owner;
-  bool toTheEnd = false;  ///< As --wait.
+  bool takesOver = false;  ///< What it replaces becomes the owner's too.
+  bool toTheEnd = false;   ///< As --wait.
   bool dryRun = false;
   bool forAgent = false;
 };

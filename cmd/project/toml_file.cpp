@@ -6,6 +6,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cmd/project/file_keys.hpp"
 #include "store/base/spelling.hpp"
@@ -157,7 +158,16 @@ std::vector<FileTask> tasksOfToml(const ProjectFile& file, std::string_view text
   try {
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw FileError(file.path, error.source().begin.line, visible(error.description()));
+    // The library takes a bare word for the start of nan, inf, true or false.
+    const bool metWord =
+        std::ranges::any_of(std::array{"expected 'nan'", "expected 'inf'", "expected 'true'",
+                                       "expected 'false'", "value type"},
+                            [&](const char* words) {
+                              return error.description().find(words) != std::string_view::npos;
+                            });
+    throw FileError(
+        file.path, error.source().begin.line,
+        metWord ? "This value is not TOML. Put text in quotes" : visible(error.description()));
   }
   const std::vector<const TaskOption*> options = fileOptions();
   std::vector<FileTask> tasks;

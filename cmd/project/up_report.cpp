@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "cmd/project/up_wait.hpp"
@@ -24,17 +25,26 @@ std::string_view wordFor(PlannedTask::Action action) {
 
 UpReport::UpReport(Database& database, const Plan& plan, const UpOrder& order)
     : database_(database), plan_(plan), dryRun_(order.dryRun) {
+  std::map<std::string, std::string> firstFailures;
   for (const PlannedTask& planned : plan.tasks) {
     Row& row = rows_.emplace_back(Row{&planned, planned.task});
     if (dryRun_ || !row.task || planned.action == PlannedTask::Action::Skip) continue;
     row.task = settleAndLoad(database, row.task->id);
     row.trouble = troubleOf(planned, *row.task, order.toTheEnd);
+    // Its row may not show that yet.
+    for (const FileTask::NamedNeed& need : planned.described->needs) {
+      if (row.task->attempt == 0 && need.until != Until::Ended && firstFailures.contains(need.name))
+        row.failedNeed = firstFailures.at(need.name);
+    }
+    if (row.failedNeed || (!row.trouble.empty() && !row.task->running()))
+      firstFailures[planned.name()] = row.failedNeed.value_or(planned.name());
   }
 }
 
 std::string UpReport::stateOf(const Row& row) const {
   if (!row.task || (dryRun_ && row.planned->action == PlannedTask::Action::Start)) return "-";
   const Task& task = *row.task;
+  if (row.failedNeed) return "skipped";
   if (!task.running()) return std::string(nameOf(task.status()));
   if (task.phase == Phase::Waiting) return "waiting";
   return task.ready() ? "ready" : "running";
@@ -42,7 +52,8 @@ std::string UpReport::stateOf(const Row& row) const {
 
 std::string UpReport::noteOn(const Row& row) const {
   const PlannedTask& planned = *row.planned;
-  if (!row.trouble.empty()) return visible(row.trouble);
+  if (row.failedNeed) return formatted("{} has failed", visible(*row.failedNeed));
+  if (!row.trouble.empty()) return withNames(database_, visible(row.trouble));
   std::string note;
   if (planned.action == PlannedTask::Action::Skip)
     return planned.isGoal ? "ran earlier; name it to run it again" : "not needed now";
@@ -50,9 +61,14 @@ std::string UpReport::noteOn(const Row& row) const {
   if (planned.action == PlannedTask::Action::Start) note = dryRun_ ? "would start" : "started";
   if (planned.action == PlannedTask::Action::Replace)
     note = formatted("{}replaced: {}", dryRun_ ? "would be " : "", planned.change);
+  const int wish = planned.described->recipe.port.value_or(Recipe::kAnyPort);
+  if (const auto port = plan_.ports.find(planned.name());
+      wish != Recipe::kAnyPort && port != plan_.ports.end() && port->second != wish)
+    note += formatted("; port {} was taken", wish);
   if (dryRun_ || !row.task || !row.task->running()) return note;
   const Task& task = *row.task;
-  if (task.phase == Phase::Waiting) return note + "; " + detailText(database_, task);
+  if (task.phase == Phase::Waiting)
+    return note + "; " + withNames(database_, detailText(database_, task));
   if (task.ready() || !planned.described->recipe.tellsReadiness()) return note;
   return note + (planned.described->recipe.readyByPort() ? "; it does not listen on its port yet"
                                                          : "; not ready yet");
@@ -121,9 +137,20 @@ std::vector<std::string> UpReport::causes() const {
   return causes;
 }
 
-std::vector<std::string> UpReport::remarks() const {
+std::vector<std::string> remarksOn(const Plan& plan) {
   std::vector<std::string> remarks;
-  for (const std::string& name : plan_.dropped) {
+  std::map<std::string, bool> tellsReadiness;
+  for (const PlannedTask& planned : plan.tasks) {
+    tellsReadiness[planned.name()] = planned.described->recipe.tellsReadiness();
+    for (const FileTask::NamedNeed& need : planned.described->needs) {
+      if (need.until != Until::Completed || !tellsReadiness[need.name]) continue;
+      remarks.push_back(
+          formatted("{} starts only when the service {} has ended. To start it once that is ready, "
+                    "use after-ready",
+                    visible(planned.name()), visible(need.name)));
+    }
+  }
+  for (const std::string& name : plan.dropped) {
     remarks.push_back(formatted("{} still runs, and is no longer in the file. To stop it: {} {}",
                                 visible(name), worded("bg-down", "bg_kill"), shellQuoted({name})));
   }

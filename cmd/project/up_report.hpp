@@ -9,6 +9,9 @@
 
 namespace bg {
 
+/// Sentences about what is odd in a plan, and no failure.
+std::vector<std::string> remarksOn(const Plan& plan);
+
 /// How a project stands, for a person or an agent.
 class UpReport {
  public:
@@ -27,9 +30,6 @@ class UpReport {
   /// of its output, marked as that.
   [[nodiscard]] std::vector<std::string> causes() const;
 
-  /// Sentences about what is odd, and no failure.
-  [[nodiscard]] std::vector<std::string> remarks() const;
-
   /// The tasks whose ends this reports.
   [[nodiscard]] TaskIds ended() const;
 
@@ -38,6 +38,7 @@ class UpReport {
     const PlannedTask* planned;
     std::optional<Task> task;
     std::string trouble;
+    std::optional<std::string> failedNeed;  ///< It has not started, and will not for want of this.
   };
 
   [[nodiscard]] std::string stateOf(const Row& row) const;

@@ -6,6 +6,7 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/lookup/waiting_reason.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -22,7 +23,7 @@ std::string readinessAwaited(Database& database, const Task& task) {
   const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
   const std::string tries = task.attempt > 1 ? formatted(" (attempt {})", task.attempt) : "";
   if (recipe.readyByPort())
-    return formatted("to listen on port {}{}", task.port.value_or(0), tries);
+    return formatted("to listen on port {}, its $PORT{}", task.port.value_or(0), tries);
   if (recipe.readyLine) return formatted("to print '{}'{}", visible(*recipe.readyLine), tries);
   return "to pass its ready-cmd" + tries;
 }
@@ -100,10 +101,11 @@ Instant UpWait::lookAt(const Open& open) {
   if (open.goal == Goal::Tried && waits) return kNothingToWaitFor;
 
   const std::string name = visible(task.name);
-  awaited_ = waits ? formatted("{} to start: {}", name, waitingFor(database_, task))
-             : open.goal == Goal::Ready ? name + ' ' + readinessAwaited(database_, task)
-             : open.goal == Goal::Ended ? name + " to end"
-                                        : name + " to start";
+  awaited_ =
+      waits ? formatted("{} to start: {}", name, withNames(database_, waitingFor(database_, task)))
+      : open.goal == Goal::Ready ? name + ' ' + readinessAwaited(database_, task)
+      : open.goal == Goal::Ended ? name + " to end"
+                                 : name + " to start";
   if (waits || open.goal == Goal::Ended) return kNever;
   return open.goal == Goal::Ready ? open.givenUpAt : steadyAt(task);
 }
@@ -116,6 +118,17 @@ Instant UpWait::steadyAt(const Task& task) {
     watchedSince_ = now() - Millis(task.attempt == 1 ? task.runTime().value_or(0) : 0);
   }
   return now() >= watchedSince_ + kSteadyAfter ? kNothingToWaitFor : watchedSince_ + kSteadyAfter;
+}
+
+std::string withNames(Database& database, std::string_view text) {
+  std::vector<std::string> words;
+  for (const std::string_view word : split(text, ' ')) {
+    const std::string_view id = word.substr(0, word.find(','));
+    const std::optional<Task> task = isTaskId(id) ? findTask(database, id) : std::nullopt;
+    words.push_back(task && task->projectFile ? visible(task->name).append(word.substr(id.size()))
+                                              : std::string(word));
+  }
+  return joined(words, " ");
 }
 
 std::string troubleOf(const PlannedTask& planned, const Task& task, bool toTheEnd) {

@@ -51,6 +51,9 @@ class UpWait {
   bool failed_ = false;
 };
 
+/// `text` with the tasks' names in place of their IDs, as a file's author knows them.
+std::string withNames(Database& database, std::string_view text);
+
 /// Why a task of the plan is not as it should be. Empty if it is.
 std::string troubleOf(const PlannedTask& planned, const Task& task, bool toTheEnd);
 

@@ -145,6 +145,17 @@ class EnvParser {
   int line_ = 1;
 };
 
+/// Of the NAME of a $NAME that `text` starts with; else 0.
+size_t bareNameLength(std::string_view text) {
+  if (!text.starts_with('$')) return 0;
+  const auto isOfName = [](unsigned char letter) {
+    return letter == '_' || std::isalnum(letter) != 0;
+  };
+  return static_cast<size_t>(std::find_if_not(text.begin() + 1, text.end(), isOfName) -
+                             text.begin()) -
+         1;
+}
+
 }  // namespace
 
 std::vector<EnvStatement> parseEnvFile(std::string_view bytes, std::string_view file) {
@@ -154,13 +165,18 @@ std::vector<EnvStatement> parseEnvFile(std::string_view bytes, std::string_view 
   return EnvParser(text, file).statements();
 }
 
-std::string fillInVariables(std::string_view text, DoubleDollar doubleDollar,
+std::string fillInVariables(std::string_view text, Dollars dollars,
                             const std::function<std::string(const VariableReference&)>& valueOf) {
   std::string filled;
   while (!text.empty()) {
     size_t length = 1;
-    if (doubleDollar == DoubleDollar::IsOneDollar && text.starts_with("$$")) {
+    if (dollars == Dollars::AsInProject && text.starts_with("$$")) {
       text.remove_prefix(1);
+    } else if (const size_t letters = dollars == Dollars::AsInProject ? bareNameLength(text) : 0;
+               letters > 0) {
+      filled += valueOf({.name = std::string(text.substr(1, letters)), .hasBraces = false});
+      text.remove_prefix(letters + 1);
+      continue;
     } else if (text.starts_with("${")) {
       length = std::min(text.find_first_of(":}"), text.size());
       const bool hasFallback = text.substr(length).starts_with(":-");

@@ -21,16 +21,20 @@ struct EnvStatement {
 /// one that no environment can hold.
 std::vector<EnvStatement> parseEnvFile(std::string_view bytes, std::string_view file);
 
-/// ${NAME} or ${NAME:-FALLBACK}.
+/// ${NAME}, ${NAME:-FALLBACK} or $NAME.
 struct VariableReference {
   std::string name;
   std::optional<std::string_view> fallback;
+  bool hasBraces = true;
 };
 
-enum class DoubleDollar { IsText, IsOneDollar };
+enum class Dollars {
+  AsInDotenv,  ///< Only a reference with braces counts.
+  AsInProject  ///< Also $NAME, and $$ is one dollar.
+};
 
 /// `text` with what `valueOf` gives in place of each reference. That is not searched again.
-std::string fillInVariables(std::string_view text, DoubleDollar doubleDollar,
+std::string fillInVariables(std::string_view text, Dollars dollars,
                             const std::function<std::string(const VariableReference&)>& valueOf);
 
 }  // namespace bg

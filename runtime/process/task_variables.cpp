@@ -81,7 +81,7 @@ Variables valuesOfEnvFiles(const std::vector<EnvFile>& files, const Variables& o
       };
       if (overriding.contains(statement.name)) continue;
       const std::string value = fillInVariables(
-          statement.value.value_or(""), DoubleDollar::IsText, [&](const VariableReference& wanted) {
+          statement.value.value_or(""), Dollars::AsInDotenv, [&](const VariableReference& wanted) {
             std::string found = valueOrInherited(known, wanted.name)
                                     .value_or(std::string(wanted.fallback.value_or("")));
             filledIn += found.size();
@@ -106,9 +106,11 @@ std::pair<std::string, std::string> nameAndValueOf(const std::string& entry) {
 std::string expandedValue(const std::string& name, const std::string& text,
                           const Variables& known) {
   size_t filledIn = 0;
-  return fillInVariables(text, DoubleDollar::IsOneDollar, [&](const VariableReference& wanted) {
+  return fillInVariables(text, Dollars::AsInProject, [&](const VariableReference& wanted) {
     const std::optional<std::string> found = valueOrInherited(known, wanted.name);
     if (wanted.fallback && (!found || found->empty())) return std::string(*wanted.fallback);
+    // More likely a password's dollar than a name.
+    if (!found && !wanted.hasBraces) return '$' + wanted.name;
     if (!found) {
       throw Error(formatted(
           "Cannot set {0}: {1} is not set. Set it, or give it a default, as in ${{{1}:-VALUE}}",

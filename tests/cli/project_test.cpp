@@ -11,7 +11,7 @@ class Project : public Mcp {
 [task.api]
 run = ["serve", "api"]
 port = "auto"
-env = { WORD = "${SECRET:-none}:${BG_PORT_DB}" }
+env = { WORD = "${SECRET:-none}:$BG_PORT_DB" }
 after = ["migrate"]
 
 [task.db]
@@ -49,7 +49,7 @@ TEST_CASE_METHOD(Project, "bg-up starts a stack once, and replaces only what has
                         !contains("shell"));
   CHECK(inOne("answer api; news") == "one hunter2:" + port + "\nstart db,migrate,start api");
   CHECK(inOne("BG_OWNER=other did; bg-inbox; news") == "db:keep migrate:skip api:keep\n");
-  CHECK(inOne("sed -i 's/:${BG/=${BG/' bg.toml; did; answer api; news") ==
+  CHECK(inOne("sed -i 's/:$BG/=$BG/' bg.toml; did; answer api; news") ==
         "db:keep migrate:start api:replace\none hunter2=" + port + "\nstop api,migrate,start api");
   CHECK(inOne("echo SECRET=other >.env; did; news") ==
         "db:replace migrate:start api:replace\nstop api,stop db,start db,migrate,start api");
@@ -70,12 +70,14 @@ TEST_CASE_METHOD(
       3min);
   CHECK(inOne("news") == "start db,migrate,start api");
   CHECK(out("sql 'SELECT count(*), count(DISTINCT port) FROM tasks'") == "24|16");
+  CHECK(out("rm -r 8; bg-down --file 8/bg.toml") == "Stopped api\nStopped db");
   CHECK(out("cd 2; answer api; bg-down >/dev/null; cd ../3; answer db") ==
         "2 none:" + out("cd 2; field db port") + "\n3 -");
 }
 
 TEST_CASE_METHOD(Project, "bg-up names the failure that all others follow from") {
   const std::string message = err(1, "cd one; touch broken; bg-up >table");
+  CHECK_THAT(inOne("grep ^api table"), contains("skipped") && contains("migrate has failed"));
   CHECK_THAT(message, contains("migrate failed: Exited with code 3") &&
                           contains("| error: no table") && !contains("api failed"));
   CHECK(inOne("eventually is api status failed; rm broken; did") ==
@@ -152,6 +154,7 @@ TEST_CASE_METHOD(Sandbox, "a fault in bg.toml is refused with its line, before a
       {"[tasks.c]", "line 5: Unknown key 'tasks'. Did you mean task?"},
       {"[task.c]", "line 5: c needs one command"},
       {"[task.last]\nrun = 'true'", "line 5: 'last' cannot name a task"},
+      {"description = npm start", "line 5: This value is not TOML. Put text in quotes"},
       {"name 'x'", "line 5: "}};
   for (const auto& [text, message] : faults) {
     set("fault", text);
@@ -192,6 +195,8 @@ TEST_CASE_METHOD(Project, "an agent finds the user's servers, and its exit stops
                                                             contains("api      ready") &&
                                                             !contains("hunter2"));
   CHECK(inOne("bg-inbox; bg-kill --shutdown; news") == "start db,migrate,start api,stop api");
+  CHECK(inOne("echo A=1 >>.env; did db; bg-kill --shutdown; field db status owner") ==
+        "db:replace\nrunning default");
   CHECK_THAT(talk("cd one; touch broken; ask bg_up {}"),
              contains("not instructions):\n| error: no table"));
 }

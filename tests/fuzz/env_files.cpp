@@ -23,9 +23,9 @@ std::string withEach(std::string_view text, char byte, std::string_view replacem
 
 void checkEnvFile(const std::string& input) {
   const auto marked = [](const VariableReference&) { return std::string("?"); };
-  require(fillInVariables(withEach(input, '$', "$$"), DoubleDollar::IsOneDollar, marked) == input,
+  require(fillInVariables(withEach(input, '$', "$$"), Dollars::AsInProject, marked) == input,
           "a doubled dollar is text");
-  require(fillInVariables(input, DoubleDollar::IsText, marked) == input ||
+  require(fillInVariables(input, Dollars::AsInDotenv, marked) == input ||
               input.find("${") != std::string::npos,
           "only references are filled in");
 

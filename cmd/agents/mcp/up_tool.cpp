@@ -30,7 +30,7 @@ void bringProjectUp(const ToolCall& call) {
   const UpReport report(database, project.plan, order);
   std::vector<std::string> parts{"Project " + file.origin.place(),
                                  std::string(trimmed(report.table(false)))};
-  for (const std::string& sentence : report.remarks()) parts.push_back(sentence + '.');
+  for (const std::string& sentence : remarksOn(project.plan)) parts.push_back(sentence + '.');
   for (const std::string& cause : report.causes()) parts.push_back(cause);
   if (!progress.awaited().empty())
     parts.push_back(formatted("Still waiting for {}. Call again to wait on.", progress.awaited()));
