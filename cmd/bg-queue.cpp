@@ -9,6 +9,7 @@
 #include "cmd/views/typo_hints.hpp"
 #include "runtime/control/queue_control.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
+#include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/queues.hpp"
@@ -22,7 +23,7 @@ constexpr Manual kManual{
     .name = "bg-queue",
     .summary = "list queues, or change one",
     .usage =
-        "[options] [QUEUE]\nQUEUE [--jobs N] [--slots LIST] [--slot-env VAR]\n"
+        "[options] [QUEUE]\nQUEUE [--jobs N] [--memory SIZE] [--slots LIST] [--slot-env VAR]\n"
         "QUEUE --pause | --resume | --delete",
     .description =
         "A queue runs a limited number of its tasks at a time: higher priority first, then the "
@@ -32,6 +33,7 @@ constexpr Manual kManual{
         "--slots names them.",
     .examples = R"(bg-queue
 bg-queue builds --jobs 4
+bg-queue builds --jobs 8 --memory 24G
 bg-queue builds --pause
 # One task on each GPU.
 bg-queue gpu --slots 0,1,2,3 --slot-env CUDA_VISIBLE_DEVICES)",
@@ -46,6 +48,7 @@ void printJson(const std::vector<Queue>& queues) {
                     {"active", queue.active},
                     {"waiting", queue.waiting}});
     if (queue.durable) list.back()["durable"] = true;
+    if (queue.memory > 0) list.back()["memory"] = queue.memory;
     if (!queue.slots.empty()) list.back()["slots"] = queue.slots;
     if (queue.slotVariable) list.back()["slotEnv"] = *queue.slotVariable;
   }
@@ -70,9 +73,10 @@ void printTable(const std::vector<Queue>& queues) {
   }
   printLine(painted(padded("QUEUE", width) + "   JOBS  ACTIVE  WAITING  STATE", Colour::Bold));
   for (const Queue& queue : queues) {
-    printLine(formatted("{}  {:5}  {:6}  {:7}  {}{}{}", padded(visible(queue.name), width),
+    printLine(formatted("{}  {:5}  {:6}  {:7}  {}{}{}{}", padded(visible(queue.name), width),
                         queue.jobs, queue.active, queue.waiting, queue.paused ? "paused" : "open",
-                        queue.durable ? ", durable" : "", slotsText(queue)));
+                        queue.durable ? ", durable" : "", slotsText(queue),
+                        queue.memory > 0 ? ", memory " + sizeText(queue.memory) : ""));
   }
 }
 
@@ -83,6 +87,8 @@ int queue(CommandLine& line) {
   bool names = false;
   line.option("-j, --jobs N", "Run N tasks at a time.", change.jobs,
               [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
+  line.option("--memory SIZE", "Start tasks only while their --memory fits in SIZE. none: any.",
+              change.memory, parseMemory);
   line.option("--slots LIST", "Name the slots, as in 0,1,2,3. Without --jobs, all are used.",
               change.slots, parseSlots);
   line.option("--slot-env VAR", "Put a task's slot in this variable too.", change.slotVariable,
@@ -103,6 +109,7 @@ int queue(CommandLine& line) {
   const std::vector<std::string> operands = line.parse();
   line.refuseTogether({"pause", "resume", "delete"});
   line.refuseTogether({"jobs", "delete"});
+  line.refuseTogether({"memory", "delete"});
   line.refuseTogether({"durable", "no-durable", "delete"});
   line.refuseTogether({"slots", "no-slots", "delete"});
   line.refuseTogether({"slot-env", "no-slots", "delete"});
@@ -115,7 +122,7 @@ int queue(CommandLine& line) {
 
   // To resume a mistyped name must not seem to work while the real queue stays paused.
   const bool makes = change.jobs || change.paused == true || change.durable == true ||
-                     line.given("slots") || line.given("slot-env");
+                     change.memory > 0 || line.given("slots") || line.given("slot-env");
   if (makes) Home::locate().create();
   Database database(Home::locate(), makes ? Database::Access::Create : Database::Access::Existing);
   const bool isNew = name && !queueExists(database, *name);

@@ -39,4 +39,11 @@ ALTER TABLE tasks ADD missed_runs INTEGER;
 
 ALTER TABLE tasks ADD memory_limit INTEGER;
 ALTER TABLE tasks ADD memory_enforcer TEXT;
+ALTER TABLE tasks ADD memory_peak INTEGER;
 ALTER TABLE queues ADD memory INTEGER;
+
+-- Every stored row passes the wider CHECK, so the table need not be copied.
+PRAGMA writable_schema = ON;
+UPDATE sqlite_master SET sql = replace(sql, 'WHEN ''lost'' THEN',
+  'WHEN ''memory'' THEN ''failed'' WHEN ''lost'' THEN') WHERE name = 'tasks' AND sql NOT LIKE '%''memory''%';
+PRAGMA writable_schema = RESET;

@@ -159,6 +159,14 @@ int64_t parseSize(std::string_view text) {
   return std::llround(*number * *unit);
 }
 
+int64_t parseMemory(std::string_view text) {
+  const std::string word = normalised(text);
+  const int64_t bytes = word == "none" || word == "unlimited" ? 0 : parseSize(text);
+  if (bytes > 0 && bytes < (1 << 20))
+    refuse(text, "is less than 1 MiB, in which nothing runs. Give a unit, as in 512M or 2G");
+  return bytes;
+}
+
 int64_t parseInteger(std::string_view text, int64_t least, int64_t most) {
   const std::string plain = normalised(text);
   const bool plus = plain.starts_with('+') && !plain.starts_with("+-");

@@ -19,6 +19,9 @@ Millis parseDuration(std::string_view text);
 /// "4096", "64k", "20MB", "1 GiB", in powers of 1024.
 int64_t parseSize(std::string_view text);
 
+/// A size of at least 1 MiB, since a smaller one lacks its unit; or 0 for "0" and "none".
+int64_t parseMemory(std::string_view text);
+
 int64_t parseInteger(std::string_view text, int64_t least, int64_t most = INT32_MAX);
 
 /// Unix milliseconds for a duration before `now`, or for a day, a time or both, as DayAndTime reads

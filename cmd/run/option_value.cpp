@@ -58,7 +58,7 @@ int64_t parsePort(std::string_view text) {
 int64_t numberOf(const TaskOption& option, std::string_view text) {
   if (option.syntax == Syntax::Signal) return parseSignal(text);
   if (option.syntax == Syntax::Time) return parseComingTime(text);
-  if (option.syntax == Syntax::Size) return parseSize(text);
+  if (option.syntax == Syntax::Size) return parseMemory(text);
   if (option.syntax == Syntax::Port) return parsePort(text);
   if (option.syntax == Syntax::Retries && lowerCase(trimmed(text)) == "unlimited")
     return Recipe::kUnlimitedRetries;
@@ -105,7 +105,7 @@ void readInto(const TaskOption& option, const std::string& text, std::vector<std
 template <typename Value>
 void readInto(const TaskOption& option, const std::string& text, std::optional<Value>& value) {
   if ((option.syntax == Syntax::TimeLimit && (meansNoLimit(text) || parseDuration(text) == 0ms)) ||
-      (option.syntax == Syntax::Size && (meansNoLimit(text) || parseSize(text) == 0))) {
+      (option.syntax == Syntax::Size && parseMemory(text) == 0)) {
     value.reset();
   } else {
     readInto(option, text, value.emplace());

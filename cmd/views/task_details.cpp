@@ -139,6 +139,11 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("run time", task.startTime ? runTimeText(task) : "");
   if (task.timeoutSeconds)
     fact("timeout", durationText(Millis(std::llround(*task.timeoutSeconds * 1000))));
+  if (recipe.idleTimeout) fact("idle timeout", durationText(*recipe.idleTimeout));
+  if (task.memoryLimit) {
+    const std::optional<std::string>& way = task.placement.memoryEnforcer;
+    fact("memory limit", sizeText(*task.memoryLimit) + (way ? ", enforced by " + *way : ""));
+  }
   fact("pid", numberText(task.placement.pid));
   fact("supervisor", task.supervisor.pid > 0 ? std::to_string(task.supervisor.pid) : "");
   fact("slurm job", numberText(task.placement.slurmJobId));
@@ -146,7 +151,8 @@ std::string taskDetails(Database& database, const Task& task) {
   if (task.usage) {
     fact("cpu", formatted("{} user, {} system", durationText(Millis(task.usage->userCpuMs)),
                           durationText(Millis(task.usage->systemCpuMs))));
-    fact("peak memory", sizeText(task.usage->maxRssKib * 1024));
+    fact("peak memory",
+         sizeText(std::max(task.usage->maxRssKib * 1024, task.memoryPeak.value_or(0))));
   }
   fact("telemetry", task.telemetryJson);
   fact("notification", deliveryText(task));

@@ -31,6 +31,8 @@ std::optional<int64_t> slotsOfEachItem(Database& database, const Task& batch,
 ItemSlots::ItemSlots(Transaction& transaction, const Task& batch, const Recipe& recipe,
                      const std::vector<std::string>& inUse)
     : transaction_(transaction), batch_(batch), recipe_(recipe) {
+  if (batch.queue) memoryQueue_ = findQueue(transaction.database(), *batch.queue);
+  if (memoryQueue_ && memoryQueue_->memory == 0) memoryQueue_.reset();
   if (!batch.slotsWanted) return;
   for (const std::string& slots : inUse) hold(slots);
   if (!inUse.empty()) return;
@@ -41,6 +43,11 @@ ItemSlots::ItemSlots(Transaction& transaction, const Task& batch, const Recipe& 
 
 void ItemSlots::hold(std::string_view slots) {
   for (const std::string_view name : split(slots, ',')) held_.emplace_back(name);
+}
+
+int64_t ItemSlots::itemsWithinMemory() const {
+  if (!memoryQueue_) return INT64_MAX;
+  return bg::itemsWithinMemory(transaction_.database(), *memoryQueue_, batch_.id);
 }
 
 std::optional<Lease> ItemSlots::take(int64_t lane) {
@@ -60,9 +67,11 @@ std::optional<Lease> ItemSlots::take(int64_t lane) {
 }
 
 TaskIds ItemSlots::settle() {
-  if (!batch_.slotsWanted) return {};
-  setBatchSlots(transaction_, batch_.id, held_.empty() ? kept_ : held_,
-                waits_ ? recipe_.weight : 0);
+  if (!batch_.slotsWanted && !memoryQueue_) return {};
+  if (batch_.slotsWanted) {
+    setBatchSlots(transaction_, batch_.id, held_.empty() ? kept_ : held_,
+                  waits_ ? recipe_.weight : 0);
+  }
   const std::optional<std::string> next =
       nextToStart(transaction_.database(), batch_.queue.value());
   return next ? TaskIds{*next} : TaskIds{};

@@ -26,6 +26,9 @@ class ItemSlots {
   ItemSlots(Transaction& transaction, const Task& batch, const Recipe& recipe,
             const std::vector<std::string>& inUse);
 
+  /// How many items may run at once in the memory of the batch's queue.
+  [[nodiscard]] int64_t itemsWithinMemory() const;
+
   /// For an item that is to run in this lane. Nothing if it must wait.
   std::optional<Lease> take(int64_t lane);
 
@@ -38,6 +41,7 @@ class ItemSlots {
   Transaction& transaction_;
   const Task& batch_;
   const Recipe& recipe_;
+  std::optional<Queue> memoryQueue_;  ///< The batch's queue, if that counts memory.
   std::vector<std::string> held_;
   std::vector<std::string> kept_;  ///< Those of one item, if none runs.
   bool waits_ = false;

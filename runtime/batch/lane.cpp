@@ -12,6 +12,7 @@
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/process/task_variables.hpp"
+#include "runtime/process/tree.hpp"
 #include "runtime/supervisor/attempt_driver.hpp"
 #include "store/base/fields.hpp"
 
@@ -57,13 +58,15 @@ class LinkSink : public AttemptSink {
   std::list<std::pair<LanePacket, std::string>> unsent_;
 };
 
-/// SIGTERM means that the whole batch is being stopped.
+/// SIGTERM means that the whole batch is being stopped, and SIGCONT that it was paused.
 void takeSignals(SignalQueue& signals, AttemptDriver& driver, const Backend& backend) {
   // The supervisor forces the end, after a grace that only it knows.
   constexpr Millis kNoGraceOfOurs = 24h * 365;
   while (const std::optional<int> number = signals.take()) {
     if (*number == SIGCHLD) {
       driver.reapChildren();
+    } else if (*number != SIGTERM) {
+      driver.noteActivity();
     } else {
       if (backend.stopReachesItems()) driver.noteAskedToEnd();
       driver.life().stop({Reason::User, "Killed with its batch"}, now(), kNoGraceOfOurs);
@@ -76,7 +79,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   assignment.recipe.at.reset();  // That was the start of the whole.
   const Recipe& recipe = assignment.recipe;
   const Backend& backend = Backend::of(recipe);
-  SignalQueue signals(signalSet({SIGCHLD, SIGTERM}));
+  SignalQueue signals(signalSet({SIGCHLD, SIGTERM, SIGCONT, kLaneReportSignal}));
   LinkSink sink(link);
   ChildPlan command;
   if (!variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
@@ -85,6 +88,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
     assignment.recipe.timeout = order.timeout;
+    assignment.recipe.idleTimeout = order.idleTimeout;
     const auto makeAttempt = [&] {
       if (variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
       command.argv = itemCommand(recipe, order.value, order.number, lane);
@@ -121,7 +125,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != runner) _exit(1);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_NAME, "bg-lane");
+  prctl(PR_SET_NAME, std::string(kLaneName).c_str());
   // Above all the runner's ends of the other lanes' links, whose closing those must see.
   for (int other = STDERR_FILENO + 1; other < link.descriptor(); ++other) close(other);
   closefrom(link.descriptor() + 1);

@@ -19,10 +19,12 @@ struct ItemOrder {
   int64_t number = 0;
   std::string value;
   Lease lease;
-  std::optional<Millis> timeout;  ///< As last edited.
+  std::optional<Millis> timeout;  ///< As last edited, like the next.
+  std::optional<Millis> idleTimeout;
 
   static void fields(auto& self, auto& field) {
     field("timeout", self.timeout);
+    field("idle-timeout", self.idleTimeout);
     field("n", self.number);
     field("value", self.value);
     field("slot", self.lease.slot);

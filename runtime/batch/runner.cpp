@@ -119,9 +119,10 @@ class Runner {
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
-        place->lane->link().send(LanePacket::Order,
-                                 encodeFields(ItemOrder{place->item->number, place->item->value,
-                                                        place->lease, edited_.timeout}));
+        place->lane->link().send(
+            LanePacket::Order,
+            encodeFields(ItemOrder{place->item->number, place->item->value, place->lease,
+                                   edited_.timeout, edited_.idleTimeout}));
       }
     }
     if (alerted) announceAlert();
@@ -160,7 +161,7 @@ class Runner {
                                  int64_t running) {
     const Recipe& recipe = batch_.recipe;
     if (!recipe.slots.empty()) jobs = std::min(jobs, std::ssize(recipe.slots) / recipe.weight);
-    jobs = std::min(jobs, batch_.allocation.size);
+    jobs = std::min({jobs, batch_.allocation.size, slots.itemsWithinMemory()});
     std::vector<Place*> starting;
     for (int64_t number = 1; running + std::ssize(starting) < jobs; ++number) {
       if (std::ssize(places_) < number) places_.emplace_back();

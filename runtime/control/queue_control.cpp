@@ -12,7 +12,9 @@ void changeQueue(Database& database, const std::string& name, const QueueChange&
   Transaction transaction(database, Transaction::Durability::Synced);
   configureQueue(transaction, name, change);
   // Only a member's own supervisor has its environment to keep.
-  TaskIds wake = change.durable == true ? runningTaskIds(database, std::nullopt, name) : TaskIds{};
+  // And only a batch's runner knows whether it has items for more memory.
+  const bool concernsAll = change.durable == true || change.memory;
+  TaskIds wake = concernsAll ? runningTaskIds(database, std::nullopt, name) : TaskIds{};
   if (std::optional<std::string> next = nextToStart(database, name)) wake.push_back(*next);
   commitAndWake(transaction, wake);
 }

@@ -1,9 +1,11 @@
 #include "runtime/delivery/telemetry.hpp"
 
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/plain.hpp"
+#include "runtime/process/tree.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -69,7 +71,11 @@ Task beginReport(Transaction& transaction, const std::string& id, bool isAlert) 
   if (!task) throw Error(unknownIdText(id));
   if (!task->running()) throw Error(notRunningText(*task));
   const Recipe recipe = findRecipe(database, id).value_or(Recipe{});
-  if (recipe.alertSilence) sendRequest(database.home(), id, {.kind = Request::Kind::Reported});
+  if (recipe.alertSilence || recipe.idleTimeout)
+    sendRequest(database.home(), id, {.kind = Request::Kind::Reported});
+  // An item keeps the --idle-timeout that it began with, whatever the recipe now says.
+  if (const auto lane = recipe.batch ? enclosingLane(task->supervisor.pid) : std::nullopt)
+    lane->signal(kLaneReportSignal);
   if (isAlert && recipe.onAlert) sendRequest(database.home(), id, {.kind = Request::Kind::Alerted});
   return std::move(*task);
 }

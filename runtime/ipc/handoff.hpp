@@ -95,6 +95,7 @@ struct SetupReport {
     field("taken", self.idTaken);
     field("pid", self.placement.pid);
     field("pipe", self.placement.outputPipe);
+    field("enforcer", self.placement.memoryEnforcer);
     field("starts", self.startsAtOnce);
   }
 };

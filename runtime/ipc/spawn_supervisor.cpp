@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "runtime/process/cgroup.hpp"
 #include "runtime/process/descriptors.hpp"
 #include "runtime/process/environment.hpp"
 #include "runtime/process/signals.hpp"
@@ -44,6 +45,16 @@ void putToolsOnPath(Environment& environment) {
   if (folder.find(':') == std::string::npos) environment.set("PATH", path + ':' + folder);
 }
 
+/// Whether a task that is not durable should have a scope too.
+bool wantsScopeForMemory(bool limited) {
+  if (!limited && std::getenv("BG_TASK_ID") == nullptr) return false;
+  const std::string group = ownCgroup();
+  // A task that is started inside another is no part of that one's memory.
+  if (group.find(kLimitedGroupPrefix) != std::string::npos) return true;
+  // A limit must not move a task to where a logout would end it.
+  return limited && (!managerEndsAtLogout() || group.find("/user@") != std::string::npos);
+}
+
 void checkHandoff(const Handoff& handoff) {
   if (handoff.fault() != 0) throw SystemError("talk to", "the supervisor", handoff.fault());
 }
@@ -62,10 +73,13 @@ Environment supervisorEnvironment(const Recipe& recipe) {
 
 NewSupervisor::NewSupervisor(Assignment assignment, int input) {
   assignment.inputFollows = input >= 0;
-  if (assignment.durable) {
-    // The scope of an earlier supervisor of the task may not have been collected yet.
-    const std::string unit = formatted("bg-{}-{}", assignment.id, unixMillis());
-    for (std::vector<std::string>& prefix : ownScopePrefixes(unit)) {
+  const bool limited = assignment.recipe.memory && !assignment.recipe.slurm;
+  const bool launches = assignment.role == Assignment::Role::Launch;
+  if (assignment.durable || (launches && wantsScopeForMemory(limited))) {
+    for (auto& prefix : ownScopePrefixes(scopeName(assignment.id, limited), limited)) {
+      // The way into a scope changes the environment.
+      if (!assignment.durable)
+        assignment.surroundings.environment = supervisorEnvironment(assignment.recipe).entries();
       start(assignment, input, std::move(prefix));
       if (handoff_.awaitAnswer()) return;
       dismiss();

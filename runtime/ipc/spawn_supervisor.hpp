@@ -8,7 +8,8 @@
 namespace bg {
 
 /// The launcher's half of the handoff. Dropped before handOver(), the supervisor aborts and cleans
-/// up after itself. That of a durable task starts in a scope of its own, where there can be one.
+/// up after itself. That of a durable task, or of one with a limit on its memory, starts in a scope
+/// of its own, where there can be one.
 class NewSupervisor {
  public:
   /// `input` is the descriptor that the recipe's input stands for, if it is open.

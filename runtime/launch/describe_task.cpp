@@ -57,6 +57,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.owner = owner;
   task.createTime = unixMillis();
   if (recipe.timeout) task.timeoutSeconds = std::chrono::duration<double>(*recipe.timeout).count();
+  task.memoryLimit = recipe.memory;
   task.isAgent = recipe.agent;
   task.notify = recipe.notify;
   task.trigger = recipe.trigger;

@@ -8,6 +8,7 @@
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/durable.hpp"
+#include "store/tables/queue_memory.hpp"
 #include "store/tables/queues.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -29,6 +30,16 @@ std::optional<std::string> stoppedSupervisorAhead(Database& database, const Task
   const std::optional<Process> supervisor = findSupervisor(next->supervisor);
   if (!supervisor || !supervisor->stopped) return std::nullopt;
   return formatted("the supervisor of {} is stopped; run kill -CONT {}", next->id, supervisor->pid);
+}
+
+/// Empty unless its queue has too little memory free for it.
+std::string memoryWanted(Database& database, const Task& task, const std::string& queue) {
+  const int64_t size = findQueue(database, queue).value_or(Queue{}).memory;
+  if (size == 0) return "";
+  QueueMemory memory(database, queue, size);
+  if (memory.fits(task)) return "";
+  if (!memory.knownNeed(task)) return " for all of its memory, having no --memory";
+  return formatted(" for {} of memory", sizeText(memory.need(task)));
 }
 
 }  // namespace
@@ -65,8 +76,9 @@ std::string waitingFor(Database& database, const Task& task) {
     causes.push_back(formatted("delay, {} left", durationText(Millis(left))));
   }
   if (task.queue) {
-    causes.push_back(formatted("queue {}{}{}", visible(*task.queue),
+    causes.push_back(formatted("queue {}{}{}{}", visible(*task.queue),
                                task.weight > 1 ? formatted(" for {} slots", task.weight) : "",
+                               memoryWanted(database, task, *task.queue),
                                isPaused(database, *task.queue) ? " (paused)" : ""));
   }
   if (task.queue && hasDormantMember(database, *task.queue)) {

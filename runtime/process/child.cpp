@@ -51,6 +51,7 @@ void unblockSignals() {
 bool setUpProcess(const ChildPlan& plan, int parent) {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) return false;
   if (getppid() != parent) _exit(127);
+  if (plan.cgroup >= 0 && write(plan.cgroup, "0", 1) != 1) return false;
   umask(plan.umask);
   const bool placed = plan.ownTerminal ? setsid() >= 0 && ioctl(plan.input, TIOCSCTTY, 0) == 0
                                        : !plan.ownGroup || setpgid(0, 0) == 0;

@@ -25,6 +25,8 @@ struct ChildPlan {
   int input = -1;  ///< A descriptor to use in place of `inputPath`.
   int output = -1;
   int errors = -1;
+  std::optional<int64_t> memoryLimit;  ///< For its starter to enforce.
+  int cgroup = -1;                     ///< The open `cgroup.procs` of one that it is to enter.
   bool ownGroup = true;      ///< It stays in our session, by which it can be found if we die.
   bool ownTerminal = false;  ///< It leads a session instead, which the terminal `input` controls.
 

@@ -74,6 +74,14 @@ class ChildFinder {
 
 }  // namespace
 
+std::optional<Process> enclosingLane(int supervisor) {
+  for (auto above = findProcess(getppid()); above; above = findProcess(above->parent)) {
+    if (above->name != kLaneName) continue;
+    if (findProcess(above->parent).value_or(Process{}).parent == supervisor) return above;
+  }
+  return std::nullopt;
+}
+
 TaskMark taskMarkOf(int pid) {
   const std::string environment = tryReadFile(formatted("/proc/{}/environ", pid)).value_or("");
   const FieldReader variable(environment);

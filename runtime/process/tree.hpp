@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,15 @@ inline constexpr std::string_view kSupervisorName = "bg-supervisor";
 
 /// A part of an interactive task's supervisor, and like that no process of any task.
 inline constexpr std::string_view kTerminalName = "bg-terminal";
+
+/// The process that runs a batch's items, one at a time.
+inline constexpr std::string_view kLaneName = "bg-lane";
+
+/// Tells a lane that its item has reported. It is ignored by default.
+inline constexpr int kLaneReportSignal = SIGWINCH;
+
+/// The lane of that supervisor's batch below which this process runs, if any.
+std::optional<Process> enclosingLane(int supervisor);
 
 /// Everything below `root`, parents first, leaving out other tasks' supervisors with their trees.
 /// If `root` supervises `taskId`, also leaves out the daemons that it has inherited from a task

@@ -19,12 +19,13 @@ bool managerRuns() {
 
 }  // namespace
 
-std::vector<std::vector<std::string>> ownScopePrefixes(const std::string& unit) {
+std::vector<std::vector<std::string>> ownScopePrefixes(const std::string& unit, bool delegated) {
   if (!managerRuns()) return {};
   const auto program = findOnPath("systemd-run", environmentValue("PATH") + ":/usr/bin");
   if (!program) return {};
-  const std::vector<std::string> plain{*program,    "--user",         "--scope", "--quiet",
-                                       "--collect", "--unit=" + unit, "--"};
+  std::vector<std::string> plain{*program,    "--user",         "--scope", "--quiet",
+                                 "--collect", "--unit=" + unit, "--"};
+  if (delegated) plain.insert(plain.end() - 1, "--property=Delegate=yes");
   // By default systemd stops a whole scope when the kernel kills one of its processes for memory,
   // which a supervisor would take for a shutdown. One that is too old for the setting does not.
   std::vector<std::string> sparing = plain;

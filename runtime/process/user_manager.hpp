@@ -11,8 +11,9 @@
 namespace bg {
 
 /// Words that, put before a command, start it under the same pid in a scope of its own: the best
-/// form first, then one for an older systemd. None if no manager runs.
-std::vector<std::vector<std::string>> ownScopePrefixes(const std::string& unit);
+/// form first, then one for an older systemd. None if no manager runs. With `delegated` the
+/// command may make cgroups inside it.
+std::vector<std::vector<std::string>> ownScopePrefixes(const std::string& unit, bool delegated);
 
 /// Adds what those words need to find the manager.
 void pointAtManager(Environment& environment);

@@ -1,9 +1,11 @@
 #include "runtime/slurm/arguments.hpp"
 
+#include <algorithm>
 #include <array>
 #include <span>
 
 #include "store/base/error.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
@@ -127,6 +129,21 @@ bool isAmong(const std::string& word, std::span<const ReservedOption> options) {
       options, [&](const ReservedOption& option) { return SrunOption(word).means(option); });
 }
 
+/// The recipe's memory in Slurm's unit, rounded up, for each of `parts`.
+int64_t megabytesOf(int64_t bytes, int64_t parts = 1) {
+  const int64_t divisor = parts << 20;
+  return (bytes + divisor - 1) / divisor;
+}
+
+int64_t cpusOfItem(const Recipe& recipe) {
+  int64_t cpus = 1;
+  for (const std::string& word : recipe.slurmArguments) {
+    if (const SrunOption option(word); option.means({'c', "cpus-per-task"}))
+      cpus = std::clamp<int64_t>(toInteger(option.value).value_or(1), 1, INT32_MAX);
+  }
+  return cpus;
+}
+
 void refuseReservedInBatch(const std::string& word) {
   for (const ReservedOption& reserved : kReservedInBatch) {
     if (!SrunOption(word).means(reserved)) continue;
@@ -161,6 +178,13 @@ void addSlurmArgument(std::vector<std::string>& options, const std::string& word
 }
 
 void checkSlurmRecipe(const Recipe& recipe) {
+  for (const std::string& word : recipe.slurmArguments) {
+    // As the start of their names, --mem is among them.
+    if (recipe.memory && isAmong(word, kMemoryOfItem)) {
+      throw UsageError(formatted(
+          "--memory cannot go with --slurm-arg {}: both set the job's memory", visible(word)));
+    }
+  }
   if (recipe.batch) std::ranges::for_each(recipe.slurmArguments, refuseReservedInBatch);
   for (const std::string& entry : recipe.env) {
     if (entry.starts_with("SLURM_CONF=")) {
@@ -171,9 +195,20 @@ void checkSlurmRecipe(const Recipe& recipe) {
   }
 }
 
+std::vector<std::string> jobOptions(const Recipe& recipe) {
+  std::vector<std::string> options = recipe.slurmArguments;
+  if (recipe.memory) options.push_back(formatted("--mem={}M", megabytesOf(*recipe.memory)));
+  return options;
+}
+
 std::vector<std::string> allocationOptions(const Recipe& recipe) {
   std::vector<std::string> options = recipe.slurmArguments;
   std::erase_if(options, [](const std::string& word) { return isAmong(word, kOnlyForSteps); });
+  // Here --mem would be for each node, however many items that takes.
+  if (recipe.memory) {
+    options.push_back(
+        formatted("--mem-per-cpu={}M", megabytesOf(*recipe.memory, cpusOfItem(recipe))));
+  }
   return options;
 }
 
@@ -187,8 +222,12 @@ std::vector<std::string> stepOptions(const Recipe& recipe) {
       options.push_back(word);
     }
   }
-  // Or one step could take all of the job's memory on its node, and keep the others waiting.
-  if (!hasMemory) options.emplace_back("--mem=0");
+  if (recipe.memory) {
+    options.push_back(formatted("--mem={}M", megabytesOf(*recipe.memory)));
+  } else if (!hasMemory) {
+    // Or one step could take all of the job's memory on its node, and keep the others waiting.
+    options.emplace_back("--mem=0");
+  }
   return options;
 }
 

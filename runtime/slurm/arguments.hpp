@@ -15,6 +15,9 @@ void addSlurmArgument(std::vector<std::string>& options, const std::string& word
 /// Throws UsageError if the recipe's other options contradict its Slurm options.
 void checkSlurmRecipe(const Recipe& recipe);
 
+/// The options for the job of a task that is no batch.
+std::vector<std::string> jobOptions(const Recipe& recipe);
+
 /// A batch's options for its job, and for each of its steps. What an item needs is in both.
 std::vector<std::string> allocationOptions(const Recipe& recipe);
 std::vector<std::string> stepOptions(const Recipe& recipe);

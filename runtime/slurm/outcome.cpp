@@ -66,11 +66,15 @@ Outcome judgeSlurmJob(Outcome bySrun, std::string state, const SrunMessages& mes
     if (bySrun.exitCode == 0) bySrun.exitCode.reset();  // 0 is kept for tasks that completed.
     return {Reason::Timeout, job + " reached its time limit", bySrun.exitCode, bySrun.signal};
   }
+  if (state == "OUT_OF_MEMORY" || messages.outOfMemory) {
+    return {Reason::Memory, job + " ran out of memory", std::nullopt,
+            bySrun.signal.value_or("SIGKILL")};
+  }
   if (state == "CANCELLED") {
     return {Reason::Signaled, job + " was cancelled", std::nullopt,
             bySrun.signal.value_or("SIGTERM")};
   }
-  if (isOneOf(state, {"OUT_OF_MEMORY", "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED"}) ||
+  if (isOneOf(state, {"NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "REVOKED"}) ||
       (state == "FAILED" && bySrun.status() == Status::Completed)) {
     return {Reason::Signaled, job + " ended as " + state, std::nullopt,
             bySrun.signal.value_or("SIGKILL")};

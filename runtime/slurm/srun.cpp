@@ -114,7 +114,7 @@ ChildPlan throughSrun(const Recipe& recipe, std::string_view name,
 }  // namespace
 
 ChildPlan planSrun(const Recipe& recipe, std::string_view id, ChildPlan command) {
-  return throughSrun(recipe, id, recipe.slurmArguments, std::move(command));
+  return throughSrun(recipe, id, jobOptions(recipe), std::move(command));
 }
 
 ChildPlan planSalloc(const Recipe& recipe, std::string_view id, int64_t size, ChildPlan plan) {
@@ -165,6 +165,8 @@ void SrunMessages::takeLine(std::string_view line) {
   // The controller's word to srun may come after the command's end. The node's comes before it.
   aborted = aborted || after("Job step aborted", line) || after("Job has been cancelled", line) ||
             after(" CANCELLED AT ", line);
+  outOfMemory =
+      outOfMemory || after("task 0: Out Of Memory", line) || after("exceeded memory limit", line);
   timeLimitPassed =
       timeLimitPassed || after("DUE TO TIME LIMIT", line) || after("exceeded its time limit", line);
 

@@ -48,6 +48,7 @@ class SrunMessages {
   Refusal refusal = Refusal::None;
   bool exitedWithCode = false;  ///< srun's code is the command's own, and does not mean a signal.
   bool aborted = false;         ///< Slurm ended the job.
+  bool outOfMemory = false;
   bool timeLimitPassed = false;
   std::string complaint;  ///< The latest errors, fit to be shown.
 

@@ -1,6 +1,16 @@
 #include "runtime/supervisor/attempt.hpp"
 
+#include "runtime/process/cgroup.hpp"
+
 namespace bg {
+namespace {
+
+const char* memoryEnforcerOf(const Assignment& assignment) {
+  if (assignment.recipe.slurm) return "slurm";
+  return scopeForLimits(assignment.id) ? "kernel" : "sampling";
+}
+
+}  // namespace
 
 Attempt::Attempt(const Assignment& assignment, Lease lease, ChildPlan& command, bool splitsErrors,
                  const Prepare& prepare, int listener)
@@ -9,6 +19,11 @@ Attempt::Attempt(const Assignment& assignment, Lease lease, ChildPlan& command, 
   if (recipe.readyScript || recipe.stopScript) environment_ = command.environment;
   if (recipe.readyByPort() && lease_.port)
     portWatch_ = std::make_unique<PortWatch>(assignment.id, *lease_.port);
+  if (recipe.memory) memoryEnforcer_ = memoryEnforcerOf(assignment);
+  if (command.memoryLimit) {
+    memoryLimit_ = MemoryLimit::make(assignment.id, *command.memoryLimit);
+    command.cgroup = memoryLimit_->entrance();
+  }
   if (splitsErrors) errors_.emplace(recipe.pty);
   command.output = channel_.commandEnd();
   command.errors = (errors_ ? *errors_ : channel_).commandEnd();
@@ -72,6 +87,7 @@ std::optional<Outcome> Attempt::takeEnd() {
 Placement Attempt::placement() const {
   Placement placement = state().placement;
   placement.outputPipe = channel_.pipeInode();
+  placement.memoryEnforcer = memoryEnforcer_;
   return placement;
 }
 

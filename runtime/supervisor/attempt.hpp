@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "runtime/execution/execution.hpp"
+#include "runtime/execution/memory_limit.hpp"
 #include "runtime/output/channel.hpp"
 #include "runtime/supervisor/child_plan.hpp"
 #include "runtime/supervisor/port_watch.hpp"
@@ -66,6 +67,8 @@ class Attempt {
   [[nodiscard]] const std::optional<Environment>& environment() const { return environment_; }
   /// Null unless it is ready by its port.
   [[nodiscard]] PortWatch* portWatch() const { return portWatch_.get(); }
+  /// Null unless it has one that is enforced here.
+  [[nodiscard]] MemoryLimit* memoryLimit() const { return memoryLimit_.get(); }
   [[nodiscard]] Execution& execution() const { return *execution_; }
   [[nodiscard]] const Execution::State& state() const { return execution_->state(); }
 
@@ -82,6 +85,8 @@ class Attempt {
   Lease lease_;
   std::optional<Environment> environment_;
   std::unique_ptr<PortWatch> portWatch_;
+  std::unique_ptr<MemoryLimit> memoryLimit_;
+  std::optional<std::string> memoryEnforcer_;
   OutputChannel channel_;
   std::optional<OutputChannel> errors_;
   std::optional<TaskTerminal> terminal_;

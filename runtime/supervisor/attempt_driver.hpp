@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "runtime/supervisor/delay_timer.hpp"
+#include "runtime/supervisor/idle_watch.hpp"
 #include "runtime/supervisor/lifecycle.hpp"
 #include "runtime/supervisor/ready_watch.hpp"
 
@@ -41,7 +42,18 @@ class AttemptDriver {
   /// Another process has asked the attempt's processes to end, and they are not to be asked twice.
   void noteAskedToEnd() { askedByOther_ = true; }
 
+  /// The command has shown otherwise than by its output that it does not hang.
+  void noteActivity() { idle_.noteActivity(); }
+
+  /// The most that an attempt with a limit on its memory is known to have used.
+  [[nodiscard]] std::optional<int64_t> memoryPeak() const { return memoryPeak_; }
+
  private:
+  /// Null once there is nothing left for it to stop.
+  [[nodiscard]] MemoryLimit* activeMemoryLimit() const;
+  void checkMemory();
+  void takeEnd(Outcome end);
+  [[nodiscard]] bool metOomKiller(const Outcome& end) const;
   void relayOutput();
   void askToEnd();
   void stopScriptFailed(const std::string& cause);
@@ -54,6 +66,9 @@ class AttemptDriver {
   Lifecycle life_;
   AttemptSink& sink_;
   DelayTimer delay_;
+  IdleWatch idle_;
+  Instant began_;
+  std::optional<int64_t> memoryPeak_;
   std::unique_ptr<Attempt> attempt_;
   std::optional<ReadyWatch> ready_;
   std::optional<SideScript> stopScript_;

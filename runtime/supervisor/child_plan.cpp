@@ -43,6 +43,7 @@ ChildPlan planChild(ChildRole role, const Assignment& assignment, const Lease& l
       plan.environment.setAll(commandVariables(assignment, lease));
   }
   if (role == (recipe.batch ? ChildRole::Item : ChildRole::Command)) {
+    if (!recipe.slurm) plan.memoryLimit = recipe.memory;
     if (recipe.input == Recipe::kStoredInput) {
       plan.inputPath = home.input(assignment.id);
       plan.inputCopyFolder = home.outputs();

@@ -9,11 +9,16 @@
 namespace bg {
 namespace {
 
-/// Which cause stands when several ask for a stop. Only a timeout, the lowest, allows a retry.
+/// Whether a stop for this reason is of one attempt, so that another may follow.
+bool endsOnlyAttempt(Reason reason) {
+  return reason == Reason::Timeout || reason == Reason::Memory;
+}
+
+/// Which cause stands when several ask for a stop.
 int rankOf(Reason reason) {
   if (reason == Reason::Shutdown) return 3;
   if (reason == Reason::User) return 2;
-  return reason == Reason::Timeout ? 0 : 1;
+  return endsOnlyAttempt(reason) ? 0 : 1;
 }
 
 }  // namespace
@@ -94,7 +99,7 @@ Lifecycle::Action Lifecycle::conclude(Instant time) {
 }
 
 Lifecycle::Action Lifecycle::moveOn(const Run& last, Outcome outcome, Instant time) {
-  const bool isFinal = leftSurvivors_ || (stop_ && stop_->cause.reason != Reason::Timeout);
+  const bool isFinal = leftSurvivors_ || (stop_ && !endsOnlyAttempt(stop_->cause.reason));
   const bool healthy = last.started && time - *last.started >= RestartPolicy::kHealthyRun &&
                        (last.ready || !tellsReadiness_);
   std::optional<Instant> due;
@@ -138,6 +143,7 @@ Outcome Lifecycle::stoppedOutcome(const Run& run) const {
 
 Lifecycle::Lifecycle(const Recipe& recipe, Millis killPatience, const Start& start)
     : timeout_(recipe.timeout),
+      idleTimeout_(recipe.idleTimeout),
       grace_(recipe.grace),
       killPatience_(killPatience),
       readyTimeout_(recipe.readyTimeout),
@@ -161,6 +167,7 @@ Lifecycle::Run* Lifecycle::run() {
 void Lifecycle::revise(const Recipe& recipe, Instant due) {
   if (attempt_ == 0 && awaitsAttempt()) *this = Lifecycle(recipe, killPatience_, {due});
   timeout_ = recipe.timeout;
+  idleTimeout_ = recipe.idleTimeout;
   readyTimeout_ = recipe.readyTimeout;
   auto* state = std::get_if<Running>(&state_);
   if (state == nullptr || !state->started) return;
@@ -262,6 +269,11 @@ Instant Lifecycle::deadline() const {
   if (killing()) return as<Killing>().abandonAt;
   if (!running() || as<Running>().timeoutHeld) return delay().due;
   return std::min(as<Running>().timeout, as<Running>().readyTimeout);
+}
+
+std::optional<Millis> Lifecycle::idleTimeout() const {
+  const bool atWork = running() && as<Running>().started && !as<Running>().timeoutHeld;
+  return atWork ? idleTimeout_ : std::nullopt;
 }
 
 Phase Lifecycle::phase() const {

@@ -77,6 +77,11 @@ class Lifecycle {
   std::optional<Outcome> takeRepeatedAttempt() { return std::exchange(repeated_, std::nullopt); }
 
   [[nodiscard]] Instant deadline() const;
+  /// How long the command may be silent. Nothing unless it is at work.
+  [[nodiscard]] std::optional<Millis> idleTimeout() const;
+  [[nodiscard]] bool passedMemoryLimit() const {
+    return stop_ && stop_->cause.reason == Reason::Memory;
+  }
   /// The delay before the next attempt. It is never due if there is none.
   [[nodiscard]] Delayed delay() const { return in<Delayed>() ? as<Delayed>() : Delayed{}; }
   [[nodiscard]] Phase phase() const;
@@ -154,6 +159,7 @@ class Lifecycle {
   [[nodiscard]] Outcome stoppedOutcome(const Run& run) const;
 
   std::optional<Millis> timeout_;
+  std::optional<Millis> idleTimeout_;
   Millis grace_;
   Millis killPatience_;
   std::optional<Millis> readyTimeout_;

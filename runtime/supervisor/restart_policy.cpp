@@ -13,7 +13,7 @@ constexpr Millis kLastShortagePause = 2560ms;
 bool isRetried(const Outcome& outcome) {
   return outcome.status() == Status::Failed &&
          (outcome.reason == Reason::Exited || outcome.reason == Reason::Signaled ||
-          outcome.reason == Reason::Timeout);
+          outcome.reason == Reason::Timeout || outcome.reason == Reason::Memory);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/output/warning_log.hpp"
+#include "runtime/process/cgroup.hpp"
 #include "runtime/supervisor/alert_hook.hpp"
 #include "runtime/supervisor/completion_hook.hpp"
 #include "runtime/supervisor/supervisor.hpp"
@@ -58,7 +59,9 @@ bool supervise(Handoff launcher) {
     return true;
   }
   // Even at its launch, since the way into its scope has changed the environment.
-  if (assignment->durable) enterSurroundings(*assignment);
+  if (assignment->durable || (launches && !assignment->surroundings.environment.empty()))
+    enterSurroundings(*assignment);
+  if (assignment->recipe.memory) prepareScopeForLimits(assignment->id);
   if (assignment->role == Assignment::Role::Hook) {
     deliverForLostTask(*assignment, launcher);
     return true;

@@ -301,6 +301,7 @@ void Supervisor::finish() {
              .usage = attempt != nullptr ? attempt->execution().usage() : std::nullopt};
   if (assignment_.recipe.batch) measureOutput(home_, ended);
   ended.outcome = outcome;
+  ended.memoryPeak = driver_.memoryPeak();
   if (outcome.reason == Reason::StartFailed) {
     ended.placement.pid.reset();
   } else if (attempt != nullptr && attempt->state().accepted) {

@@ -63,6 +63,7 @@ void Supervisor::takeRequests() {
       stopAtCap();
     } else if (request->kind == Request::Kind::Reported) {
       alerts_.silence().noteActivity();
+      driver_.noteActivity();
       signalRunner(kRunnerReportSignal);
     } else if (request->kind == Request::Kind::Alerted) {
       alertHook_.ring(assignment_);

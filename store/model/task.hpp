@@ -86,6 +86,7 @@ struct Placement {
   std::optional<int64_t> outputPipe;  ///< The inode of the pipe that carries its output.
   std::optional<int64_t> slurmJobId;
   std::optional<std::string> slurmNode;
+  std::optional<std::string> memoryEnforcer;  ///< "kernel", "sampling" or "slurm".
 
   bool operator==(const Placement&) const = default;
 };
@@ -128,15 +129,15 @@ struct Task {
   std::optional<int64_t> lineItems;
   /// For a batch whose items take its queue's slots: how many the next one waits for.
   std::optional<int64_t> slotsWanted;
-  std::optional<std::string> rerunOf;         ///< The task that it succeeds.
-  std::optional<std::string> rerunAs;         ///< Its latest successor.
-  std::optional<int64_t> alerts;              ///< How many it has had, if any.
-  std::optional<int> port;                    ///< The one that is leased to it.
-  std::optional<std::string> projectFile;     ///< The file from which bg-up has started it.
-  std::optional<std::string> every;           ///< Its schedule.
-  std::optional<int64_t> missedRuns;          ///< The due times that were folded into this run.
-  std::optional<int64_t> memoryLimit;         ///< In bytes.
-  std::optional<std::string> memoryEnforcer;  ///< "kernel", "sampling" or "slurm".
+  std::optional<std::string> rerunOf;      ///< The task that it succeeds.
+  std::optional<std::string> rerunAs;      ///< Its latest successor.
+  std::optional<int64_t> alerts;           ///< How many it has had, if any.
+  std::optional<int> port;                 ///< The one that is leased to it.
+  std::optional<std::string> projectFile;  ///< The file from which bg-up has started it.
+  std::optional<std::string> every;        ///< Its schedule.
+  std::optional<int64_t> missedRuns;       ///< The due times that were folded into this run.
+  std::optional<int64_t> memoryLimit;      ///< In bytes.
+  std::optional<int64_t> memoryPeak;       ///< Of all its processes, if it had a limit.
   SupervisorIdentity supervisor;
 
   std::optional<Phase> phase;        ///< Set until the task ends.

@@ -4,6 +4,7 @@
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
+#include "store/tables/queue_memory.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -45,6 +46,7 @@ void prepareQueueFor(Transaction& transaction, const Task& task, const QueueChan
   Database& database = transaction.database();
   configureQueue(transaction, *task.queue, change);
   if (task.weight > 1) checkWeight(database, *task.queue, task.weight);
+  checkFitsMemory(database, *task.queue, task);
 }
 
 void weighBatch(Database& database, Task& task, const Recipe& recipe) {
@@ -77,8 +79,7 @@ Admission admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   if (task.queue) add(admission.wake, witnessForNewcomer(database, *task.queue, task.priority));
 
   task.phase = Phase::Waiting;
-  if (task.blockers == 0 &&
-      (!task.queue || admitsAtOnce(database, *task.queue, task.priority, task.weight))) {
+  if (task.blockers == 0 && (!task.queue || admitsAtOnce(database, *task.queue, task))) {
     const Lease lease = leaseFor(database, task);
     if (const std::optional<Progress> start = prepare(lease)) {
       const Progress progress = stamped(*start);

@@ -1,10 +1,13 @@
 #include "store/tables/queues.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/queue_memory.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -24,7 +27,7 @@ std::string liveMember(std::string_view rest) {
 }
 
 void readSettings(Query& row, Queue& queue) {
-  row.into(queue.jobs, queue.paused, queue.durable, queue.slotVariable);
+  row.into(queue.jobs, queue.paused, queue.durable, queue.slotVariable, queue.memory);
   const auto names = row.take<std::string>();
   for (const std::string_view name : split(names, ',')) queue.slots.emplace_back(name);
 }
@@ -48,11 +51,13 @@ struct ReadyMember {
   std::string id;
   int64_t priority = 0;
   int64_t weight = 1;
+  int64_t seq = 0;
 };
 
 /// What may happen next in a queue.
 struct Opening {
   int64_t room = 0;                  ///< How much weight may start now.
+  int64_t memory = 0;                ///< The queue's, in all.
   std::optional<ReadyMember> first;  ///< Looked for only if there is room.
 };
 
@@ -60,7 +65,7 @@ Opening openingIn(Database& database, std::string_view name) {
   const std::optional<Queue> queue = findQueue(database, name);
   if (!queue || queue->paused) return {};
   const SlotsInUse used = slotsInUse(database, name);
-  Opening opening{queue->jobs - used.count};
+  Opening opening{queue->jobs - used.count, queue->memory};
   if (opening.room <= 0) return opening;
 
   std::string ready = members("id, priority, weight, seq", "queue_order",
@@ -72,7 +77,7 @@ Opening openingIn(Database& database, std::string_view name) {
   if (Query row = database.query(ready + " ORDER BY priority DESC, seq LIMIT 1", name);
       row.next()) {
     ReadyMember& first = opening.first.emplace();
-    row.into(first.id, first.priority, first.weight);
+    row.into(first.id, first.priority, first.weight, first.seq);
   }
   return opening;
 }
@@ -110,7 +115,7 @@ void checkShrinking(Database& database, const Queue& queue) {
 
 std::optional<Queue> findQueue(Database& database, std::string_view name) {
   Query row = database.query(
-      "SELECT jobs, paused, durable, slot_env, slots FROM queues WHERE name = ?", name);
+      "SELECT jobs, paused, durable, slot_env, memory, slots FROM queues WHERE name = ?", name);
   if (!row.next()) return std::nullopt;
   Queue queue{.name = std::string(name)};
   readSettings(row, queue);
@@ -121,7 +126,7 @@ std::vector<Queue> listQueues(Database& database) {
   std::vector<Queue> queues;
   Query row = database.query(
       "SELECT queues.name, total(attempt > 0), total(attempt = 0),"
-      " queues.jobs, paused, queues.durable, slot_env, slots FROM queues"
+      " queues.jobs, paused, queues.durable, slot_env, memory, slots FROM queues"
       " LEFT JOIN tasks ON queue = queues.name AND status = 'running'"
       " GROUP BY queues.name ORDER BY queues.name");
   while (row.next()) {
@@ -154,6 +159,7 @@ void configureQueue(Transaction& transaction, std::string_view queue, const Queu
   after.jobs = change.jobs.value_or(after.jobs);
   after.paused = change.paused.value_or(after.paused);
   after.durable = change.durable.value_or(after.durable);
+  after.memory = change.memory.value_or(after.memory);
   if (after == before) return;
   if (!after.slots.empty() && after.jobs > std::ssize(after.slots)) {
     throw Error(formatted(
@@ -163,10 +169,12 @@ void configureQueue(Transaction& transaction, std::string_view queue, const Queu
   if (before && before->lendsSlotsToItems() != after.lendsSlotsToItems())
     refuseWhileBatchIsIn(database, queue);
   if (before && after.jobs < before->jobs) checkShrinking(database, after);
+  if (change.memory && after.memory > 0) checkMembersFitMemory(database, after);
   database.execute(
-      "REPLACE INTO queues (name, jobs, paused, durable, slots, slot_env)"
-      " VALUES (?, ?, ?, ?, nullif(?, ''), nullif(?, ''))",
-      queue, after.jobs, after.paused, after.durable, joined(after.slots, ","), after.slotVariable);
+      "REPLACE INTO queues (name, jobs, paused, durable, slots, slot_env, memory)"
+      " VALUES (?, ?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, 0))",
+      queue, after.jobs, after.paused, after.durable, joined(after.slots, ","), after.slotVariable,
+      after.memory);
 }
 
 void checkWeight(Database& database, std::string_view queue, int64_t weight) {
@@ -211,13 +219,32 @@ void setBatchSlots(Transaction& transaction, std::string_view id,
 }
 
 std::optional<std::string> nextToStart(Database& database, std::string_view queue) {
-  const auto [room, first] = openingIn(database, queue);
-  return first && first->weight <= room ? std::optional(first->id) : std::nullopt;
+  const auto [room, memory, first] = openingIn(database, queue);
+  if (!first || first->weight > room) return std::nullopt;
+  // A batch that has started counts the memory of its further items itself.
+  const std::optional<Task> task = memory > 0 ? findTask(database, first->id) : std::nullopt;
+  if (task && task->attempt == 0 && !QueueMemory(database, queue, memory).fits(*task))
+    return std::nullopt;
+  return first->id;
 }
 
-bool admitsAtOnce(Database& database, std::string_view queue, int64_t priority, int64_t weight) {
-  const auto [room, first] = openingIn(database, queue);
-  return weight <= room && (!first || first->priority < priority);
+bool admitsAtOnce(Database& database, std::string_view queue, const Task& task) {
+  const auto [room, memory, first] = openingIn(database, queue);
+  return task.weight <= room && (!first || first->priority < task.priority) &&
+         (memory == 0 || QueueMemory(database, queue, memory).fits(task));
+}
+
+int64_t itemsWithinMemory(Database& database, const Queue& queue, std::string_view batch) {
+  const std::optional<Task> task = queue.memory > 0 ? findTask(database, batch) : std::nullopt;
+  if (!task) return INT64_MAX;
+  QueueMemory memory(database, queue.name, queue.memory);
+  const std::optional<int64_t> each = memory.knownNeed(*task);
+  const int64_t others = memory.inUse(batch);
+  if (!each) return others == 0 ? INT64_MAX : 1;  // It has all of the queue, however it uses that.
+  const std::optional<ReadyMember> first = openingIn(database, queue.name).first;
+  if (first && std::pair(first->priority, -first->seq) > std::pair(task->priority, -task->seq))
+    return 1;
+  return std::max<int64_t>(1, (queue.memory - others) / *each);
 }
 
 std::optional<std::string> memberToWatch(Database& database, std::string_view queue, int64_t seq) {

@@ -10,7 +10,7 @@
 // A queue's members are its running tasks. One holds as many slots as it weighs, from its first
 // attempt to its end, and its row is the lease. Of the rest, those with no dependency, delay or
 // hold left are ready: higher priority first, then oldest. None passes a ready task that does not
-// fit yet.
+// fit yet, in slots or in memory.
 
 namespace bg {
 
@@ -23,6 +23,7 @@ struct Queue {
   int64_t waiting = 0;
   std::vector<std::string> slots;  ///< If they have names. The first `jobs` are in use.
   std::optional<std::string> slotVariable;
+  int64_t memory = 0;  ///< The bytes that its members share; 0 if they are not counted.
 
   /// Whether its slots stand for things, such as GPUs, so that each item of a batch needs its own.
   [[nodiscard]] bool lendsSlotsToItems() const {
@@ -38,8 +39,11 @@ struct QueueChange {
   std::optional<bool> durable;
   std::optional<std::vector<std::string>> slots;  ///< Empty for numbers.
   std::optional<std::string> slotVariable;        ///< Empty for none.
+  std::optional<int64_t> memory;                  ///< 0 for none.
 
-  [[nodiscard]] bool any() const { return jobs || paused || durable || slots || slotVariable; }
+  [[nodiscard]] bool any() const {
+    return jobs || paused || durable || slots || slotVariable || memory;
+  }
 };
 
 /// What a task is given to run with: the slots of its queue, and its port.
@@ -83,7 +87,11 @@ void setBatchSlots(Transaction& transaction, std::string_view id,
 std::optional<std::string> nextToStart(Database& database, std::string_view queue);
 
 /// Whether a ready task that joined now would be the next to start.
-bool admitsAtOnce(Database& database, std::string_view queue, int64_t priority, int64_t weight);
+bool admitsAtOnce(Database& database, std::string_view queue, const Task& task);
+
+/// How many items a started batch may run at once in its queue's memory. It always has room for
+/// one, and for no more while a ready task that comes before it waits.
+int64_t itemsWithinMemory(Database& database, const Queue& queue, std::string_view batch);
 
 /// The member whose supervisor the member `seq` watches: the next older one or, for the oldest, the
 /// newest. Dormant ones are passed over. In this ring every loss that could hold up the queue has a

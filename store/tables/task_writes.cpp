@@ -67,12 +67,13 @@ void recordProgress(Transaction& transaction, std::string_view id, const Progres
       " attempt = ?2, start_time = ?3, pid = ?4, output_pipe = ?5, slurm_job_id = ?6,"
       " slurm_node = ?7, bytes_unsaved = max(bytes_unsaved, ?8),"
       " bytes_dropped = max(bytes_unsaved, ?8), slot = coalesce(?10, slot), ready_time = ?11,"
-      " restarts_asked = ?12, awaits_change = ?13 AND stop_reason ISNULL, attempt_error = ?14"
+      " restarts_asked = ?12, awaits_change = ?13 AND stop_reason ISNULL, attempt_error = ?14,"
+      " memory_enforcer = ?15"
       " WHERE id = ?9 AND status = 'running'",
       nameOf(progress.phase), progress.attempt, progress.startTime, placement.pid,
       placement.outputPipe, placement.slurmJobId, placement.slurmNode, progress.bytesUnsaved, id,
       slot, progress.readyTime, progress.restartsAsked, progress.awaitsChange,
-      progress.attemptError);
+      progress.attemptError, placement.memoryEnforcer);
 }
 
 void rewriteTask(Transaction& transaction, const Task& task, const Recipe& recipe) {

@@ -22,6 +22,7 @@ void project(const Arena& arena);
 void terminalOutput(const Arena& arena);
 void wake(const Arena& arena);
 void watch(const Arena& arena);
+void memoryLimit(const Arena& arena);
 void history(const Arena& arena);
 void tail(const Arena& arena);
 void handOver(const Arena& arena);
