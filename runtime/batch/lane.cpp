@@ -65,8 +65,10 @@ void takeSignals(SignalQueue& signals, AttemptDriver& driver, const Backend& bac
   while (const std::optional<int> number = signals.take()) {
     if (*number == SIGCHLD) {
       driver.reapChildren();
-    } else if (*number != SIGTERM) {
+    } else if (*number == kLaneReportSignal) {
       driver.noteActivity();
+    } else if (*number != SIGTERM) {
+      driver.notePaused(*number == kLanePauseSignal);
     } else {
       if (backend.stopReachesItems()) driver.noteAskedToEnd();
       driver.life().stop({Reason::User, "Killed with its batch"}, now(), kNoGraceOfOurs);
@@ -79,7 +81,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   assignment.recipe.at.reset();  // That was the start of the whole.
   const Recipe& recipe = assignment.recipe;
   const Backend& backend = Backend::of(recipe);
-  SignalQueue signals(signalSet({SIGCHLD, SIGTERM, SIGCONT, kLaneReportSignal}));
+  SignalQueue signals(signalSet({SIGCHLD, SIGTERM, SIGCONT, kLaneReportSignal, kLanePauseSignal}));
   LinkSink sink(link);
   ChildPlan command;
   if (!variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);

@@ -124,6 +124,10 @@ void sendSignal(Database& database, const Task& task, int number) {
   std::optional<WriterLock> lock;
   if (number == SIGSTOP) lock.emplace(database.home(), now() + kToolPatience);
   signalTask(task, number);
+  if (task.onSlurm && (number == SIGSTOP || number == SIGCONT)) {
+    sendRequest(database.home(), task.id,
+                {.kind = number == SIGSTOP ? Request::Kind::Paused : Request::Kind::Resumed});
+  }
 }
 
 TaskIds shutdownTargets(Database& database, const std::string& owner) {

@@ -31,7 +31,9 @@ struct Request {
     CapPassed,  ///< From a batch's runner, which writes the output itself.
     Restart,
     Reported,  ///< By bg-report, which ends a silence.
-    Alerted    ///< Another process is recording an alert.
+    Alerted,   ///< Another process is recording an alert.
+    Paused,    ///< Its job on a cluster, where the supervisor cannot see that.
+    Resumed
   };
 
   Kind kind = Kind::Review;

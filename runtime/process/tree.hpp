@@ -20,6 +20,9 @@ inline constexpr std::string_view kLaneName = "bg-lane";
 /// Tells a lane that its item has reported. It is ignored by default.
 inline constexpr int kLaneReportSignal = SIGWINCH;
 
+/// Tells it that its item has been paused on a cluster, until SIGCONT.
+inline constexpr int kLanePauseSignal = SIGPWR;
+
 /// The lane of that supervisor's batch below which this process runs, if any.
 std::optional<Process> enclosingLane(int supervisor);
 

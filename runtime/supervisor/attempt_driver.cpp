@@ -42,6 +42,7 @@ void AttemptDriver::begin(std::unique_ptr<Attempt> attempt, int64_t offset) {
   ready_.reset();
   attempt_ = std::move(attempt);
   began_ = now();
+  paused_ = false;
   idle_.setLimit(std::nullopt);
   life_.attemptBegan();
   attempt_->begin();
@@ -52,7 +53,7 @@ void AttemptDriver::begin(std::unique_ptr<Attempt> attempt, int64_t offset) {
 void AttemptDriver::await(std::vector<pollfd>& sources, Instant deadline) {
   delay_.set(life_.delay().due, life_.delay().at);
   const bool relays = attempt_ && sinkHasRoom_;
-  idle_.setLimit(relays ? life_.idleTimeout() : std::nullopt);
+  idle_.setLimit(relays && !paused_ ? life_.idleTimeout() : std::nullopt);
   const bool idleTooLong = now() >= idle_.deadline();
   const MemoryLimit* memory = activeMemoryLimit();
   const Instant sampleDue = memory != nullptr ? memory->deadline() : kNever;
@@ -105,8 +106,7 @@ void AttemptDriver::takeEnd(Outcome end) {
     end.error = formatted("{}, and the limit set by --memory is {}", end.error.value_or(""),
                           sizeText(*recipe.memory));
   } else if (metOomKiller(end)) {
-    end.error = end.error.value_or("") +
-                "; the machine ran out of memory, and its OOM killer chose a process of this task";
+    end.error = end.error.value_or("") + "; the kernel's OOM killer chose a process of this task";
   }
   life_.commandEnded(end);
 }

@@ -44,6 +44,11 @@ class AttemptDriver {
 
   /// The command has shown otherwise than by its output that it does not hang.
   void noteActivity() { idle_.noteActivity(); }
+  /// It has been paused or resumed, in a way that this process may not have seen.
+  void notePaused(bool paused) {
+    paused_ = paused;
+    idle_.noteActivity();
+  }
 
   /// The most that an attempt with a limit on its memory is known to have used.
   [[nodiscard]] std::optional<int64_t> memoryPeak() const { return memoryPeak_; }
@@ -74,6 +79,7 @@ class AttemptDriver {
   std::optional<SideScript> stopScript_;
   bool termOwed_ = false;  ///< The attempt has been asked to end, but not yet with TERM.
   bool askedByOther_ = false;
+  bool paused_ = false;
   bool sinkHasRoom_ = true;
 };
 

@@ -79,6 +79,7 @@ class Supervisor : private AttemptSink {
   /// Makes a review due, here and in a batch's runner.
   void askForReview();
   void signalRunner(int number) const;
+  void notePauseOnCluster(bool paused);
 
   Assignment assignment_;  ///< As last edited.
   LaunchInput input_;

@@ -1,3 +1,4 @@
+#include "runtime/process/tree.hpp"
 #include "runtime/supervisor/supervisor.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
@@ -67,6 +68,8 @@ void Supervisor::takeRequests() {
       signalRunner(kRunnerReportSignal);
     } else if (request->kind == Request::Kind::Alerted) {
       alertHook_.ring(assignment_);
+    } else if (request->kind == Request::Kind::Paused || request->kind == Request::Kind::Resumed) {
+      notePauseOnCluster(request->kind == Request::Kind::Paused);
     } else {
       askForReview();
     }
@@ -148,6 +151,13 @@ void Supervisor::takeNews() {
 void Supervisor::askForReview() {
   reviewDue_ = true;
   signalRunner(kRunnerReviewSignal);
+}
+
+void Supervisor::notePauseOnCluster(bool paused) {
+  driver_.notePaused(paused);
+  for (const Process& process : ownDescendants(assignment_.id)) {
+    if (process.name == kLaneName) process.signal(paused ? kLanePauseSignal : SIGCONT);
+  }
 }
 
 void Supervisor::signalRunner(int number) const {

@@ -72,6 +72,14 @@ int64_t QueueMemory::inUse(std::string_view except) {
   return bytes;
 }
 
+TaskIds batchesSharingMemory(Database& database, std::string_view queue) {
+  if (findQueue(database, queue).value_or(Queue{}).memory == 0) return {};
+  return database.column(
+      "SELECT id FROM tasks INDEXED BY queue_order WHERE status = 'running' AND queue = ?"
+      " AND attempt > 0 AND items NOTNULL",
+      queue);
+}
+
 void checkMembersFitMemory(Database& database, const Queue& queue) {
   refuseUnheedingMembers(database, queue.name);
   Query large = database.query(

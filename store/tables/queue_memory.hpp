@@ -34,6 +34,10 @@ class QueueMemory {
   std::map<std::pair<std::string, std::string>, std::optional<int64_t>> peaks_;
 };
 
+/// The started batches that may run more items when a member frees memory. None if the queue does
+/// not count that.
+TaskIds batchesSharingMemory(Database& database, std::string_view queue);
+
 /// Throws if a member that waits has a larger limit than `queue` has memory, or if a member has a
 /// supervisor that would start it, or its items, without regard to memory.
 void checkMembersFitMemory(Database& database, const Queue& queue);

@@ -5,6 +5,7 @@
 #include "store/tables/dependencies.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/notifications.hpp"
+#include "store/tables/queue_memory.hpp"
 #include "store/tables/queues.hpp"
 #include "store/tables/successors.hpp"
 #include "store/tables/task_columns.hpp"
@@ -131,6 +132,8 @@ Finished finishTask(Transaction& transaction, Task task) {
   if (hasDependencyRows) finished.wake = settleDependencies(transaction, id, task.status());
   if (queue) {
     if (auto next = nextToStart(transaction.database(), *queue)) finished.wake.push_back(*next);
+    for (std::string& batch : batchesSharingMemory(transaction.database(), *queue))
+      finished.wake.push_back(std::move(batch));
   }
   return finished;
 }

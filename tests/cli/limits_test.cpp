@@ -13,11 +13,12 @@ const std::string kHog = R"sh(
 }  // namespace
 
 TEST_CASE_METHOD(Sandbox, "a tree past its memory fails with the cause, and is retried") {
-  CHECK(code(kHog + "bg-run -w --memory 60M --retries 1 bash -c 'hog 35M a & hog 35M b; wait'") == 137);
+  CHECK(code(kHog + "bg-run -w --memory 60M --retries 1 bash -c 'hog 35M a & hog 35M b; wait'") ==
+        137);
   CHECK(out("field last status reason attempt memoryLimit") == "failed memory 2 62914560");
   CHECK_THAT(out("bg-status last"), contains("Out of memory: it reached ") &&
-                                        contains("--memory is 60.0 MiB") &&
-                                        contains("60.0 MiB, enforced by "));
+                                        contains("--memory is 60 MiB") &&
+                                        contains("60 MiB, enforced by "));
   CHECK(out("sql 'PRAGMA integrity_check'") == "ok");
   CHECK_THAT(err(125, "bg-run --memory 512 true"), contains("Give a unit"));
   CHECK_THAT(err(125, "bg-run --memory 1G --slurm --slurm-arg --mem-per-cpu=1G true"),
@@ -42,11 +43,11 @@ TEST_CASE_METHOD(Sandbox, "a queue's memory is shared in order, and nothing is s
     bg-run -q q -n d gate d
     phases_are active waiting waiting waiting)sh");
   CHECK_THAT(out("bg-queue --json"), contains(R"("memory":10737418240)"));
-  CHECK_THAT(out("bg-status b"), contains("queue q for 6.0 GiB of memory"));
+  CHECK_THAT(out("bg-status b"), contains("queue q for 6 GiB of memory"));
   CHECK_THAT(out("bg-status d"), contains("all of its memory"));
-  CHECK_THAT(err(125, "bg-run -q q --memory 11G true"), contains("the queue q has 10.0 GiB"));
-  CHECK_THAT(err(1, "bg-edit c --memory 11G"), contains("the queue q has 10.0 GiB"));
-  CHECK_THAT(err(1, "bg-queue q --memory 5G"), contains("waits for 6.0 GiB"));
+  CHECK_THAT(err(125, "bg-run -q q --memory 11G true"), contains("the queue q has 10 GiB"));
+  CHECK_THAT(err(1, "bg-edit c --memory 11G"), contains("the queue q has 10 GiB"));
+  CHECK_THAT(err(1, "bg-queue q --memory 5G"), contains("waits for 6 GiB"));
   out(kHog + R"sh(bg-edit b --memory 3G; eventually phases_are active active active waiting
     release a b c; eventually phases_are completed completed completed active
     bg-run -q q -n e --memory 1G gate e; is e phase waiting
@@ -63,7 +64,11 @@ TEST_CASE_METHOD(Sandbox, "a batch takes a queue's memory for the items that run
     eventually row $id "items ->> 'running'" 2
     bg-run -q q -n late --memory 5G gate late
     release 1 2 3; eventually is late phase active
-    row $id "items ->> 'running'" 1)sh");
+    row $id "items ->> 'running'" 1
+    release 4; ended $id; seq 5 6 >list
+    id=$(bg-run -q q --memory 4G -j 4 --each list gate {})
+    eventually row $id "items ->> 'running'" 1
+    release late; eventually row $id "items ->> 'running'" 2)sh");
 }
 
 TEST_CASE_METHOD(Sandbox, "a queue gets no memory while a supervisor would ignore that") {

@@ -64,7 +64,7 @@ StateSaveLocation=$cluster/state
 SlurmdSpoolDir=$cluster/spool
 SlurmctldPidFile=$cluster/slurmctld.pid
 SlurmdPidFile=$cluster/slurmd.pid
-NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=32
+NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=32 RealMemory=65536
 PartitionName=main Nodes=n1 Default=YES
 PartitionName=other Nodes=n1
 END

@@ -20,7 +20,7 @@ bg-run -n leak --memory 40M --retries 1 \
   sh -c 'bg-run -n inner gate inner; head -c 70M /dev/zero | tail >/dev/null; sleep 999'
 eventually has leak status failed
 same 'The leak' "$(value leak 'reason, attempt, memory_enforcer, error')" \
-  'memory|2|kernel|Out of memory: it reached 40.0 MiB, and the limit set by --memory is 40.0 MiB'
+  'memory|2|kernel|Out of memory: it reached 40 MiB, and the limit set by --memory is 40 MiB'
 exits 137 bg-wait "$(value leak id)"
 [[ $(group_of neighbour supervisor_pid) == *.scope/supervisor ]]
 [[ $(group_of neighbour pid) == *.scope/bg-attempt-* ]]

@@ -23,5 +23,5 @@ eventually has next status completed
 same 'The survivor' "$(value survivor 'status, attempt')" 'completed|1'
 same 'What it saw' "$(bg-logs "$(value survivor id)" | grep hog:)" 'hog: 137'
 same 'The victim' "$(value victim 'status, reason, signal, attempt')" 'failed|signaled|SIGKILL|1'
-[[ $(value victim error) == *'its OOM killer chose a process of this task' ]]
+[[ $(value victim error) == *'OOM killer chose a process of this task' ]]
 same 'Kills for memory' "$(grep oom_kill /proc/vmstat)" 'oom_kill 2'
