@@ -3,13 +3,15 @@
 namespace bg::test {
 
 TEST_CASE_METHOD(Cluster, "a limit on memory becomes that of the job, and of each step") {
-  finish("a", "--slurm --memory 1.5G -c 'echo $SLURM_MEM_PER_NODE'");
-  CHECK(out("bg-logs $a; field $a memoryEnforcer") == "1536\nslurm");
+  finish("a", "--slurm --memory 1.5G true");
+  CHECK(out("field $a status memoryEnforcer") == "completed slurm");
+  CHECK_THAT(out("scontrol show job $(field $a slurmJobId)"), contains("MinMemoryNode=1.50G"));
   out("seq 2 >list");
+  // This cluster shows a step's memory nowhere but in the words of its srun.
   finish("b",
          "--slurm --memory 100M --slurm-arg -c2 -j 2 --each list -c "
-         "'echo $SLURM_MEM_PER_NODE >step$1'");
-  CHECK(out("cat step1 step2") == "100\n100");
+         R"sh('pgrep -af "^[^ ]*srun .*name=$BG_TASK_ID.$1" >step$1')sh");
+  CHECK(out("grep -l -e --mem=100M step1 step2") == "step1\nstep2");
   CHECK_THAT(out("scontrol show job $(field $b slurmJobId)"), contains("MinMemoryCPU=50M"));
 }
 
