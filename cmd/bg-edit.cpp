@@ -6,6 +6,7 @@
 #include "cmd/views/json.hpp"
 #include "cmd/views/task_text.hpp"
 #include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 
@@ -63,7 +64,8 @@ int edit(CommandLine& line) {
   }
 
   Database database(Home::locate());
-  const TaskIds ids = resolveIds(database, texts, given.owner(), Intent::Change);
+  TaskIds ids = resolveIds(database, texts, given.owner(), Intent::Change);
+  for (std::string& id : ids) id = presentRun(database, id);
   RequestBuilder builder(given);
   std::vector<TaskEdit> edits;
   do {

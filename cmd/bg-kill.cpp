@@ -10,6 +10,7 @@
 #include "runtime/control/stray_control.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
@@ -147,6 +148,7 @@ int kill(CommandLine& line) {
   bool succeeded = true;
   if (named) {
     ids = resolveIds(database, texts, currentOwner(givenOwner), Intent::Change);
+    for (std::string& id : ids) id = presentRun(database, id);
     succeeded = keepRunning(database, ids);
   } else {
     if (order.shutdown) {

@@ -12,6 +12,7 @@
 #include "runtime/lookup/listing.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "runtime/output/excerpt.hpp"
 #include "runtime/terminal/client.hpp"
 #include "store/base/error.hpp"
@@ -199,7 +200,11 @@ int logs(CommandLine& line) {
 
   Database database(Home::locate());
   database.home().follow();
-  const TaskIds ids = resolveIds(database, texts, currentOwner(settings.filter.owner));
+  TaskIds ids = resolveIds(database, texts, currentOwner(settings.filter.owner));
+  for (std::string& id : ids) {
+    if (!settings.following && std::ranges::count(texts, id) == 0)
+      id = lastStartedRun(database, id);
+  }
   if (line.given("screen")) return printScreen(database, ids, line);
   std::vector<Task> tasks =
       selects ? tasksIn(database, settings.filter, settings.following) : std::vector<Task>{};

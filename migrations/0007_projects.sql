@@ -37,6 +37,8 @@ CREATE TABLE ports (port INTEGER PRIMARY KEY, place TEXT, name TEXT, wish INTEGE
 ALTER TABLE tasks ADD every TEXT;
 ALTER TABLE tasks ADD missed_runs INTEGER;
 
+CREATE INDEX finished_single ON tasks (end_order) WHERE end_order NOTNULL AND every ISNULL;
+
 ALTER TABLE tasks ADD memory_limit INTEGER;
 ALTER TABLE tasks ADD memory_enforcer TEXT;
 ALTER TABLE queues ADD memory INTEGER;

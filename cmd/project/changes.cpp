@@ -6,6 +6,7 @@
 
 #include "cmd/project/project_file.hpp"
 #include "runtime/launch/describe_task.hpp"
+#include "runtime/launch/first_run.hpp"
 #include "runtime/process/task_variables.hpp"
 #include "store/model/task_options.hpp"
 #include "store/tables/task_queries.hpp"
@@ -48,7 +49,9 @@ std::string changeOf(Database& database, const Task& task, Recipe described) {
   takeQueueChange(described);
   if (stored.onComplete == "" && !described.onComplete) stored.onComplete.reset();
   // The same words mean another time on another day.
-  if (task.attempt > 0) stored.at = described.at;
+  if (task.attempt > 0 || stored.every) stored.at = described.at;
+  if (stored.every) stored.delay = described.delay;
+  completeSchedule(described);
 
   // A port that only one of the two has is that of a task which was added or removed. Whoever uses
   // it has changed with that.

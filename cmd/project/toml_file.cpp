@@ -71,7 +71,7 @@ class TomlTaskReader {
     recipe.expandsEnv = std::ranges::any_of(
         recipe.env, [](const std::string& entry) { return entry.find('$') != std::string::npos; });
     task_.isService = recipe.port || recipe.tellsReadiness() || recipe.restart != Restart::Never ||
-                      !recipe.watched.empty();
+                      !recipe.watched.empty() || recipe.every;
     return std::move(task_);
   }
 

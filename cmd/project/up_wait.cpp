@@ -39,7 +39,8 @@ UpWait::UpWait(Database& database, Wait& wait, const Plan& plan, bool toTheEnd)
         [&](const FileTask::NamedNeed& need) { return putOff.contains(need.name); });
     const bool waits =
         planned.action != PlannedTask::Action::Skip && planned.task && planned.task->attempt == 0;
-    if (waits && (needsPutOff || planned.task->held || planned.described->recipe.at))
+    if (planned.described->recipe.every ||
+        (waits && (needsPutOff || planned.task->held || planned.described->recipe.at)))
       putOff.insert(planned.name());
   }
   std::set<std::string> needed;

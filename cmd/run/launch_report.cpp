@@ -20,6 +20,7 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/model/schedule.hpp"
 #include "store/tables/notifications.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -57,6 +58,32 @@ std::string leasedPortText(Database& database, const Task& task) {
   return formatted("{}, in $PORT, since {} was taken", port, wish);
 }
 
+/// Whether bg-setup has enabled its unit for this store.
+bool bootUnitRevives(const Home& home) {
+  const char* config = std::getenv("XDG_CONFIG_HOME");
+  const char* user = std::getenv("HOME");
+  const std::string folder =
+      config != nullptr && *config != '\0' ? config : formatted("{}/.config", user ? user : "");
+  return tryReadFile(folder + "/systemd/user/default.target.wants/bg-resume.service")
+             .value_or("")
+             .find("BG_HOME=" + home.root() + '"') != std::string::npos;
+}
+
+std::string scheduleLines(Database& database, const Task& task) {
+  const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
+  const Schedule schedule(recipe);
+  const int64_t first = recipe.at.value_or(task.createTime);
+  const int64_t second = schedule.after(first, first).next;
+  std::string lines = formatted("  every:      {}{}\n  runs:       {}, {}, {}, …\n",
+                                visible(task.every.value_or("")),
+                                recipe.timeZone ? ", in " + visible(*recipe.timeZone) : "",
+                                first <= unixMillis() ? "now" : timeText(first), timeText(second),
+                                timeText(schedule.after(second, second).next));
+  if (!bootUnitRevives(database.home()))
+    lines += "  at boot:    nothing revives it. Run: bg-setup boot\n";
+  return lines;
+}
+
 void showReceipt(Database& database, const Task& task, const TaskIds& replaced) {
   std::string receipt = formatted("  name:       {}\n", visible(task.name));
   if (!replaced.empty()) receipt += "  replaces:   " + joined(replaced, ", ") + '\n';
@@ -72,7 +99,13 @@ void showReceipt(Database& database, const Task& task, const TaskIds& replaced) 
                                      : "  durable:    yes\n";
   }
   if (hasFailureHook(database, task.id)) receipt += "  on failure: the --on-failure script runs\n";
-  if (task.notBefore) receipt += "  not before: " + timeText(*task.notBefore) + '\n';
+  if (task.every) {
+    receipt += scheduleLines(database, task);
+    if (task.notify && !findRecipe(database, task.id).value_or(Recipe{}).notifyAsked)
+      receipt += "  notifies:   only of a failure, and of the first success after one\n";
+  } else if (task.notBefore) {
+    receipt += "  not before: " + timeText(*task.notBefore) + '\n';
+  }
   if (task.owner != "default") receipt += "  owner:      " + visible(task.owner) + '\n';
   remark(receipt + formatted("  output:     {}\n  at the end: {}\n", visible(task.outputPath),
                              completionText(task)));

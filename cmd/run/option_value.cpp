@@ -5,6 +5,8 @@
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
 #include "store/base/text.hpp"
+#include "store/model/schedule.hpp"
+#include "store/model/time_zone.hpp"
 
 namespace bg {
 namespace {
@@ -55,6 +57,26 @@ int64_t parsePort(std::string_view text) {
   }
 }
 
+std::string parseSchedule(std::string_view text) {
+  Millis interval = 0ms;
+  try {
+    interval = parseDuration(text);
+  } catch (const UsageError&) {
+    // Then it must be a calendar.
+    interval = -1ms;
+  }
+  if (interval >= 1s) return Schedule::intervalText(interval);
+  if (interval >= 0ms) throw UsageError("the shortest interval is 1s");
+  try {
+    const Calendar calendar(text);
+  } catch (const UsageError& error) {
+    throw UsageError(formatted(
+        "'{}' is no schedule: {}. Write it like 10m, 03:00, 'mon-fri 9:00', daily or '*/5 * * * *'",
+        visible(text), error.what()));
+  }
+  return std::string(trimmed(text));
+}
+
 int64_t numberOf(const TaskOption& option, std::string_view text) {
   if (option.syntax == Syntax::Signal) return parseSignal(text);
   if (option.syntax == Syntax::Time) return parseComingTime(text);
@@ -86,6 +108,7 @@ void readInto(const TaskOption&, const std::string& text, Restart& value) {
 void readInto(const TaskOption& option, const std::string& text, std::string& value) {
   value = option.syntax == Syntax::Name       ? parseName(text)
           : option.syntax == Syntax::Variable ? parseVariableName(text)
+          : option.syntax == Syntax::Schedule ? parseSchedule(text)
           : option.syntax == Syntax::Key      ? std::string(trimmed(text))
                                               : text;
 }
@@ -124,6 +147,8 @@ void applyOption(const TaskOption& option, const std::string& text, Recipe& reci
                  recipe.needs.push_back({text, until});
                });
   recipe.rotate |= recipe.rotateAsked;
+  if (option.key == "notify") recipe.notifyAsked = recipe.notify;
+  if (option.key == "tz") checkZone(recipe.timeZone.value_or(""));
 }
 
 }  // namespace bg

@@ -12,6 +12,7 @@
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/alerts.hpp"
+#include "store/tables/schedules.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -116,6 +117,11 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("rerun as", task.rerunAs);
   const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
   for (const std::string& entry : recipe.env) fact("env", withoutSecret(entry));
+  fact("every", task.every);
+  fact("time zone", recipe.timeZone);
+  fact("missed runs", task.missedRuns > 0 ? numberText(task.missedRuns) : "");
+  if (const auto last = task.every ? runBefore(database, task) : std::nullopt)
+    fact("last run", outcomeLine(*last));
   fact("owner", task.owner);
   fact("agent", task.isAgent ? "yes" : "");
   fact("persist", task.persist ? "yes" : "");
@@ -132,7 +138,7 @@ std::string taskDetails(Database& database, const Task& task) {
   fact("key", task.key);
   fact("attempt", task.attempt > 1 ? std::to_string(task.attempt) : "");
   fact("created", time(task.createTime));
-  fact("not before", time(task.notBefore));
+  fact(task.every ? "next run" : "not before", time(task.notBefore));
   fact("started", time(task.startTime));
   fact("ready", time(task.readyTime));
   fact("ended", time(task.endTime));

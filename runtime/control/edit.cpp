@@ -6,11 +6,13 @@
 
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/launch/describe_task.hpp"
+#include "runtime/launch/first_run.hpp"
 #include "runtime/launch/task_port.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/process/task_variables.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
+#include "store/model/schedule.hpp"
 #include "store/model/task_options.hpp"
 #include "store/tables/dependencies.hpp"
 #include "store/tables/task_queries.hpp"
@@ -76,11 +78,17 @@ void checkChanges(const Task& task, const Recipe& stored, const Recipe& recipe) 
 void editStarted(Transaction& transaction, const Task& before, const Recipe& recipe,
                  const QueueChange& change, const TaskEdit& edit) {
   Task task = before;
-  if (edit.held == true || edit.first) refuseEdit(task, "it has started");
+  if ((edit.held == true && !task.every) || edit.first) refuseEdit(task, "it has started");
+  if (task.every && edit.held) {
+    task.held = *edit.held;  // For the next run.
+    rewriteTask(transaction, task, findRecipe(transaction.database(), task.id).value_or(recipe));
+  }
   if (!edit.request) return;
   if (edit.restartsDelay || !edit.request->storedInput.empty() || change.any()) refuseStarted(task);
   const Task described = describeTask(recipe, task.owner);
   task.name = described.name;
+  task.every = described.every;
+  refuseSecondSchedule(transaction.database(), task);
   task.description = described.description;
   task.timeoutSeconds = described.timeoutSeconds;
   if (recipe.onComplete) task.hasHook = !recipe.onComplete->empty();
@@ -100,7 +108,7 @@ Task redescribed(const Task& before, const Recipe& recipe, const TaskEdit& edit)
   task.durable = before.durable;
   task.revision = before.revision + 1;
   task.hasHook = recipe.onComplete ? !recipe.onComplete->empty() : before.hasHook;
-  if (!edit.restartsDelay) task.notBefore = before.notBefore;
+  if (!edit.restartsDelay && !task.every) task.notBefore = before.notBefore;
   if (!edit.setsPriority && task.queue == before.queue) task.priority = before.priority;
   return task;
 }
@@ -128,6 +136,7 @@ void editWaiting(Transaction& transaction, const Task& before, const Recipe& sto
   if (edit.held || edit.first) checkHeeded(before, *findTaskOption("hold"));
   Task task = edit.request ? redescribed(before, recipe, edit) : before;
   task.held = edit.held.value_or(before.held);
+  refuseSecondSchedule(database, task);
 
   if (const auto holder = task.key ? findRunningTaskWithKey(database, *task.key) : std::nullopt;
       holder && holder->id != task.id) {
@@ -154,6 +163,20 @@ void editWaiting(Transaction& transaction, const Task& before, const Recipe& sto
   }
 }
 
+/// A schedule's waiting run is due when its recipe's `at` says.
+void replanRun(const Task& task, const Recipe& stored, const TaskEdit& edit, Recipe& recipe) {
+  if (!recipe.every) return;
+  if (!stored.every) refuseEdit(task, "--every changes a schedule, and this task is none");
+  const bool changed = recipe.every != stored.every || recipe.timeZone != stored.timeZone;
+  if (changed) completeSchedule(recipe);
+  const int64_t time = unixMillis();
+  if (edit.restartsDelay) {
+    recipe.at = recipe.at.value_or(time + std::exchange(recipe.delay, 0ms).count());
+  } else if (changed && task.attempt == 0) {
+    recipe.at = Schedule(recipe).after(time, time).next;
+  }
+}
+
 void editAlike(Database& database, const TaskIds& ids, const TaskEdit& edit) {
   std::vector<TaskEdit> edits(ids.size(), edit);
   for (size_t index = 0; index < ids.size(); ++index) edits[index].id = ids[index];
@@ -175,6 +198,7 @@ bool editTasks(Database& database, const std::vector<TaskEdit>& edits) {
     Recipe recipe = edit.request ? edit.request->recipe : stored;
     if (edit.request) validate(recipe);
     const QueueChange change = takeQueueChange(recipe);
+    replanRun(task, stored, edit, recipe);
     checkChanges(task, stored, recipe);
     if (task.attempt > 0) {
       editStarted(transaction, task, recipe, change, edit);

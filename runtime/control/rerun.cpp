@@ -18,6 +18,11 @@
 namespace bg {
 namespace {
 
+void dropSchedule(Recipe& recipe) {
+  recipe.every.reset();
+  recipe.timeZone.reset();
+}
+
 void followDependencies(Database& database, const Task& earlier, Recipe& recipe) {
   for (Need& need : recipe.needs) {
     // A task may wait for its own predecessor, and its rerun must not wait for the task itself.
@@ -40,7 +45,9 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
                         .storedInput = database.home().input(id)};
   Recipe& recipe = request.recipe;
   request.owner = currentOwner(recipe.owner);
-  if (recipe.at <= unixMillis()) recipe.at.reset();
+  if (recipe.at <= unixMillis() || recipe.every) recipe.at.reset();
+  // Only the run at which a schedule was stopped stands for all of it.
+  if (earlier.status() != Status::Killed) dropSchedule(recipe);
   if (recipe.input == Recipe::kPipedInput && !needsItsPipe(database.home(), id, recipe))
     recipe.input.reset();
   if (earlier.itemsJson) {
@@ -99,6 +106,7 @@ Reruns::Reruns(Database& database, const TaskIds& oldestFirst, Kind kind)
 LaunchRequest Reruns::request(const std::string& id) {
   LaunchRequest request = rerunRequest(database_, id);
   request.onlyAsFirstRerun = kind_ != Kind::Named;
+  if (kind_ != Kind::Named) dropSchedule(request.recipe);
   for (Need& need : request.recipe.needs) {
     if (const auto holder = keyHolders_.find(need.task); holder != keyHolders_.end())
       need.task = holder->second;

@@ -1,6 +1,9 @@
 #include "runtime/control/restart.hpp"
 
+#include "runtime/control/edit.hpp"
 #include "runtime/ipc/lifeline.hpp"
+#include "runtime/lookup/lookup.hpp"
+#include "runtime/recovery/revival.hpp"
 #include "runtime/wait/wait.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
@@ -9,11 +12,34 @@
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
+namespace {
+
+bool awaitsItsTime(const Task& task) {
+  return task.every && task.attempt == 0;
+}
+
+/// Makes a schedule's waiting run due.
+void runNow(Database& database, const std::string& id) {
+  for (Task task; (task = settleAndLoad(database, id)).running() && awaitsItsTime(task);) {
+    LaunchRequest request{.recipe = findRecipe(database, id).value_or(Recipe{})};
+    request.owner = task.owner;
+    if (request.recipe.at <= unixMillis()) break;
+    request.recipe.at = unixMillis();
+    const TaskEdit edit{
+        .id = id, .request = std::move(request), .revision = task.revision, .restartsDelay = true};
+    if (editTasks(database, {edit})) break;
+  }
+  reviveAllAhead(database, {id});
+}
+
+}  // namespace
 
 void checkRestartable(Database& database, const Task& task) {
   const auto refuse = [&](std::string_view cause) {
     throw Error(formatted("Cannot restart {}: {}", task.id, cause));
   };
+  if (task.every && task.held) refuse("it is held. Run bg-edit --release");
+  if (awaitsItsTime(task) && !task.stopReason) return;
   if (task.dormant()) refuse("it was interrupted. Run bg-resume");
   if (task.attempt == 0) refuse("it has not started");
   if (task.itemsJson) refuse("it is a batch, and still running");
@@ -24,6 +50,7 @@ void checkRestartable(Database& database, const Task& task) {
 
 void requestRestart(Database& database, const Task& task) {
   checkRestartable(database, task);
+  if (awaitsItsTime(task)) return runNow(database, task.id);
   sendRequest(database.home(), task.id, {.kind = Request::Kind::Restart});
 }
 
@@ -37,7 +64,9 @@ std::vector<Task> restartTasks(Database& database, const std::vector<Task>& task
     wait.watcher().watchStore();
     requestRestart(database, before);
     Task task = wait.task(before.id);
-    while (task.running() && task.attempt == before.attempt) {
+    // A run's turn in its queue may be long in coming.
+    const bool queues = awaitsItsTime(before) && before.queue;
+    while (!queues && task.running() && task.attempt == before.attempt) {
       wait.step();
       task = wait.task(before.id);
     }

@@ -4,6 +4,7 @@
 
 #include "runtime/backend/backend.hpp"
 #include "runtime/ipc/lifeline.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "runtime/process/identity.hpp"
 #include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
@@ -47,9 +48,7 @@ void sendToAll(const Home& home, const std::vector<Task>& tasks, const StopOrder
   }
 }
 
-}  // namespace
-
-void requestStop(Database& database, const TaskIds& ids, const StopOrder& order) {
+void askToStop(Database& database, const TaskIds& ids, const StopOrder& order) {
   std::vector<Task> tasks;
   for (const std::string& id : ids) {
     if (auto task = findTask(database, id); task && task->running())
@@ -80,12 +79,12 @@ void requestStop(Database& database, const TaskIds& ids, const StopOrder& order)
   settleLosses(database, durable, order.markPatience);
 }
 
-std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order) {
+std::vector<Task> stopAndAwait(Database& database, const TaskIds& ids, const StopOrder& order) {
   Millis grace = order.grace.value_or(0ms);
   for (const std::string& id : order.grace ? TaskIds{} : ids) {
     grace = std::max(grace, findRecipe(database, id).value_or(Recipe{}).grace);
   }
-  requestStop(database, ids, order);
+  askToStop(database, ids, order);
 
   Wait wait(database, ids);
   Instant deadline = now() + grace + kKillPatience + kToolPatience;
@@ -103,6 +102,27 @@ std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOr
   std::vector<Task> tasks;
   tasks.reserve(ids.size());
   for (const std::string& id : ids) tasks.push_back(wait.task(id));
+  return tasks;
+}
+
+}  // namespace
+
+// A schedule's run may end just before it is marked. The stop is then for the one that follows.
+
+void requestStop(Database& database, const TaskIds& ids, const StopOrder& order) {
+  askToStop(database, ids, order);
+  for (std::string id : ids) {
+    for (std::string next; (next = presentRun(database, id)) != id; id = next)
+      askToStop(database, {next}, order);
+  }
+}
+
+std::vector<Task> stopTasks(Database& database, const TaskIds& ids, const StopOrder& order) {
+  std::vector<Task> tasks = stopAndAwait(database, ids, order);
+  for (Task& task : tasks) {
+    for (std::string next; task.every && (next = presentRun(database, task.id)) != task.id;)
+      task = stopAndAwait(database, {next}, order).front();
+  }
   return tasks;
 }
 

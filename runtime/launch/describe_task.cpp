@@ -65,6 +65,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.queue = recipe.queue;
   task.priority = recipe.priority;
   task.key = recipe.key;
+  task.every = recipe.every;
   if (recipe.projectFile) task.projectFile = validUtf8(*recipe.projectFile);
   if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
   task.afterJson = jsonArray(recipe.needed(Until::Completed));

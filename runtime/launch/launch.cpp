@@ -7,6 +7,7 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/ipc/spawn_supervisor.hpp"
 #include "runtime/launch/describe_task.hpp"
+#include "runtime/launch/first_run.hpp"
 #include "runtime/launch/replacement.hpp"
 #include "runtime/launch/sandbox.hpp"
 #include "runtime/launch/task_port.hpp"
@@ -139,6 +140,7 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
     if (!rivals.replaced.empty()) {
       checkReplacement(transaction, task, recipe, change, rivals.replaced);
     } else if (!rivals.successor && !rivals.keyHolder && !rivals.portHolder) {
+      refuseSecondSchedule(database, task);
       leasePortTo(transaction, task, recipe);
       const Admission admission = admitTask(transaction, task, recipe, change, prepare);
       commitAndWake(transaction, admission.wake);
@@ -173,6 +175,7 @@ Launch launchTask(const Home& home, LaunchRequest request, Claims claims,
                                findTaskOption("name")->label()));
   }
   checkEnvFiles(request.recipe, request.mayWait());
+  planFirstRun(request.recipe);
   const QueueChange change = takeQueueChange(request.recipe);
   Task task = describeTask(request.recipe, request.owner);
   const std::string hook = request.recipe.onComplete.value_or(environmentValue("BG_ON_COMPLETE"));

@@ -56,6 +56,11 @@ void checkValues(const Recipe& recipe) {
       number == SIGSTOP || number == SIGCONT) {
     throw UsageError("--stop-signal: that signal cannot ask a process to end");
   }
+  if (recipe.every && recipe.input == Recipe::kPipedInput) {
+    throw UsageError(
+        "--every cannot go with a pipe as its input, which only one run could read. Store it "
+        "with --stdin -, or add </dev/null");
+  }
   if (recipe.readyLine) checkPattern("ready", *recipe.readyLine);
   for (const std::string& expression : recipe.alertLines) checkPattern("alert", expression);
   if (const int64_t needed = recipe.jobs.value_or(1) * recipe.weight;

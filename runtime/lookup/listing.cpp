@@ -1,9 +1,12 @@
 #include "runtime/lookup/listing.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/recovery/revival.hpp"
+#include "store/tables/schedules.hpp"
 
 namespace bg {
 namespace {
@@ -21,6 +24,25 @@ std::map<std::string, Task> unrecordedLosses(Database& database, const TaskIds& 
   return byId;
 }
 
+/// Of a schedule only the newest run, so that a frequent one leaves room for other tasks.
+std::vector<Task> recentTasks(Database& database, const std::optional<std::string>& owner,
+                              const std::optional<std::string>& place) {
+  std::vector<Task> tasks;
+  std::set<std::pair<std::string, std::optional<std::string>>> schedules;
+  const TaskIds newest = lastFinishedIds(database, owner, place, kRecentTasks);
+  for (const std::string& id : newest) {
+    std::optional<Task> task = findTask(database, id);
+    if (task && (!task->every || schedules.emplace(task->name, task->origin.directory).second))
+      tasks.push_back(std::move(*task));
+  }
+  if (schedules.empty() || std::ssize(newest) < kRecentTasks) return tasks;
+  for (const std::string& id : lastFinishedSingleIds(database, owner, place, kRecentTasks)) {
+    if (std::ssize(tasks) == kRecentTasks || std::ranges::count(newest, id) > 0) continue;
+    if (std::optional<Task> task = findTask(database, id)) tasks.push_back(std::move(*task));
+  }
+  return tasks;
+}
+
 void bringUpToDate(Task& task, const Home& home, const std::map<std::string, Task>& lost) {
   if (const auto found = lost.find(task.id); found != lost.end() && task.running()) {
     task = found->second;
@@ -35,18 +57,16 @@ std::vector<Task> currentTasks(Database& database, const std::optional<std::stri
   const auto lost = unrecordedLosses(database, runningTaskIds(database, owner));
   // Running ones first: a task that ends between the two reads is then in both, not in neither.
   const TaskIds running = runningTaskIds(database, owner, std::nullopt, place);
-  TaskIds ids(running.rbegin(), running.rend());
-  for (std::string& id : lastFinishedIds(database, owner, place, kRecentTasks)) {
-    if (std::find(running.begin(), running.end(), id) == running.end())
-      ids.push_back(std::move(id));
-  }
+  std::vector<Task> recent = recentTasks(database, owner, place);
   std::vector<Task> tasks;
-  tasks.reserve(ids.size());
-  for (const std::string& id : ids) {
-    if (std::optional<Task> task = findTask(database, id)) {
-      bringUpToDate(tasks.emplace_back(std::move(*task)), database.home(), lost);
-    }
+  tasks.reserve(running.size() + recent.size());
+  for (auto id = running.rbegin(); id != running.rend(); ++id) {
+    if (std::optional<Task> task = findTask(database, *id)) tasks.push_back(std::move(*task));
   }
+  for (Task& task : recent) {
+    if (std::ranges::count(running, task.id) == 0) tasks.push_back(std::move(task));
+  }
+  for (Task& task : tasks) bringUpToDate(task, database.home(), lost);
   return tasks;
 }
 

@@ -9,6 +9,7 @@
 #include "store/tables/dependencies.hpp"
 #include "store/tables/durable.hpp"
 #include "store/tables/queues.hpp"
+#include "store/tables/schedules.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -62,8 +63,11 @@ std::string waitingFor(Database& database, const Task& task) {
     causes.push_back("after " + joined(needed, " "));
   }
   if (const int64_t left = task.notBefore.value_or(0) - unixMillis(); left > 0) {
-    causes.push_back(formatted("delay, {} left", durationText(Millis(left))));
+    const std::string time = durationText(Millis(left));
+    causes.push_back(task.every ? "next run in " + time : formatted("delay, {} left", time));
   }
+  if (const auto last = task.every ? runBefore(database, task) : std::nullopt)
+    causes.push_back(formatted("the last {}", nameOf(last->status())));
   if (task.queue) {
     causes.push_back(formatted("queue {}{}{}", visible(*task.queue),
                                task.weight > 1 ? formatted(" for {} slots", task.weight) : "",

@@ -8,6 +8,7 @@
 #include "runtime/process/identity.hpp"
 #include "runtime/recovery/durable_loss.hpp"
 #include "runtime/recovery/kept_outcome.hpp"
+#include "runtime/recovery/next_run.hpp"
 #include "store/model/surroundings.hpp"
 #include "store/tables/durable.hpp"
 #include "store/tables/notifications.hpp"
@@ -36,7 +37,9 @@ void markLost(Database& database, Task& task, const std::string& survivors, bool
   noteHookNotRun(database, task, "the task was lost");
 }
 
-void record(Database& database, std::vector<Task>& lost, Millis patience) {
+/// Returns the next runs of the schedules among them.
+TaskIds record(Database& database, std::vector<Task>& lost, Millis patience) {
+  TaskIds nextRuns;
   {
     Transaction transaction(database, Transaction::Durability::Synced, patience);
     TaskIds wake;
@@ -45,10 +48,15 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
         makeDormant(transaction, task.id);
         continue;
       }
-      // Before the commit, so that no crash leaves them behind an ended task.
-      if (task.durable) forgetSurroundings(database.home(), task.id);
-      unlink(database.home().surroundings(task.id).c_str());  // It may have been becoming durable.
-      const Finished finished = finishTask(transaction, task);
+      // Before the commit, so that no crash leaves them behind an ended task. But a schedule needs
+      // them until its next run is recorded.
+      if (!task.every) {
+        if (task.durable) forgetSurroundings(database.home(), task.id);
+        // It may have been becoming durable.
+        unlink(database.home().surroundings(task.id).c_str());
+      }
+      const FinishedRun finished = finishRun(transaction, task);
+      if (finished.next) nextRuns.push_back(*finished.next);
       wake.insert(wake.end(), finished.wake.begin(), finished.wake.end());
       const std::optional<KeptOutcome> kept = findKeptOutcome(database.home(), task);
       if (finished.recorded && kept && kept->result)
@@ -58,17 +66,17 @@ void record(Database& database, std::vector<Task>& lost, Millis patience) {
   }
   for (Task& task : lost) {
     if (!task.running()) {
+      if (task.every) forgetSurroundings(database.home(), task.id);
       database.home().removeRunFiles(task.id);
       unlink(database.home().outcome(task.id).c_str());
     }
     // Another tool may have recorded it first, and the row is what counts.
     task = findTask(database, task.id).value_or(task);
   }
+  return nextRuns;
 }
 
-}  // namespace
-
-Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
+Losses settle(Database& database, const TaskIds& ids, Millis patience, TaskIds& nextRuns) {
   const Home& home = database.home();
   Losses losses;
   std::vector<Task> ended;
@@ -105,10 +113,20 @@ Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
   }
   losses.tasks.insert(losses.tasks.end(), ended.begin(), ended.end());
   try {
-    record(database, losses.tasks, patience);
+    nextRuns = record(database, losses.tasks, patience);
   } catch (const StoreError& error) {
     losses.unrecorded = error;
   }
+  return losses;
+}
+
+}  // namespace
+
+Losses settleLosses(Database& database, const TaskIds& ids, Millis patience) {
+  TaskIds nextRuns;
+  Losses losses = settle(database, ids, patience, nextRuns);
+  // Only now, since settling holds the lock that a revival takes.
+  for (const std::string& id : nextRuns) startNextRun(database, id);
   return losses;
 }
 

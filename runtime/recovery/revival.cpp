@@ -5,10 +5,24 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/ipc/spawn_supervisor.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
+#include "store/base/error.hpp"
 #include "store/tables/durable.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
+namespace {
+
+/// A schedule's next run has its files, and no lifeline, during the transaction that records it.
+bool staysUnrecorded(Database& database, const std::string& id) {
+  try {
+    const WriterLock lock(database.home(), now(), true);
+  } catch (const StoreError&) {
+    return false;
+  }
+  return !taskExists(database, id);
+}
+
+}  // namespace
 
 bool reviveTask(Database& database, const std::string& id) {
   const Home& home = database.home();
@@ -51,7 +65,8 @@ void sweepSurroundings(Database& database, const TaskIds& ids) {
     // In this order: a launch holds its lifeline until its row is there.
     if (isSupervised(database.home(), id)) continue;
     const std::optional<Task> task = findTask(database, id);
-    if (!task || !task->running()) forgetSurroundings(database.home(), id);
+    if (task ? !task->running() : staysUnrecorded(database, id))
+      forgetSurroundings(database.home(), id);
   }
 }
 

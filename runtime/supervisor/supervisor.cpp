@@ -301,6 +301,7 @@ void Supervisor::finish() {
              .usage = attempt != nullptr ? attempt->execution().usage() : std::nullopt};
   if (assignment_.recipe.batch) measureOutput(home_, ended);
   ended.outcome = outcome;
+  ended.every = assignment_.recipe.every;
   if (outcome.reason == Reason::StartFailed) {
     ended.placement.pid.reset();
   } else if (attempt != nullptr && attempt->state().accepted) {
@@ -312,8 +313,11 @@ void Supervisor::finish() {
   std::optional<CompletionHook> hook;
   const auto beforeEnd = [&](Transaction& transaction) {
     // An edit asks for a review before its commit, and may have changed how the end is delivered.
-    while (const std::optional<Request> request = lifeline_->take())
+    while (const std::optional<Request> request = lifeline_->take()) {
       reviewDue_ |= request->kind == Request::Kind::Review;
+      if (request->kind == Request::Kind::Stop || request->kind == Request::Kind::Shutdown)
+        row_.noteStopAsked();
+    }
     if (const auto revision = reviewDue_ ? revisionAfter(transaction.database(), assignment_.id,
                                                          assignment_.history.revision)
                                          : std::nullopt) {

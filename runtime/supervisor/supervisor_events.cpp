@@ -95,6 +95,7 @@ void Supervisor::takeSignals() {
       driver_.reapChildren([this](int pid) { reviewDue_ |= witness_.reaped(pid); });
       takeNews();
     } else if ((*number == SIGTERM || *number == SIGHUP) && durableState_.interrupt()) {
+      row_.noteShutdown();
       life_.stop(
           {Reason::Lost, "Lost: its supervisor got " + signalName(*number) + ", as at a shutdown"},
           now());

@@ -11,6 +11,7 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/recovery/kept_outcome.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
+#include "runtime/recovery/next_run.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/alerts.hpp"
 #include "store/tables/dependencies.hpp"
@@ -147,16 +148,18 @@ bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& resul
                      const std::function<void()>& committed) {
   bool recorded = false;
   bool hasRow = true;
+  std::optional<std::string> nextRun;
   const auto write = [&](Database& database, const std::optional<StoredResult>& stored) {
     prepareFinish(database);
     Transaction transaction(database, Transaction::Durability::Synced);
     beforeEnd(transaction);
-    const Finished finished = finishTask(transaction, ended);
+    const FinishedRun finished = finishRun(transaction, ended, stopAsked_);
     hasRow = finished.recorded || taskExists(database, id_);
     if (!hasRow) return;
     if (finished.recorded && stored) insertResult(transaction, id_, *stored);
     commitAndWake(transaction, finished.wake);
     recorded = finished.recorded;
+    nextRun = finished.next;
     committed();
   };
   const auto writeWhatFits = [&](Database& database) {
@@ -173,6 +176,8 @@ bool TaskRow::finish(const Task& ended, const std::optional<StoredResult>& resul
     // With nowhere at all to put the outcome, it is worth waiting for while the row may come back.
     if (keepOutcome(home_, ended, result) || gone_ || !hasRow || signalledToEnd()) break;
   }
+  // A new supervisor would undo a shutdown.
+  if (nextRun && !shutsDown_ && !signalledToEnd()) startNextRunAside(home_, *nextRun);
   return recorded;
 }
 

@@ -50,7 +50,14 @@ class TaskRow {
   /// Whether the store has been deleted.
   [[nodiscard]] bool gone() const { return gone_; }
 
+  /// For a run of a schedule: no other is to follow, or the next is to be left dormant.
+  void noteStopAsked() { stopAsked_ = true; }
+  void noteShutdown() { shutsDown_ = true; }
+
  private:
+  bool stopAsked_ = false;
+  bool shutsDown_ = false;
+
   bool attempt(Millis patience, const std::function<void(Database&)>& work);
 
   const Home& home_;

@@ -1,6 +1,7 @@
 #include "runtime/upkeep/store_check.hpp"
 
 #include <filesystem>
+#include <set>
 
 #include "runtime/control/stray_control.hpp"
 #include "runtime/output/reader.hpp"
@@ -12,6 +13,7 @@
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/sqlite/backup_file.hpp"
+#include "store/tables/schedules.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -67,6 +69,7 @@ class StoreCheck {
       database.checkIntegrity();
       checkWriting(database);
       checkOutputs(database);
+      checkSchedules(database);
     } else if (!listDirectory(home_.outputs()).empty()) {
       problems_.push_back({home_.database() + " is missing or empty, though tasks have run here",
                            "Run bg-store restore FILE with a backup. Without one, the next bg-run "
@@ -119,6 +122,34 @@ class StoreCheck {
     problems_.push_back(
         {formatted("The output of {} is missing from {}, or cut short", count, home_.outputs()),
          "Run bg-store restore FILE with a backup, or forget them: bg-clean " + joined(ids, " ")});
+  }
+
+  void checkSchedules(Database& database) {
+    // Between two runs, the next is due and without a supervisor for a moment.
+    constexpr Millis kDormantGrace = 10s;
+    constexpr Millis kGrace = 1min;
+    std::set<std::pair<std::string, std::optional<std::string>>> seen;
+    forEachTask(database, {}, [&](const Task& run) {
+      if (!run.every) return true;
+      const bool newest =
+          seen.emplace(run.name, run.origin.project ? run.origin.project : run.origin.directory)
+              .second;
+      if (newest && run.outcome && run.outcome->reason == Reason::Lost && !run.stopReason &&
+          !otherRunningRun(database, run)) {
+        problems_.push_back(
+            {formatted("The schedule {} has ended with the loss of {}", visible(run.name), run.id),
+             "Start it again with bg-run --every, or forget it: bg-clean " + run.id});
+      }
+      if (!run.running() || run.held || (run.attempt > 0 && !run.dormant())) return true;
+      const int64_t due = findRecipe(database, run.id).value_or(Recipe{}).at.value_or(0);
+      const Millis late(unixMillis() - std::max(due, run.createTime));
+      if (late > (run.dormant() ? kDormantGrace : kGrace)) {
+        problems_.push_back(
+            {formatted("The schedule {} is overdue by {}", visible(run.name), durationText(late)),
+             run.dormant() ? "Run: bg-resume" : "See what it waits for: bg-status " + run.id});
+      }
+      return true;
+    });
   }
 
   void addStrays(const TaskIds& ids) {

@@ -4,6 +4,7 @@
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
+#include "store/tables/schedules.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -117,12 +118,12 @@ Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revi
   {
     Query row = database.query(
         "SELECT seq, queue, attempt, blockers, not_before, revision, weight, slot, port,"
-        " stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
+        " every, stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
         id);
     // A row that went with its database keeps a task from starting, and stops none that runs.
     if (!row.next()) return {.rowEnded = prepare || taskExists(database, id)};
     row.into(task.seq, task.queue, task.attempt, task.blockers, task.notBefore, task.revision,
-             task.weight, task.slot, task.port, stopping);
+             task.weight, task.slot, task.port, task.every, stopping);
   }
   if (task.revision != revision) {
     return {.revised = revisionAfter(database, id, revision)};
@@ -143,6 +144,8 @@ Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revi
       admission.starts = true;
       admission.startTime = progress.startTime;
       recordProgress(transaction, id, progress, lease.slot);
+      if (task.every && task.attempt == 0)
+        countMissedRuns(transaction, id, progress.startTime.value_or(unixMillis()));
     }
   }
   addWatchesAndWakes(admission, database, id, task.seq, task.queue, task.blockers > 0);
