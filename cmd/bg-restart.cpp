@@ -14,6 +14,8 @@
 #include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 #include "store/base/quantities.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg::restart_command {
 namespace {
@@ -112,12 +114,18 @@ int restart(CommandLine& line) {
   std::vector<Task> active;
   for (const std::string& id :
        resolveIds(database, texts, currentOwner(filter.owner), Intent::Change)) {
-    const Task task = settleAndLoad(database, id);
+    Task task = settleAndLoad(database, id);
+    // A name means the schedule, whose run may have ended since it was looked up.
+    const bool byName = std::ranges::none_of(
+        texts, [&](const std::string& text) { return text != task.name && id.starts_with(lowerCase(trimmed(text))); });
+    for (std::string next;
+         byName && !task.running() && (next = presentRun(database, task.id)) != task.id;)
+      task = settleAndLoad(database, next);
     if (task.running() && held) throw UsageError(formatted("--hold: {} has not ended", id));
     if (task.running()) {
       active.push_back(task);
     } else {
-      idsByAge[task.seq] = id;
+      idsByAge[task.seq] = task.id;
     }
   }
   if (filters) {

@@ -11,7 +11,7 @@ guest=$("$suite/build-guest.sh")
 
 # A case that ends the guest's run is followed, at the next boot, by after-CASE.
 cases=("$@")
-(($# > 0)) || cases=(logout service memory suspend power-cut shutdown)
+(($# > 0)) || cases=(logout service memory suspend power-cut schedule shutdown)
 for name in "${cases[@]}"; do
   [[ -f $suite/cases/$name.sh ]] || { say "there is no case $name in $suite/cases"; exit 2; }
 done

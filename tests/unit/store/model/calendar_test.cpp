@@ -1,5 +1,5 @@
-#include "store/model/schedule.hpp"
 #include "store/base/format.hpp"
+#include "store/model/schedule.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace bg::test {
@@ -19,14 +19,14 @@ std::string comingTimes(const char* every, const char* zone, int64_t seconds, in
 }  // namespace
 
 TEST_CASE_METHOD(Sandbox, "a calendar comes when systemd's does") {
-  for (const auto& [ours, theirs] : std::vector<std::pair<const char*, const char*>>{
-           {"3am", "03:00"},
-           {"Mon-Fri 9:00", "Mon..Fri 09:00"},
-           {"weekends at 6:30 pm", "Sat,Sun 18:30"},
-           {"*/20 4-6 * * 7", "Sun 04..06:00/20"},
-           {"0 12 29 feb *", "*-02-29 12:00"},
-           {"0 12 */2 * fri", "Fri *-*-01/2 12:00"},
-           {"@monthly", "monthly"}}) {
+  for (const auto& [ours, theirs] :
+       std::vector<std::pair<const char*, const char*>>{{"3am", "03:00"},
+                                                        {"Mon-Fri 9:00", "Mon..Fri 09:00"},
+                                                        {"weekends at 6:30 pm", "Sat,Sun 18:30"},
+                                                        {"*/20 4-6 * * 7", "Sun 04..06:00/20"},
+                                                        {"0 12 29 feb *", "*-02-29 12:00"},
+                                                        {"0 12 */2 * fri", "Fri *-*-01/2 12:00"},
+                                                        {"@monthly", "monthly"}}) {
     for (const char* zone : {"America/New_York", "Australia/Lord_Howe"}) {
       CAPTURE(ours, zone);
       CHECK(comingTimes(ours, zone, 1'740'000'000, 40) ==
