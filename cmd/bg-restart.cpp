@@ -12,9 +12,9 @@
 #include "runtime/lookup/listing.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "store/base/error.hpp"
 #include "store/base/quantities.hpp"
-#include "runtime/lookup/schedule_runs.hpp"
 #include "store/base/strings.hpp"
 
 namespace bg::restart_command {
@@ -116,8 +116,9 @@ int restart(CommandLine& line) {
        resolveIds(database, texts, currentOwner(filter.owner), Intent::Change)) {
     Task task = settleAndLoad(database, id);
     // A name means the schedule, whose run may have ended since it was looked up.
-    const bool byName = std::ranges::none_of(
-        texts, [&](const std::string& text) { return text != task.name && id.starts_with(lowerCase(trimmed(text))); });
+    const bool byName = std::ranges::none_of(texts, [&](const std::string& text) {
+      return text != task.name && id.starts_with(lowerCase(trimmed(text)));
+    });
     for (std::string next;
          byName && !task.running() && (next = presentRun(database, task.id)) != task.id;)
       task = settleAndLoad(database, next);

@@ -10,7 +10,7 @@ TEST_CASE_METHOD(Sandbox, "a schedule goes on after any end, and notifies only o
     again() { echo $1 >code; id=$(bg-restart job); }
     eventually ended $a
     [[ $(bg-status --field notBefore job) == $(sql "SELECT not_before FROM tasks WHERE status = 'running'") ]]
-    exits 1 bg-run -n job --every daily true 2>/dev/null
+    exits 125 bg-run -n job --every daily true 2>/dev/null
     again 3; eventually ended $id; eventually test -s failures
     again hang; eventually printed $id kept; lose $id; eventually ended $id
     again 0; eventually ended $id
@@ -20,7 +20,7 @@ TEST_CASE_METHOD(Sandbox, "a schedule goes on after any end, and notifies only o
     bg-status --ids | wc -l
     bg-kill $a >/dev/null
     sql "SELECT count(*) FROM tasks WHERE status = 'running'"
-    eventually test "$(ls $BG_HOME/durable)" = '')sh") ==
+    eventually not compgen -G "$BG_HOME/durable/*")sh") ==
         "s kept\nexited|0|1\nexited|1|0\nlost|1|0\nexited|1|0\nexited|0|1\nwaiting|1|0\n2\n0");
 }
 
@@ -54,9 +54,9 @@ TEST_CASE_METHOD(Sandbox, "a schedule is held, changed and replaced, also while 
     bg-run --rerun $a --wait 2>/dev/null
     sql "SELECT every FROM tasks WHERE status = 'running'"
     bg-kill job >/dev/null)sh") == "1h30m true\n@yearly false\nMon-Fri 9am");
-  CHECK_THAT(err(2, "bg-run --every '0 0 30 2 *' true"), contains("never comes"));
-  CHECK_THAT(err(2, "bg-run --every daily --tz Mars/Base true"), contains("is no time zone"));
-  CHECK_THAT(err(2, "echo x | bg-run --every daily cat"), contains("--stdin -"));
+  CHECK_THAT(err(125, "bg-run --every '0 0 30 2 *' true"), contains("never comes"));
+  CHECK_THAT(err(125, "bg-run --every daily --tz Mars/Base true"), contains("is no time zone"));
+  CHECK_THAT(err(125, "echo x | bg-run --every daily cat"), contains("--stdin -"));
 }
 
 }  // namespace bg::test

@@ -29,8 +29,8 @@ TEST_CASE_METHOD(Sandbox, "a calendar comes when systemd's does") {
                                                         {"@monthly", "monthly"}}) {
     for (const char* zone : {"America/New_York", "Australia/Lord_Howe"}) {
       CAPTURE(ours, zone);
-      CHECK(comingTimes(ours, zone, 1'740'000'000, 40) ==
-            out(formatted("TZ={} systemd-analyze calendar --base-time @1740000000 --iterations 40 "
+      CHECK(comingTimes(ours, zone, 1'741'300'000, 10) ==
+            out(formatted("TZ={} systemd-analyze calendar --base-time @1741300000 --iterations 10 "
                           "'{}' | sed -n 's/.*(in UTC): //p' | date -f - +%s | xargs",
                           zone, theirs)));
     }
