@@ -24,6 +24,7 @@ void wake(const Arena& arena);
 void watch(const Arena& arena);
 void memoryLimit(const Arena& arena);
 void history(const Arena& arena);
+void year(const Arena& arena);
 void tail(const Arena& arena);
 void handOver(const Arena& arena);
 void crowd(const Arena& arena);
