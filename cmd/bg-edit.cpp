@@ -65,12 +65,12 @@ int edit(CommandLine& line) {
 
   Database database(Home::locate());
   TaskIds ids = resolveIds(database, texts, given.owner(), Intent::Change);
-  for (std::string& id : ids) id = presentRun(database, id);
   RequestBuilder builder(given);
   std::vector<TaskEdit> edits;
   do {
     edits.clear();
-    for (const std::string& id : ids) {
+    for (std::string& id : ids) {
+      id = presentRun(database, id);
       TaskEdit& edit = edits.emplace_back(builder.edit(database, id, program.value_or(TaskIds{})));
       if (release || line.given("hold")) edit.held = !release;
       edit.first = first;

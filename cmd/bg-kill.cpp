@@ -41,6 +41,8 @@ bg-kill -s STOP b1a2; bg-kill -s CONT b1a2)"};
 bool keepRunning(Database& database, TaskIds& ids) {
   return std::erase_if(ids, [&](const std::string& id) {
            const Task task = settleAndLoad(database, id);
+           // Its schedule goes on, and the stop will follow it.
+           if (!task.running() && presentRun(database, id) != id) return false;
            if (!task.running()) warn(notRunningText(task));
            return !task.running();
          }) == 0;
@@ -67,7 +69,8 @@ bool reportStopped(const std::vector<Task>& tasks, bool named) {
   bool stopped = true;
   for (const Task& task : tasks) {
     const bool survived = task.outcome.value().error.value_or("").ends_with(kSurvivorsEnding);
-    if (task.status() != Status::Killed && named) {
+    // A schedule is over even if its last run had just ended by itself.
+    if (task.status() != Status::Killed && named && !task.every) {
       warn(notRunningText(task));
       stopped = false;
     } else if (survived || isatty(STDERR_FILENO) != 0) {

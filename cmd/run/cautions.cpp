@@ -6,11 +6,13 @@
 #include <sys/stat.h>
 #include "cmd/cli/console.hpp"
 #include "cmd/run/redirected_input.hpp"
+#include "runtime/process/environment.hpp"
 #include "runtime/process/limits.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/model/home.hpp"
 
 namespace bg {
 namespace {
@@ -42,9 +44,26 @@ void warnOfDescriptors(const Recipe& recipe) {
   }
 }
 
+/// Its first run may be hours away. It is no error, since the program may be there by then.
+void warnOfMissingProgram(const Recipe& recipe) {
+  if (recipe.argv.empty() || recipe.slurm) return;
+  const std::string& program = recipe.argv.front();
+  const bool found =
+      program.find('/') == std::string::npos
+          ? findOnPath(program, environmentValue("PATH")).has_value()
+          : access((program.starts_with('/') ? program : recipe.cwd + '/' + program).c_str(),
+                   X_OK) == 0;
+  if (found) return;
+  warn(
+      formatted("There is no program '{}' now, so the runs of --every '{}' would fail. A schedule "
+                "with spaces needs quotes",
+                visible(program), visible(recipe.every.value_or(""))));
+}
+
 }  // namespace
 
 void warnOfSurprises(const Recipe& recipe) {
+  if (recipe.every) warnOfMissingProgram(recipe);
   warnOfDescriptors(recipe);
   for (const std::string& path : recipe.watched) {
     if (access(path.c_str(), F_OK) != 0)

@@ -4,6 +4,7 @@
 #include "runtime/slurm/arguments.hpp"
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
+#include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/model/schedule.hpp"
 #include "store/model/time_zone.hpp"
@@ -57,6 +58,19 @@ int64_t parsePort(std::string_view text) {
   }
 }
 
+/// Some durations are how others write a time of day, or a month.
+void refuseDoubtfulInterval(std::string_view text) {
+  const bool isNumber = text.find_first_not_of("0123456789.") == std::string_view::npos;
+  const bool likeTime =
+      isNumber && text.size() >= 3 && (text.starts_with('0') || text.find('.') == text.size() - 3);
+  if (likeTime)
+    throw UsageError(formatted(
+        "'{}' could be seconds or a time of day. Add a unit, or write it like 03:00", text));
+  if (text.ends_with('M'))
+    throw UsageError(
+        formatted("'{}' could be minutes or months. Write m, or monthly", visible(text)));
+}
+
 std::string parseSchedule(std::string_view text) {
   Millis interval = 0ms;
   try {
@@ -65,6 +79,7 @@ std::string parseSchedule(std::string_view text) {
     // Then it must be a calendar.
     interval = -1ms;
   }
+  if (interval >= 1s) refuseDoubtfulInterval(trimmed(text));
   if (interval >= 1s) return Schedule::intervalText(interval);
   if (interval >= 0ms) throw UsageError("the shortest interval is 1s");
   try {
@@ -148,7 +163,7 @@ void applyOption(const TaskOption& option, const std::string& text, Recipe& reci
                });
   recipe.rotate |= recipe.rotateAsked;
   if (option.key == "notify") recipe.notifyAsked = recipe.notify;
-  if (option.key == "tz") checkZone(recipe.timeZone.value_or(""));
+  if (option.key == "tz") recipe.timeZone = knownZone(recipe.timeZone.value_or(""));
 }
 
 }  // namespace bg

@@ -35,7 +35,7 @@ void OutputPrinter::skipped(const std::string& id, int64_t count) {
   warn(
       formatted("Gap in the output of {}: {} dropped, by rotation, by bg-clean --max-size or "
                 "because its file was emptied. "
-                "The rest is in {}",
+                "What is left is in {}",
                 id, counted(count, "byte"), visible(home_.output(id))));
 }
 

@@ -118,6 +118,7 @@ std::string taskDetails(Database& database, const Task& task) {
   const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
   for (const std::string& entry : recipe.env) fact("env", withoutSecret(entry));
   fact("every", task.every);
+  fact("next run", task.every && task.held && task.attempt > 0 ? "held" : "");
   fact("time zone", recipe.timeZone);
   fact("missed runs", task.missedRuns > 0 ? numberText(task.missedRuns) : "");
   if (const auto last = task.every ? runBefore(database, task) : std::nullopt)

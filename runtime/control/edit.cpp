@@ -2,13 +2,12 @@
 
 #include <unistd.h>
 
-#include <tuple>
-
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/launch/describe_task.hpp"
 #include "runtime/launch/first_run.hpp"
 #include "runtime/launch/task_port.hpp"
 #include "runtime/launch/validate.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "runtime/process/task_variables.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "store/base/error.hpp"
@@ -179,8 +178,10 @@ void replanRun(const Task& task, const Recipe& stored, const TaskEdit& edit, Rec
 
 void editAlike(Database& database, const TaskIds& ids, const TaskEdit& edit) {
   std::vector<TaskEdit> edits(ids.size(), edit);
-  for (size_t index = 0; index < ids.size(); ++index) edits[index].id = ids[index];
-  std::ignore = editTasks(database, edits);  // Only a request can be out of date.
+  do {
+    for (size_t index = 0; index < ids.size(); ++index)
+      edits[index].id = presentRun(database, ids[index]);
+  } while (!editTasks(database, edits));
 }
 
 }  // namespace
@@ -192,6 +193,9 @@ bool editTasks(Database& database, const std::vector<TaskEdit>& edits) {
   Transaction transaction(database, Transaction::Durability::Synced);
   for (size_t left = edits.size(); left > 0; --left) {
     const TaskEdit& edit = edits[left - 1];
+    if (findTask(database, edit.id).value_or(Task{}).outcome &&
+        presentRun(database, edit.id) != edit.id)
+      return false;
     const Task task = editableTask(database, edit.id);
     if (edit.request && edit.revision != task.revision) return false;
     const Recipe stored = findRecipe(database, task.id).value_or(Recipe{});

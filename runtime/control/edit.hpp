@@ -24,7 +24,7 @@ struct TaskEdit {
 
 /// A task that has not started then does so wholly as edited. Of one that has, only options that
 /// are Editable::WhileActive may differ. Of several that go first, the earlier stays ahead.
-/// False, with nothing changed, if another edit has come between.
+/// False, with nothing changed, if another edit or a schedule's next run has come between.
 [[nodiscard]] bool editTasks(Database& database, const std::vector<TaskEdit>& edits);
 
 void holdTasks(Database& database, const TaskIds& ids);

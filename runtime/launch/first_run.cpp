@@ -6,6 +6,7 @@
 #include "store/base/text.hpp"
 #include "store/model/schedule.hpp"
 #include "store/model/task_options.hpp"
+#include "store/model/time_zone.hpp"
 #include "store/tables/schedules.hpp"
 
 namespace bg {
@@ -14,8 +15,8 @@ void completeSchedule(Recipe& recipe) {
   if (!recipe.every) return;
   recipe.durable = true;
   const char* zone = std::getenv("TZ");
-  if (zone != nullptr && !recipe.timeZone && !Schedule(recipe).isInterval())
-    recipe.timeZone = *zone == '\0' ? "UTC" : zone;
+  if (zone == nullptr || recipe.timeZone || Schedule(recipe).isInterval()) return;
+  checkZoneVariable(recipe.timeZone.emplace(*zone == '\0' ? "UTC" : zone));
 }
 
 void planFirstRun(Recipe& recipe) {

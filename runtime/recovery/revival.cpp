@@ -10,6 +10,7 @@
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
+
 bool staysUnrecorded(Database& database, const std::string& id) {
   try {
     const WriterLock lock(database.home(), now(), true);

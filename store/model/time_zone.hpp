@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace bg {
 
@@ -21,7 +22,11 @@ class ZoneScope {
 /// The seconds by which local time is ahead of UTC at a moment.
 int64_t localOffset(int64_t unixSeconds);
 
-/// Throws unless the machine knows the zone. The C library would take any other for UTC.
-void checkZone(const std::string& zone);
+/// The zone as the machine spells it, whatever the letter case of `typed`. Throws UsageError if it
+/// has none such, which the C library would take for UTC.
+std::string knownZone(const std::string& typed);
+
+/// Throws likewise unless `value` is fit for $TZ.
+void checkZoneVariable(std::string_view value);
 
 }  // namespace bg

@@ -56,7 +56,22 @@ TEST_CASE_METHOD(Sandbox, "a schedule is held, changed and replaced, also while 
     bg-kill job >/dev/null)sh") == "1h30m true\n@yearly false\nMon-Fri 9am");
   CHECK_THAT(err(125, "bg-run --every '0 0 30 2 *' true"), contains("never comes"));
   CHECK_THAT(err(125, "bg-run --every daily --tz Mars/Base true"), contains("is no time zone"));
+  CHECK_THAT(err(125, "TZ=Europe/Berlinn bg-run --every daily true"), contains("$TZ: "));
+  for (const std::string doubtful : {"0300", "15.30", "1M"})
+    CHECK_THAT(err(125, "bg-run --every " + doubtful + " true"), contains("could be"));
+  CHECK_THAT(err(0, "bg-run --every mon 9:00 true"), contains("no program '9:00'"));
+  CHECK_THAT(out("bg-status $(bg-run --every @yearly --tz europe/berlin true)"),
+             contains("Europe/Berlin"));
   CHECK_THAT(err(125, "echo x | bg-run --every daily cat"), contains("--stdin -"));
+}
+
+TEST_CASE_METHOD(Sandbox, "a schedule is edited and ended also as one run gives way to the next") {
+  CHECK(out(R"sh(for round in {1..8}; do
+      bg-run -n job --every 1h true >/dev/null
+      bg-edit job --every 2h; bg-restart job >/dev/null; bg-edit job --hold; bg-edit job --release
+      bg-restart job >/dev/null; bg-kill job
+    done; bg-status --status running --ids)sh")
+            .empty());
 }
 
 }  // namespace bg::test

@@ -32,9 +32,18 @@ std::string directoryOf(const ToolCall& call, std::string& remark) {
   return "/";
 }
 
-std::string_view completionText(const Home& home, const Task& task, const CallContext& context) {
+std::string completionText(const Home& home, const Task& task, const CallContext& context) {
+  const bool wakes = task.notify && task.trigger &&
+                     context.wakes.value_or(Conversation(home, task.owner).hasBell());
+  if (task.every) {
+    return formatted(
+        "It runs by the schedule {}, first {}, until bg_kill. {}", visible(*task.every),
+        task.notBefore > unixMillis() ? "at " + timeText(*task.notBefore) : "now",
+        wakes ? "A failure will wake you, and so will the first success after one; do not poll."
+              : "Nothing will wake you. bg_status shows the last outcome.");
+  }
   if (!task.notify) return "There will be no notification. Call bg_wait when you need the outcome.";
-  if (task.trigger && context.wakes.value_or(Conversation(home, task.owner).hasBell())) {
+  if (wakes) {
     return "A notification will wake you when it ends. Do other work, or end your turn; do not "
            "poll.";
   }

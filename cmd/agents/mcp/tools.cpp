@@ -9,6 +9,7 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/delivery/result.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 
 namespace bg::mcp {
 namespace {
@@ -18,12 +19,12 @@ constexpr int64_t kInlineResultBytes = int64_t{48} * 1024;
 void kill(const ToolCall& call) {
   Database database(Home::locate());
   Task task = call.namedTask(database, Intent::Change);
-  const bool wasRunning = task.running();
+  const bool wasRunning = task.running() || presentRun(database, task.id) != task.id;
   // The reply is the notification, so that is claimed before there is one.
   Wait wait(database, {task.id}, call.collector());
   wait.claimAlerts();
   if (wasRunning) task = stopTasks(database, {task.id}, {}).front();
-  if (!wasRunning || task.status() != Status::Killed) {
+  if (!wasRunning || (task.status() != Status::Killed && !task.every)) {
     throw Error(notRunningText(task));
   }
   call.takeAlerts(wait);
