@@ -43,6 +43,7 @@ bg_dependency(json nlohmann/json.hpp nlohmann-json3-dev nlohmann_json)
 bg_dependency(toml toml++/toml.h libtomlplusplus-dev tomlplusplus)
 bg_dependency(utf8proc utf8proc.h libutf8proc-dev libutf8proc utf8proc)
 bg_dependency(vterm vterm.h libvterm-dev libvterm vterm)
+bg_dependency(csv csv.h libcsv-dev "none: build it from its source" csv)
 bg_dependency(zlib zlib.h zlib1g-dev zlib z)
 bg_dependency(ncurses curses.h libncurses-dev ncurses ncursesw "tinfow|tinfo")
 

@@ -40,3 +40,7 @@ ALTER TABLE tasks ADD missed_runs INTEGER;
 ALTER TABLE tasks ADD memory_limit INTEGER;
 ALTER TABLE tasks ADD memory_enforcer TEXT;
 ALTER TABLE queues ADD memory INTEGER;
+
+ALTER TABLE items ADD params TEXT;
+ALTER TABLE items ADD telemetry TEXT;
+ALTER TABLE items ADD max_rss_kib INTEGER;

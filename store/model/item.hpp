@@ -28,6 +28,9 @@ struct Item {
   std::optional<std::string> slot;
   int64_t outputFrom = 0;           ///< Its pieces lie between these offsets of the batch's output.
   std::optional<int64_t> outputTo;  ///< Unset unless its end was seen.
+  std::optional<std::string> paramsJson;     ///< An object of strings, by Recipe::parameters.
+  std::optional<std::string> telemetryJson;  ///< What it has reported.
+  std::optional<int64_t> maxRssKib;
 
   [[nodiscard]] std::string_view statusName() const { return status ? nameOf(*status) : "waiting"; }
   [[nodiscard]] bool ended() const { return status && status != Status::Running; }

@@ -95,6 +95,10 @@ struct Recipe {
   bool batch = false;            ///< `argv` is a pattern, run once for each item.
   bool itemIsParameter = false;  ///< `argv` is a shell and its script, whose $1 is the item.
   std::optional<std::string> placeholder;  ///< If set, nothing else in `argv` stands for the item.
+  bool listHasColumns = false;
+  std::vector<std::string> grids;         ///< NAME=A,B,...
+  std::optional<std::string> listScript;  ///< Prints the list, when the batch starts.
+  std::vector<std::string> parameters;    ///< The names of its columns and grids, in order.
   bool failFast = false;
   std::optional<int64_t> jobs;     ///< Of a batch's items, if it was given.
   std::vector<std::string> slots;  ///< Of a batch's items; numbers if there are none.

@@ -30,6 +30,8 @@ struct TaskOption {
     Time,
     Schedule,
     Size,  ///< Or 0 or "none" for no limit.
+    Grid,
+    Jobs,  ///< An integer, 0 for as many as can be, or a percentage of the CPUs.
     OutputCap,
     Signal,
     Policy,

@@ -24,6 +24,7 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
     {.key = "limit", .member = &Recipe::limitOutput},
     {.key = "rotate", .member = &Recipe::rotate},
     {.key = "notify-asked", .member = &Recipe::notifyAsked},
+    {.key = "param", .member = &Recipe::parameters},
     {.key = "expand-env", .member = &Recipe::expandsEnv},
     {.key = "project-file", .member = &Recipe::projectFile},
     {.key = "port-offered", .member = &Recipe::mayIgnorePort},
@@ -134,6 +135,14 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
     {.spelling = "--each FILE", .key = "batch", .member = &Recipe::batch, .syntax = Path,
      .help = "Run the command for each line, as one task. - is our input. {} stands for the line, "
              "and so does $1 with -c.", .common = true, .editable = Never},
+    {.spelling = "--columns", .key = "columns", .member = &Recipe::listHasColumns,
+     .help = "The list is a table with a header. {NAME} and $BG_PARAM_NAME stand for a row's cell.",
+     .needs = "each", .editable = Never, .protocol = 4},
+    {.spelling = "--grid NAME=A,B", .key = "grid", .member = &Recipe::grids, .syntax = Grid,
+     .help = "Run the command for every combination of these values. 1..10 is a range.",
+     .editable = Never, .protocol = 4},
+    {.spelling = "--each-from SCRIPT", .key = "each-from", .member = &Recipe::listScript, .syntax = Filled,
+     .help = "As --each, with what this script prints when the batch starts.", .editable = Never, .protocol = 4},
     {.spelling = "-j, --jobs N", .key = "jobs", .member = &Recipe::jobs, .syntax = Integer,
      .help = "Run N at a time, of the queue or the batch. A new queue runs 1. A batch runs one for "
              "each of its slots, or else for each CPU.",

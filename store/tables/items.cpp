@@ -19,7 +19,7 @@ Item readItem(Query& row, std::string_view id) {
   row.into(item.number, item.value);
   item.status = statusNamed(row.take<std::string>());
   row.into(item.exitCode, item.error, item.startTime, item.endTime, item.attempt, item.slot,
-           item.outputFrom, item.outputTo);
+           item.outputFrom, item.outputTo, item.paramsJson, item.telemetryJson, item.maxRssKib);
   return item;
 }
 
@@ -62,7 +62,8 @@ int64_t insertItems(Database& database, std::string_view id, const ItemSource& s
     Transaction transaction(database, Transaction::Durability::Bulk);
     for (const Item& item : page) {
       Query insert =
-          database.query("INSERT INTO items (task_id, n, value) VALUES (?, ?, ?)", id, item.number);
+          database.query("INSERT INTO items (task_id, n, params, value) VALUES (?, ?, ?, ?)", id,
+                         item.number, item.paramsJson);
       // Many SQL clients fail on text that is not UTF-8.
       if (validUtf8(item.value) == item.value) {
         insert.bind(item.value);
@@ -87,7 +88,8 @@ std::vector<Item> readItems(Database& database, std::string_view id, const ItemF
                                                  : "AND instr(?4, status)";
   Query row = database.query(
       formatted("SELECT n, value, status, exit_code, error, start_time, end_time, attempt, slot,"
-                " output_from, output_to FROM {} task_id = ?1 AND n > ?2 {} ORDER BY n LIMIT ?3",
+                " output_from, output_to, params, telemetry, max_rss_kib FROM {} task_id = ?1 AND "
+                "n > ?2 {} ORDER BY n LIMIT ?3",
                 indexed ? kOpenItems : "items WHERE", condition),
       id, filter.after, most);
   if (!statuses.empty()) row.bind(joined(statuses, " "));
