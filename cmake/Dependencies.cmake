@@ -1,13 +1,18 @@
 # Finds each library as the target bg::<name>, or says which package has it.
 
 function(bg_missing what debian conda)
-  message(FATAL_ERROR "${what} was not found. Install the package ${debian} (Debian, Ubuntu) or "
-                      "${conda} (conda-forge).${ARGN}")
+  set(elsewhere " or ${conda} (conda-forge)")
+  if(conda MATCHES "^https:")
+    set(elsewhere ", or build it from ${conda}; conda-forge does not have it")
+  endif()
+  message(FATAL_ERROR "${what} was not found. Install the package ${debian} (Debian, Ubuntu)"
+                      "${elsewhere}.${ARGN}")
 endfunction()
 
 # bg_dependency(name header debian-package conda-package [library...])
 # By file and not by package configuration: only that can choose between a static and a shared
-# library on every distribution. With no library named, it is used header-only.
+# library on every distribution. With no library named, it is used header-only. One that
+# conda-forge lacks has the address of its source in place of that package.
 function(bg_dependency name header debian conda)
   find_path(BG_${name}_INCLUDE_DIR ${header})
   if(NOT BG_${name}_INCLUDE_DIR)
@@ -43,7 +48,7 @@ bg_dependency(json nlohmann/json.hpp nlohmann-json3-dev nlohmann_json)
 bg_dependency(toml toml++/toml.h libtomlplusplus-dev tomlplusplus)
 bg_dependency(utf8proc utf8proc.h libutf8proc-dev libutf8proc utf8proc)
 bg_dependency(vterm vterm.h libvterm-dev libvterm vterm)
-bg_dependency(csv csv.h libcsv-dev "none: build it from its source" csv)
+bg_dependency(csv csv.h libcsv-dev https://github.com/rgamble/libcsv csv)
 bg_dependency(zlib zlib.h zlib1g-dev zlib z)
 bg_dependency(ncurses curses.h libncurses-dev ncurses ncursesw "tinfow|tinfo")
 

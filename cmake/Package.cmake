@@ -23,5 +23,8 @@ if(NOT BG_STATIC)
 elseif(debian_glibc)
   # The field is for those libraries whose licence asks for their source.
   set(CPACK_BG_BUILT_USING "glibc (= ${debian_glibc})")
+  if(debian_libcsv)
+    string(APPEND CPACK_BG_BUILT_USING ", libcsv (= ${debian_libcsv})")
+  endif()
 endif()
 include(CPack)

@@ -81,8 +81,9 @@ int queue(CommandLine& line) {
   bool remove = false;
   bool json = false;
   bool names = false;
-  line.option("-j, --jobs N", "Run N tasks at a time.", change.jobs,
-              [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
+  line.option("-j, --jobs N",
+              "Run N tasks at a time. 50% is half of the CPUs, and 0 as many as can be.",
+              change.jobs, parseJobs);
   line.option("--slots LIST", "Name the slots, as in 0,1,2,3. Without --jobs, all are used.",
               change.slots, parseSlots);
   line.option("--slot-env VAR", "Put a task's slot in this variable too.", change.slotVariable,

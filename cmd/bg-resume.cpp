@@ -101,8 +101,9 @@ int runAgain(Database& database, const Task& task, std::optional<int64_t> jobs,
 int resume(CommandLine& line) {
   std::optional<int64_t> jobs;
   std::optional<std::string> owner;
-  line.option("-j, --jobs N", "Run N items at a time.", jobs,
-              [](std::string_view text) { return parseInteger(text, 1, kMaxRunningTasks); });
+  line.option("-j, --jobs N",
+              "Run N items at a time. 50% is half of the CPUs, and 0 as many as can be.", jobs,
+              parseJobs);
   line.option("--owner OWNER",
               "Whose task 'last' or a name means. Without ID, revive only this owner's.", owner,
               parseName);

@@ -1,11 +1,13 @@
 #include "cmd/cli/values.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/time_of_day.hpp"
+#include "runtime/launch/describe_task.hpp"
 #include "runtime/process/signals.hpp"
 #include "store/base/error.hpp"
 #include "store/base/spelling.hpp"
@@ -167,6 +169,22 @@ int64_t parseInteger(std::string_view text, int64_t least, int64_t most) {
     refuse(text, formatted("is not a whole number from {} to {}", least, most));
   }
   return *number;
+}
+
+int64_t parseJobs(std::string_view text) {
+  const std::string plain = normalised(text);
+  if (!plain.ends_with('%')) {
+    const int64_t jobs = parseInteger(text, 0, kMaxRunningTasks);
+    return jobs == 0 ? kMaxRunningTasks : jobs;
+  }
+  const std::string_view number = trimmed(std::string_view(plain).substr(0, plain.size() - 1));
+  double percent = 0;
+  const char* end = number.data() + number.size();
+  if (std::from_chars(number.data(), end, percent, std::chars_format::fixed).ptr != end ||
+      !std::isfinite(percent) || percent <= 0)
+    refuse(text, "is no share of the CPUs, such as 50% or 200%");
+  const double jobs = std::ceil(static_cast<double>(usableCpus()) * percent / 100);
+  return static_cast<int64_t>(std::clamp<double>(jobs, 1, kMaxRunningTasks));
 }
 
 int64_t parsePastTime(std::string_view text, int64_t now) {

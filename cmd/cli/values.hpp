@@ -21,6 +21,10 @@ int64_t parseSize(std::string_view text);
 
 int64_t parseInteger(std::string_view text, int64_t least, int64_t most = INT32_MAX);
 
+/// For -j: "4", "50%" of the CPUs rounded up, or "0" for as many as can be, which is
+/// kMaxRunningTasks.
+int64_t parseJobs(std::string_view text);
+
 /// Unix milliseconds for a duration before `now`, or for a day, a time or both, as DayAndTime reads
 /// them. "monday" and "9pm" are the latest that have come.
 int64_t parsePastTime(std::string_view text, int64_t now = unixMillis());

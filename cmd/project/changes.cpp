@@ -41,9 +41,9 @@ bool needsDiffer(Database& database, const Recipe& stored, const Recipe& describ
 }  // namespace
 
 std::string changeOf(Database& database, const Task& task, Recipe described) {
-  // These tell who started it and how, and not what runs.
+  // These tell who started it and how, or what its list held, and not what runs.
   constexpr auto kBeside =
-      std::to_array<std::string_view>({"", "project-file", "hide-script", "owner"});
+      std::to_array<std::string_view>({"", "project-file", "hide-script", "owner", "param"});
   Recipe stored = findRecipe(database, task.id).value_or(Recipe{});
   takeQueueChange(described);
   if (stored.onComplete == "" && !described.onComplete) stored.onComplete.reset();

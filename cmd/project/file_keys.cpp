@@ -23,7 +23,13 @@ Json schemaOf(const TaskOption& option) {
   }
   if (shape.takesTable) {
     schema["type"].push_back("object");
-    schema["additionalProperties"] = {{"type", Json::array({"string", "integer", "boolean"})}};
+    Json& entry = schema["additionalProperties"];
+    entry = {{"type", Json::array({"string", "integer", "boolean"})}};
+    if (option.syntax == TaskOption::Syntax::Grid) {
+      entry = {{"type", Json::array({"string", "number", "boolean", "array"})},
+               {"items", {{"type", Json::array({"string", "number", "boolean"})}}},
+               {"minItems", 1}};
+    }
   }
   return schema;
 }
@@ -58,10 +64,10 @@ KeyShape shapeOf(const TaskOption& option) {
   };
   return {.isFlag = option.syntax == Flag,
           .takesInteger = isOneOf(
-              {Integer, Retries, Port, Duration, TimeLimit, OutputCap, Size, Signal, Slots}),
+              {Integer, Jobs, Retries, Port, Duration, TimeLimit, OutputCap, Size, Signal, Slots}),
           .takesFraction = isOneOf({Duration, TimeLimit}),
           .takesList = option.repeats() || option.syntax == Slots,
-          .takesTable = option.syntax == Assignment};
+          .takesTable = isOneOf({Assignment, Grid})};
 }
 
 void giveOption(const ProjectFile& file, FileTask& task, const TaskOption& option,

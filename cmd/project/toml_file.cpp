@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "cmd/project/file_keys.hpp"
+#include "runtime/sweep/grid.hpp"
 #include "store/base/spelling.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -44,10 +45,23 @@ std::optional<std::string> scalarText(const toml::node& node, const KeyShape& sh
   return std::nullopt;
 }
 
+/// A number or a boolean as it stands in the file, so that 1.10 and 1e-3 reach the program as
+/// typed.
+std::string scalarAsWritten(std::string_view text, const toml::node& node) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const toml::source_position begin = node.source().begin;
+  for (size_t line = 1; line < begin.line; ++line) text.remove_prefix(text.find('\n') + 1);
+  for (size_t column = 1; column < begin.column && !text.empty(); ++column)
+    text.remove_prefix(firstCharacter(text).bytes.size());
+  std::string written(text.substr(0, text.find_first_of(",]}# \t\r\n")));
+  std::erase(written, '_');
+  return written;
+}
+
 class TomlTaskReader {
  public:
-  TomlTaskReader(const ProjectFile& file, const TomlEntry& entry)
-      : file_(file), task_{.name = entry.key, .line = entry.position.line} {}
+  TomlTaskReader(const ProjectFile& file, std::string_view text, const TomlEntry& entry)
+      : file_(file), text_(text), task_{.name = entry.key, .line = entry.position.line} {}
 
   FileTask read(const toml::table& table, const std::vector<const TaskOption*>& options) {
     for (const TomlEntry& entry : entriesAsWritten(table)) {
@@ -115,7 +129,10 @@ class TomlTaskReader {
     const KeyShape shape = shapeOf(option);
     const toml::array* list = shape.takesList ? entry.value->as_array() : nullptr;
     const toml::table* table = shape.takesTable ? entry.value->as_table() : nullptr;
-    if (table != nullptr) {
+    if (table != nullptr && option.syntax == TaskOption::Syntax::Grid) {
+      for (const TomlEntry& grid : entriesAsWritten(*table))
+        give(entry, *grid.value, option, grid.key + '=' + gridValues(grid));
+    } else if (table != nullptr) {
       for (const TomlEntry& variable : entriesAsWritten(*table)) {
         // No fraction: the version 1.10 would become 1.1.
         const KeyShape ofValue{.isFlag = variable.value->is_boolean(), .takesInteger = true};
@@ -133,6 +150,23 @@ class TomlTaskReader {
     }
   }
 
+  /// A string is what --grid takes. In an array it is one value, or a range.
+  [[nodiscard]] std::string gridValues(const TomlEntry& grid) const {
+    const auto valueOf = [&](const toml::node& node) {
+      if (const auto* text = node.as_string()) return text->get();
+      if (node.is_number() || node.is_boolean()) return scalarAsWritten(text_, node);
+      refuse(node,
+             formatted("the grid {} must be an array of strings and numbers, or a string such "
+                       "as \"1..5\"",
+                       visible(grid.key)));
+    };
+    const toml::array* list = grid.value->as_array();
+    if (list == nullptr) return valueOf(*grid.value);
+    std::vector<std::string> values;
+    for (const toml::node& node : *list) values.push_back(gridValueText(valueOf(node)));
+    return joined(values, ",");
+  }
+
   void give(const TomlEntry& entry, const toml::node& node, const TaskOption& option,
             std::string text) {
     if (const Until* until = std::get_if<Until>(&option.member)) {
@@ -147,6 +181,7 @@ class TomlTaskReader {
   }
 
   const ProjectFile& file_;
+  std::string_view text_;
   FileTask task_;
 };
 
@@ -175,7 +210,7 @@ std::vector<FileTask> tasksOfToml(const ProjectFile& file, std::string_view text
                       "A task starts with a header that names it, such as [task.web]");
     };
     for (const TomlEntry& entry : entriesAsWritten(tableOf(section)))
-      tasks.push_back(TomlTaskReader(file, entry).read(tableOf(entry), options));
+      tasks.push_back(TomlTaskReader(file, text, entry).read(tableOf(entry), options));
   }
   return tasks;
 }

@@ -21,6 +21,7 @@
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/notifications.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -44,7 +45,8 @@ std::string completionText(const Task& task) {
   return "a notification goes to bg-inbox, and wakes bg-inbox --wait";
 }
 
-void warnIfNoItems(const Task& task) {
+void warnIfNoItems(const Task& task, const Recipe& recipe) {
+  if (recipe.listScript && task.status() != Status::Completed) return;
   if (task.itemsJson && ItemCounts::fromJson(*task.itemsJson).total == 0) {
     warn("There are no items, so the batch completes at once");
   }
@@ -63,8 +65,11 @@ void showReceipt(Database& database, const Task& task, const TaskIds& replaced) 
   if (task.port) receipt += "  port:       " + leasedPortText(database, task) + '\n';
   if (task.phase == Phase::Waiting) receipt += "  waiting:    " + waitingFor(database, task) + '\n';
   if (task.itemsJson) {
-    receipt += formatted("  items:      {}, {} at a time\n",
-                         ItemCounts::fromJson(*task.itemsJson).total, task.jobs.value_or(1));
+    const bool awaited = awaitsList(task, findRecipe(database, task.id).value_or(Recipe{}));
+    receipt += formatted(
+        "  items:      {}, {} at a time\n",
+        awaited ? "from its script" : std::to_string(ItemCounts::fromJson(*task.itemsJson).total),
+        task.jobs.value_or(1));
   }
   if (task.durable) {
     receipt += managerEndsAtLogout() ? "  durable:    yes, but lingering is off, so your last "
@@ -111,7 +116,7 @@ int announce(Launch& launch, const LaunchRequest& request, bool json) {
     // A failed dependency is the task's outcome, whether it came before this launch or after.
     return task->outcome->reason == Reason::Dependency ? 0 : exitCodeFor(*task->outcome);
   }
-  if (task) warnIfNoItems(*task);
+  if (task) warnIfNoItems(*task, request.recipe);
   warnIfNothingStarted(launch, request, onTerminal);
   if (launch.instead == Launch::Instead::Successor) return 0;
   if (onTerminal) warnIfQueueIsNew(*launch.database, *task);
@@ -165,7 +170,7 @@ int stayToTheEnd(Launch& launch, const LaunchRequest& request, bool json) {
     whole = whole && task.output.unsaved == 0;
   }
   if (json) printLine(taskJsonText(task));
-  warnIfNoItems(task);
+  warnIfNoItems(task, request.recipe);
   warnOfUnsavedOutput(task);
   if (!json) warnOfPartialList(task);
   if (!json) warnOfSeveralAttempts(task);

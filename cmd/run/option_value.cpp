@@ -2,6 +2,7 @@
 
 #include "cmd/cli/values.hpp"
 #include "runtime/slurm/arguments.hpp"
+#include "runtime/sweep/grid.hpp"
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
 #include "store/base/text.hpp"
@@ -59,6 +60,7 @@ int64_t numberOf(const TaskOption& option, std::string_view text) {
   if (option.syntax == Syntax::Signal) return parseSignal(text);
   if (option.syntax == Syntax::Time) return parseComingTime(text);
   if (option.syntax == Syntax::Size) return parseSize(text);
+  if (option.syntax == Syntax::Jobs) return parseJobs(text);
   if (option.syntax == Syntax::Port) return parsePort(text);
   if (option.syntax == Syntax::Retries && lowerCase(trimmed(text)) == "unlimited")
     return Recipe::kUnlimitedRetries;
@@ -119,6 +121,13 @@ void applyOption(const TaskOption& option, const std::string& text, Recipe& reci
                             option.syntax == Syntax::Path;
   if (mustBeFilled && trimmed(text).empty()) throw UsageError("it is empty");
   if (option.syntax == Syntax::OutputCap) return setOutputCap(recipe, text);
+  if (option.syntax == Syntax::Grid) {
+    parseGrids({text});
+    recipe.gridsOnly |= !std::exchange(recipe.batch, true);
+  } else if (option.name() == "each" || option.name() == "each-from") {
+    recipe.batch = true;
+    recipe.gridsOnly = false;
+  }
   option.visit([&](auto member) { readInto(option, text, recipe.*member); },
                [&](Until until) {
                  recipe.needs.push_back({text, until});

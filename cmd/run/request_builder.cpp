@@ -7,14 +7,14 @@
 
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/run/cautions.hpp"
-#include "cmd/run/item_command_check.hpp"
+#include "cmd/run/given_list.hpp"
 #include "cmd/run/option_value.hpp"
 #include "cmd/run/redirected_input.hpp"
 #include "runtime/control/rerun.hpp"
 #include "runtime/control/stop.hpp"
-#include "runtime/launch/item_sources.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/sweep/item_command_check.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/task_queries.hpp"
@@ -101,26 +101,24 @@ void RequestBuilder::takeCommand(Recipe& recipe, const std::vector<std::string>&
   if (script) {
     checkItemScript(*script, recipe.placeholder);
   } else if (!recipe.itemIsParameter && !recipe.argv.empty() &&
-             (!program.empty() || given_.has("each"))) {
+             (!program.empty() || given_.has(recipe.batchOption()))) {
     checkItemArguments(recipe);
   }
 }
 
 LaunchRequest RequestBuilder::over(LaunchRequest request, const std::vector<std::string>& program,
                                    const std::string& caller) {
-  if (given_.count("each") > 1) {
-    throw UsageError("--each takes one list. Join them, as in: cat a b | bg-run --each - COMMAND");
-  }
   Recipe& recipe = request.recipe;
+  makeWayForList(given_, recipe);
   apply(recipe, caller);
   takeCommand(recipe, program);
   request.held |= given_.has("hold");
   if (given_.text("replace") == "true") request.stopReplaced = stopForReplacement;
   if (given_.has("cwd")) recipe.cwd = absoluteDirectory(recipe.cwd, request.mayWait());
-  if (const std::optional<std::string> list = given_.text("each")) {
-    request.items = itemsOfFile(*list, given_.has("null"));
-    request.lineItems.reset();
+  if (given_.text("each") == "-" && given_.text("stdin") == "-") {
+    throw UsageError("--each - and --stdin - cannot both read standard input");
   }
+  takeList(given_, request);
   if (const std::optional<std::string> input = given_.text("stdin")) takeInput(request, *input);
   return request;
 }
@@ -163,9 +161,6 @@ TaskEdit RequestBuilder::edit(Database& database, const std::string& id,
 }
 
 void RequestBuilder::takeInput(LaunchRequest& request, const std::string& path) {
-  if (path == "-" && given_.text("each") == "-") {
-    throw UsageError("--each - and --stdin - cannot both read standard input");
-  }
   if (path == "-" || namesOwnDescriptor(path)) {
     // What has been read is gone, so a launch that will be refused must not read.
     validate(request.recipe);

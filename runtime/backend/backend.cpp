@@ -14,6 +14,7 @@
 #include "store/base/error.hpp"
 #include "store/base/fields.hpp"
 #include "store/tables/items.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -40,6 +41,8 @@ int64_t mostItemsAtOnce(const Home& home, const std::string& id) {
   Database database(home, Database::Access::Supervisor);
   const std::optional<Task> batch = findTask(database, id);
   if (!batch) throw Error("Cannot start the batch: its row is gone");
+  if (awaitsList(*batch, findRecipe(database, id).value_or(Recipe{})))
+    return batch->jobs.value_or(1);
   return std::min(batch->jobs.value_or(1),
                   ItemCounts::fromJson(batch->itemsJson.value_or("")).total);
 }

@@ -87,7 +87,9 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
     assignment.recipe.timeout = order.timeout;
     const auto makeAttempt = [&] {
       if (variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
-      command.argv = itemCommand(recipe, order.value, order.number, lane);
+      const ItemParameters parameters = parametersFromJson(order.paramsJson);
+      command.argv = itemCommand(recipe, order.value, order.number, lane, parameters);
+      giveParameters(command.environment, parameters);
       aimAtItem(command, recipe, order.number, order.value, order.lease);
       return std::make_unique<Attempt>(
           assignment, order.lease, command, true, [&](const ChildPlan& plan) {

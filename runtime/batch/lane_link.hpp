@@ -18,6 +18,7 @@ enum class LanePacket : char { Order = 'i', Out = 'o', Err = 'e', Retry = 'a', R
 struct ItemOrder {
   int64_t number = 0;
   std::string value;
+  std::optional<std::string> paramsJson;
   Lease lease;
   std::optional<Millis> timeout;  ///< As last edited.
 
@@ -25,6 +26,7 @@ struct ItemOrder {
     field("timeout", self.timeout);
     field("n", self.number);
     field("value", self.value);
+    field("params", self.paramsJson);
     field("slot", self.lease.slot);
     field("slot-env", self.lease.variable);
   }

@@ -8,6 +8,7 @@
 
 #include "runtime/batch/item_slots.hpp"
 #include "runtime/batch/lane.hpp"
+#include "runtime/batch/list_script.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/output/writer.hpp"
@@ -22,6 +23,7 @@
 #include "store/tables/admission.hpp"
 #include "store/tables/alerts.hpp"
 #include "store/tables/items.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -119,9 +121,10 @@ class Runner {
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
-        place->lane->link().send(LanePacket::Order,
-                                 encodeFields(ItemOrder{place->item->number, place->item->value,
-                                                        place->lease, edited_.timeout}));
+        place->lane->link().send(
+            LanePacket::Order,
+            encodeFields(ItemOrder{place->item->number, place->item->value, place->item->paramsJson,
+                                   place->lease, edited_.timeout}));
       }
     }
     if (alerted) announceAlert();
@@ -327,6 +330,7 @@ int runBatch(const std::string& id) {
     batch = {home, id, findRecipe(*database, id).value()};
     task->slotsWanted = slotsOfEachItem(*database, *task, batch->recipe);
     batch->allocation = Backend::of(batch->recipe).allocation();
+    if (awaitsList(*task, batch->recipe) && !storeScriptedList(*batch, *database, *task)) _exit(1);
     const bool completed = runner.emplace(*batch, *database, *task).run();
     runner.reset();
     _exit(completed ? 0 : 1);  // With the signals still blocked.

@@ -12,6 +12,7 @@
 #include "runtime/lookup/owner.hpp"
 #include "store/base/error.hpp"
 #include "store/model/piped_input.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/successors.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -43,7 +44,9 @@ LaunchRequest rerunRequest(Database& database, const std::string& id) {
   if (recipe.at <= unixMillis()) recipe.at.reset();
   if (recipe.input == Recipe::kPipedInput && !needsItsPipe(database.home(), id, recipe))
     recipe.input.reset();
-  if (earlier.itemsJson) {
+  if (recipe.listScript) {
+    request.items = noItemsYet();
+  } else if (earlier.itemsJson) {
     // Looked for only when it is read, since a resumption or a new list does without it.
     request.items = [id, list = ItemSource()](Database& store) mutable {
       if (!list) list = itemsOfBatch(batchWithWholeList(store, id));
@@ -109,8 +112,10 @@ LaunchRequest Reruns::request(const std::string& id) {
   request.recipe.jobs = earlier.jobs;
   request.recipe.delay = 0ms;
   request.recipe.at.reset();
-  if (earlier.itemsJson)
+  if (earlier.itemsJson && !awaitsList(earlier, request.recipe)) {
     request.items = itemsOfBatch(id, {.statuses = {"waiting", "running", "failed", "killed"}});
+    request.lineItems = earlier.lineItems.value_or(ItemCounts::fromJson(*earlier.itemsJson).total);
+  }
   return request;
 }
 

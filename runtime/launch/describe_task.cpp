@@ -31,12 +31,16 @@ int64_t defaultJobs(const Recipe& recipe) {
   if (!recipe.slots.empty()) return std::ssize(recipe.slots) / recipe.weight;
   constexpr int64_t kOnSlurm = 8;  // This machine says nothing of the cluster.
   if (recipe.slurm) return kOnSlurm;
+  return usableCpus();
+}
+
+}  // namespace
+
+int64_t usableCpus() {
   cpu_set_t cpus;
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
                                                        : sysconf(_SC_NPROCESSORS_ONLN);
 }
-
-}  // namespace
 
 Task describeTask(const Recipe& recipe, const std::string& owner) {
   constexpr size_t kLongestOwner = 1024;
@@ -67,6 +71,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.key = recipe.key;
   if (recipe.projectFile) task.projectFile = validUtf8(*recipe.projectFile);
   if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
+  if (task.jobs == kMaxRunningTasks && !recipe.slots.empty()) task.jobs = defaultJobs(recipe);
   task.afterJson = jsonArray(recipe.needed(Until::Completed));
   task.afterEndJson = jsonArray(recipe.needed(Until::Ended));
   task.afterReadyJson = jsonArray(recipe.needed(Until::Ready));

@@ -20,4 +20,7 @@ std::string defaultName(std::string_view command);
 
 std::string randomTaskId();
 
+/// How many CPUs this process may use.
+int64_t usableCpus();
+
 }  // namespace bg

@@ -4,7 +4,9 @@
 
 #include "runtime/pattern/line_matcher.hpp"
 #include "runtime/slurm/arguments.hpp"
+#include "runtime/sweep/grid.hpp"
 #include "store/base/error.hpp"
+#include "store/model/task.hpp"
 #include "store/model/task_options.hpp"
 
 namespace bg {
@@ -58,7 +60,13 @@ void checkValues(const Recipe& recipe) {
   }
   if (recipe.readyLine) checkPattern("ready", *recipe.readyLine);
   for (const std::string& expression : recipe.alertLines) checkPattern("alert", expression);
-  if (const int64_t needed = recipe.jobs.value_or(1) * recipe.weight;
+  parseGrids(recipe.grids);
+  if (recipe.gridsOnly && (recipe.listHasColumns || recipe.listIsNulEnded)) {
+    throw UsageError(formatted("--{} needs --each or --each-from, since --grid reads no list",
+                               recipe.listHasColumns ? "columns" : "null"));
+  }
+  const int64_t jobs = recipe.jobs == kMaxRunningTasks ? 1 : recipe.jobs.value_or(1);
+  if (const int64_t needed = jobs * recipe.weight;
       recipe.batch && !recipe.slots.empty() && needed > std::ssize(recipe.slots)) {
     throw UsageError(formatted("--jobs and --weight need {} slots at a time, and --slots names {}",
                                needed, recipe.slots.size()));
@@ -66,18 +74,28 @@ void checkValues(const Recipe& recipe) {
   if (recipe.slurm) checkSlurmRecipe(recipe);
 }
 
+/// The option of this name, if it is set. In a row of the table, "each" stands for any that makes
+/// a batch.
+const TaskOption* setOptionNamed(std::string_view name,
+                                 const std::function<bool(const TaskOption&)>& isSet) {
+  for (const std::string_view meant : split(name == "each" ? "each each-from grid" : name, ' ')) {
+    if (isSet(*findTaskOption(meant))) return findTaskOption(meant);
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void checkCompany(const TaskOption& option, const std::function<bool(const TaskOption&)>& isSet) {
   for (const std::string_view name : split(option.excludes, ' ')) {
-    if (!isSet(*findTaskOption(name))) continue;
-    throw UsageError(formatted("{} cannot go with {}{}{}", option.label(),
-                               findTaskOption(name)->label(), option.because.empty() ? "" : ": ",
-                               option.because));
+    const TaskOption* other = setOptionNamed(name, isSet);
+    if (other == nullptr) continue;
+    throw UsageError(formatted("{} cannot go with {}{}{}", option.label(), other->label(),
+                               option.because.empty() ? "" : ": ", option.because));
   }
   std::vector<std::string> missing;
   for (const std::string_view name : split(option.needs, ' ')) {
-    if (isSet(*findTaskOption(name))) return;
+    if (setOptionNamed(name, isSet) != nullptr) return;
     missing.push_back(findTaskOption(name)->label());
   }
   if (missing.empty()) return;
@@ -88,7 +106,9 @@ void validate(const Recipe& recipe) {
   if (recipe.argv.empty() || trimmed(recipe.argv.front()).empty()) {
     throw UsageError("Background command is empty");
   }
-  const auto isSet = [&](const TaskOption& option) { return option.isSetIn(recipe); };
+  const auto isSet = [&](const TaskOption& option) {
+    return option.isSetIn(recipe) && (option.name() != "each" || recipe.batchOption() == "each");
+  };
   for (const TaskOption& option : taskOptions()) {
     if (!isSet(option)) continue;
     option.visit([&](auto member) { checkText(option, recipe.*member); }, [](Until) {});

@@ -4,6 +4,7 @@
 
 #include "runtime/lookup/lookup.hpp"
 #include "store/base/error.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/successors.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -54,7 +55,9 @@ BatchLine joinedBatches(Database& database, const Task& batch) {
   Task newest = batch;
   while (newest.rerunAs) {
     Task next = successorNamed(database, *newest.rerunAs, batch.id);
-    if (!next.lineItems) break;  // It was given another list.
+    // It was given another list, unless that is the first that the line has.
+    if (!next.lineItems && !awaitsList(newest, findRecipe(database, newest.id).value_or(Recipe{})))
+      break;
     newest = std::move(next);
   }
   BatchLine line{.ids = {newest.id}, .running = newest.running(), .joined = true};

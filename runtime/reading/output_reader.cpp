@@ -71,7 +71,10 @@ void OutputReader::readItems(Reach reach) {
     if (line.ids.size() == 1) started = counts.total - counts.waiting();
   }
 
+  readListErrors(line.ids.front());
   forEachItem(database_, line, {.after = done_}, [&](const Item& item) {
+    readListErrors(line.ids.front());  // The script may have ended since.
+    if (cutOff_) return false;
     if (item.number > selection_.item.value_or(INT64_MAX)) return false;
     if (itemStart_ && item.startTime != itemStart_) {
       throw Error(formatted("Cannot go on with item {} of {}: it was interrupted, and runs again",
@@ -106,6 +109,21 @@ void OutputReader::readItems(Reach reach) {
     return !cutOff_;
   });
   exhausted_ = selection_.item && done_ >= *selection_.item;
+}
+
+/// What the script of --each-from has said. It starts the file, and comes before the first item.
+void OutputReader::readListErrors(const std::string& id) {
+  if (done_ > 0 || position_ > 0 || selection_.item || selection_.stream == Stream::Out) return;
+  const Source source = open(id);
+  const MarkReader& labels = source.labels.value();
+  int64_t end = 0;
+  for (std::optional<Mark> mark = labels.firstFrom(0);
+       mark && mark->value == Label{.stream = Stream::Err}.packed();) {
+    mark = labels.firstFrom(mark->offset + 1);
+    end = std::min(source.output.end(), mark ? mark->offset : INT64_MAX);
+  }
+  const int64_t from = std::max(std::exchange(listErrorsRead_, end), source.range.from);
+  if (!cutOff_ && from < end) readPiece(source, {}, Stream::Err, {from, end});
 }
 
 /// Asked only once an item has started, when no edit can change the answer.

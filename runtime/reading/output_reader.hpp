@@ -47,6 +47,7 @@ class OutputReader {
   [[nodiscard]] Source open(const std::string& id) const;
   void readTask();
   void readItems(Reach reach);
+  void readListErrors(const std::string& id);
   void readItem(const Source& source, const Item& item);
   bool mayRunAgain();
   void readRange(const Source& source, const Item& item, int64_t to);
@@ -64,6 +65,7 @@ class OutputReader {
   int64_t attempt_ = 0;  ///< The last of the task's that the sink has heard of.
   int64_t done_;         ///< The last item that has been read whole.
   int64_t itemsRead_ = 0;
+  int64_t listErrorsRead_ = 0;
   std::optional<int64_t> itemStart_;  ///< When the next one started, if some of it has been read.
   std::optional<bool> mayRunAgain_;
   std::array<bool, 2> inLine_{};

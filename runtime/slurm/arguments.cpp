@@ -127,11 +127,11 @@ bool isAmong(const std::string& word, std::span<const ReservedOption> options) {
       options, [&](const ReservedOption& option) { return SrunOption(word).means(option); });
 }
 
-void refuseReservedInBatch(const std::string& word) {
+void refuseReservedInBatch(const std::string& word, std::string_view batchOption) {
   for (const ReservedOption& reserved : kReservedInBatch) {
     if (!SrunOption(word).means(reserved)) continue;
     throw UsageError(
-        formatted("'{}' cannot be given with --each: {}", visible(word), reserved.why));
+        formatted("'{}' cannot be given with --{}: {}", visible(word), batchOption, reserved.why));
   }
 }
 
@@ -161,7 +161,9 @@ void addSlurmArgument(std::vector<std::string>& options, const std::string& word
 }
 
 void checkSlurmRecipe(const Recipe& recipe) {
-  if (recipe.batch) std::ranges::for_each(recipe.slurmArguments, refuseReservedInBatch);
+  for (const std::string& word : recipe.slurmArguments) {
+    if (recipe.batch) refuseReservedInBatch(word, recipe.batchOption());
+  }
   for (const std::string& entry : recipe.env) {
     if (entry.starts_with("SLURM_CONF=")) {
       throw UsageError(

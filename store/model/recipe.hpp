@@ -96,6 +96,8 @@ struct Recipe {
   bool itemIsParameter = false;  ///< `argv` is a shell and its script, whose $1 is the item.
   std::optional<std::string> placeholder;  ///< If set, nothing else in `argv` stands for the item.
   bool listHasColumns = false;
+  bool listIsNulEnded = false;
+  bool gridsOnly = false;                 ///< It has no list.
   std::vector<std::string> grids;         ///< NAME=A,B,...
   std::optional<std::string> listScript;  ///< Prints the list, when the batch starts.
   std::vector<std::string> parameters;    ///< The names of its columns and grids, in order.
@@ -104,6 +106,11 @@ struct Recipe {
   std::vector<std::string> slots;  ///< Of a batch's items; numbers if there are none.
   std::optional<std::string> slotVariable;
   int64_t weight = 1;  ///< How many slots the task takes, or each item of a batch.
+
+  /// The name of the option that makes it a batch.
+  [[nodiscard]] std::string_view batchOption() const {
+    return listScript ? "each-from" : gridsOnly ? "grid" : "each";
+  }
 
   /// A batch's output is data, and so has no cap that was not asked for.
   [[nodiscard]] std::optional<int64_t> outputCap() const {

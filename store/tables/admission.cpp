@@ -53,9 +53,9 @@ void weighBatch(Database& database, Task& task, const Recipe& recipe) {
   if (!queue || !queue->lendsSlotsToItems()) return;
   if (!recipe.slots.empty()) {
     throw UsageError(
-        formatted("--slots cannot go with --each and --queue {}: the items run on that "
+        formatted("--slots cannot go with --{} and --queue {}: the items run on that "
                   "queue's slots. Limit them with --jobs",
-                  visible(queue->name)));
+                  recipe.batchOption(), visible(queue->name)));
   }
   task.weight = recipe.weight;
   task.slotsWanted = recipe.weight;

@@ -96,6 +96,7 @@ std::vector<Item> readItems(Database& database, std::string_view id, const ItemF
   std::vector<Item> page;
   for (size_t bytes = 0; bytes < kPageBytes && row.next(); bytes += page.back().value.size()) {
     page.push_back(readItem(row, id));
+    bytes += page.back().paramsJson.value_or("").size();
   }
   return page;
 }
@@ -169,11 +170,15 @@ void requeueItemsInFlight(Transaction& transaction, std::string_view id) {
 
 void settleItems(Transaction& transaction, Task& batch) {
   ItemCounts counts;
+  std::optional<std::string> listFault;
   {
-    Query row = transaction->query("SELECT items, bytes_unsaved FROM tasks WHERE id = ?", batch.id);
+    Query row = transaction->query(
+        "SELECT items, bytes_unsaved, json_extract(items, '$.error') FROM tasks WHERE id = ?",
+        batch.id);
     row.next();
     counts = ItemCounts::fromJson(row.take<std::string>());
     batch.output.addUnsaved(row.take<int64_t>() - batch.output.unsaved);
+    row.into(listFault);
   }
   Outcome& outcome = batch.outcome.value();
   transaction->execute(
@@ -186,7 +191,8 @@ void settleItems(Transaction& transaction, Task& batch) {
   recordBatchProgress(transaction, batch.id, counts, 0);
 
   if (outcome.reason == Reason::Exited && outcome.error) {
-    outcome.error = describeFailures(transaction.database(), batch.id, counts);
+    outcome.error =
+        listFault ? *listFault : describeFailures(transaction.database(), batch.id, counts);
   } else if (outcome.error && batch.startTime) {
     *outcome.error +=
         formatted("; {} of {} completed", counts.completed, counted(counts.total, "item"));

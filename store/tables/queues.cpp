@@ -152,6 +152,8 @@ void configureQueue(Transaction& transaction, std::string_view queue, const Queu
   if (change.slots && !after.slots.empty()) after.jobs = std::ssize(after.slots);
   if (change.slotVariable) after.slotVariable = change.slotVariable;
   after.jobs = change.jobs.value_or(after.jobs);
+  // That is -j 0: as many as can be.
+  if (change.jobs == kMaxRunningTasks && !after.slots.empty()) after.jobs = std::ssize(after.slots);
   after.paused = change.paused.value_or(after.paused);
   after.durable = change.durable.value_or(after.durable);
   if (after == before) return;

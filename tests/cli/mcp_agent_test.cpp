@@ -103,6 +103,13 @@ TEST_CASE_METHOD(Mcp, "mcp runs a batch as one task, and quotes the items that f
   CHECK_THAT(refusal("bg_logs", R"({"taskId":"last","item":-1})"), contains("whole number"));
 }
 
+TEST_CASE_METHOD(Mcp, "mcp runs a grid, alone and with a list") {
+  talk(R"sh(brief bg_run '{"grid":["n=1..2"],"jobs":1,"command":"echo $BG_PARAM_N$1","waitSeconds":30}')sh");
+  CHECK(out("bg-logs last; field last jobs") == "11\n22\n1");
+  talk(R"sh(brief bg_run '{"grid":["n=1,2"],"each":["a"],"command":"echo $1$2","waitSeconds":30}')sh");
+  CHECK(out("bg-logs last") == "a1\na2");
+}
+
 TEST_CASE_METHOD(Mcp, "mcp refuses a batch that would not do what was meant") {
   const auto why = [&](const std::string& more) {
     return refusal("bg_run", R"({"command":"echo {}",)" + more + "}");

@@ -21,7 +21,7 @@ TEST_CASE_METHOD(Sandbox, "a queue takes higher priorities first, and can be pau
   CHECK(out("bg-queue q --resume; bg-wait --all; cat order") == "bdaec");
   out("for i in 1 2 3; do bg-run -q q gate $i; done; bg-queue q --jobs 3; release 3 2 1");
   CHECK_THAT(err(1, "bg-queue nothing"), contains("Unknown queue"));
-  CHECK(code("bg-queue q --jobs 0") == 2);
+  CHECK(code("bg-queue q --jobs 0%") == 2);
   CHECK(code("bg-wait --all; bg-run -q q no-such-program") == 127);
 }
 

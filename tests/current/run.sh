@@ -3,7 +3,7 @@
 # the tests on that, and installs it in a prefix that is then moved.
 
 command -v micromamba >/dev/null || { say "this needs micromamba"; exit 1; }
-need git
+need git libcsv-dev
 current=$root/build/current
 sanitize=OFF
 if [[ ${1:-} == sanitize ]]; then sanitize=ON && shift; fi
@@ -11,6 +11,12 @@ libraries=$root/build/current-libraries
 [[ -f $libraries/include/toml++/toml.h ]] || micromamba create -y -q -p "$libraries" -c conda-forge cxx-compiler cmake \
   ninja catch2 cli11 'spdlog>=1.14' fmt sqlitecpp libsqlite nlohmann_json libutf8proc ncurses \
   libvterm zlib tomlplusplus
+
+# conda-forge has no libcsv, so Debian's joins the others. With /usr/include on its path, the compiler
+# would take Debian's C library too.
+cp -p /usr/include/csv.h "$libraries/include/"
+cp -pL "/usr/lib/$(uname -m)-linux-gnu/libcsv.so" "$libraries/lib/libcsv.so.3"
+ln -sf libcsv.so.3 "$libraries/lib/libcsv.so"
 
 # From a copy of the tracked files, as a clone has them.
 rm -rf "$current-source"

@@ -1,15 +1,15 @@
-// Builds on: runtime_process store_tables runtime/launch/item_sources.cpp
+// Builds on: runtime_sweep
 // Builds on: runtime/batch/item_command.cpp runtime/slurm/arguments.cpp
 #include <algorithm>
 #include <filesystem>
 
 #include "runtime/batch/item_command.hpp"
-#include "runtime/launch/item_sources.hpp"
 #include "runtime/process/descriptors.hpp"
 #include "runtime/slurm/arguments.hpp"
 #include "store/base/strings.hpp"
 #include "store/sqlite/database.hpp"
 #include "tests/fuzz/target.hpp"
+#include "runtime/sweep/sweep.hpp"
 
 namespace bg::fuzz {
 namespace {
@@ -22,7 +22,8 @@ std::optional<Words> itemsIn(const std::string& list, bool nulEnded) {
   static Database database(Home(std::filesystem::absolute("store")), Database::Access::Create);
   const Fd file = memoryFile(list);
   return accepted([&] {
-    const ItemSource source = itemsOfFile(formatted("/proc/self/fd/{}", file.get()), nulEnded);
+    Recipe recipe{.listIsNulEnded = nulEnded};
+    const ItemSource source = sweepItems(recipe, textOfFile(formatted("/proc/self/fd/{}", file.get())));
     Words values;
     for (std::vector<Item> page; !(page = source(database)).empty();) {
       for (const Item& item : page) {

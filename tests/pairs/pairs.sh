@@ -20,7 +20,7 @@ begin() {
   cd "$here" || return
   mkfifo said go
   exec {said}<>said {go}<>go
-  printf 'item\n' >list
+  { header && echo item; } >list
   printf 'given\n' >input
   job=$here/job id=
 }

@@ -21,7 +21,8 @@ blocker() { bg-run --ready up -c "read -r _ <$here/go; echo up; exit $1"; }
 # waits_for COMMAND...: the task starts only after that.
 waits_for() { is "$id" phase waiting && "$@" >/dev/null && hears ran; }
 logged() { [[ $(bg-logs "${@:2}" "$id") == *$1* ]]; }
-items() { seq "$1" | if [[ $partner == null ]]; then tr '\n' '\0'; else cat; fi >list; }
+header() { [[ " $option $partner " != *' columns '* ]] || echo name; }
+items() { { header && seq "$1"; } | if [[ $partner == null ]]; then tr '\n' '\0'; else cat; fi >list; }
 value() { bg-status --field "$1" "$id"; }
 dropped() { (($(value bytesDropped) > 0)); }
 attempt_failed() { is "$id" status failed || (($(value attempt) > 1)) || [[ $(value attemptError) == [A-Z]* ]]; }

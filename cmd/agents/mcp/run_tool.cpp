@@ -5,13 +5,13 @@
 #include <filesystem>
 
 #include "cmd/agents/hook/conversation.hpp"
-#include "cmd/run/item_command_check.hpp"
 #include "cmd/run/request_builder.hpp"
 #include "cmd/views/task_text.hpp"
-#include "runtime/launch/item_sources.hpp"
 #include "runtime/launch/launch.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/process/environment.hpp"
+#include "runtime/sweep/item_command_check.hpp"
+#include "runtime/sweep/sweep.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
 #include "store/model/task_options.hpp"
@@ -45,8 +45,8 @@ Parameter::Type typeOf(const TaskOption& option) {
   using enum TaskOption::Syntax;
   if (option.repeats()) return Parameter::Type::Strings;
   if (option.syntax == Flag) return Parameter::Type::Boolean;
-  const bool isNumber =
-      option.syntax == Integer || option.syntax == Duration || option.syntax == TimeLimit;
+  const bool isNumber = option.syntax == Integer || option.syntax == Jobs ||
+                        option.syntax == Duration || option.syntax == TimeLimit;
   return isNumber ? Parameter::Type::Number : Parameter::Type::String;
 }
 
@@ -61,10 +61,11 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
                                    .onComplete = ""},
                         .owner = call.context.owner,
                         .origin = Origin::of(call.context.directory)};
-  if (std::vector<std::string> items = arguments.texts("each"); !items.empty()) {
+  std::vector<std::string> items = arguments.texts("each");
+  if (!items.empty() || !arguments.filledTexts("grid").empty()) {
     checkItemScript(command);
     request.recipe.batch = request.recipe.itemIsParameter = true;
-    request.items = itemsOfList(std::move(items));
+    request.recipe.gridsOnly = items.empty();
   } else if (arguments.wasEmpty("each") && command.find("\"$1") != std::string::npos) {
     throw UsageError("The argument each is empty, so nothing would stand for \"$1\"");
   }
@@ -84,6 +85,7 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
   }
   request = RequestBuilder(given).over(std::move(request), {}, call.context.owner);
   Recipe& recipe = request.recipe;
+  if (!items.empty()) request.items = sweepItems(recipe, std::move(items));
   recipe.pty = recipe.interactive;
   // Such tasks seldom end, so nothing else would tell an agent who has asked to be woken.
   if (recipe.notify && recipe.trigger) {

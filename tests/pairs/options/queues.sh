@@ -6,9 +6,10 @@ sample[each]='--each list'
 effect_each() { launch 'say $1' && hears item; }
 sample[jobs]='-j 4' company[jobs]=queue
 effect_jobs() {
+  local combinations=2
   items 2
   launch 'say up; pause' && hears up || return
-  [[ $given == *--each* ]] || id+=" $(bg-run -q "q$tried" sh "$job")"
+  [[ $given == *--@(each|grid)* ]] || id+=" $(bg-run -q "q$tried" sh "$job")"
   hears up
 }
 sample[priority]='--priority 5' company[priority]=queue

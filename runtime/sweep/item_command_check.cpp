@@ -1,4 +1,4 @@
-#include "cmd/run/item_command_check.hpp"
+#include "runtime/sweep/item_command_check.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,11 +13,6 @@ namespace bg {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-
-std::string_view howToKeepBraces() {
-  return worded("For real braces, name another string for the item with -I",
-                "For real braces, put the command in a script file, and run that with \"$1\"");
-}
 
 struct Replacement {
   std::string_view text;
@@ -35,8 +30,9 @@ constexpr auto kReplacements =
                                 {"{%}", "$BG_SLOT", false}});
 
 bool readsItem(std::string_view script) {
-  return std::ranges::any_of(std::array{"$1", "${1", "$@", "${@", "$*", "$BG_ITEM", "${BG_ITEM"},
-                             [&](std::string_view part) { return script.find(part) != kNowhere; });
+  return std::ranges::any_of(
+      std::array{"$1", "${1", "$@", "${@", "$*", "$BG_ITEM", "${BG_ITEM", "BG_PARAM_"},
+      [&](std::string_view part) { return script.find(part) != kNowhere; });
 }
 
 /// Whether the {} at `at` stands where a file's name would, unlike that of find, xargs or JSON.
@@ -48,29 +44,6 @@ bool isPartOfPath(std::string_view script, size_t at) {
   if (script.find("-I{}") != kNowhere || script.find("-I {}") != kNowhere) return false;
   return trimmed(before).ends_with('>') || (at > 0 && inPath(before.back())) ||
          (at + 2 < script.size() && inPath(script[at + 2]));
-}
-
-/// The word that a shell among the arguments takes for its script; nothing if there is none.
-std::optional<size_t> shellScriptIn(const std::vector<std::string>& argv) {
-  constexpr std::array kShells{"sh",   "bash", "dash", "ash", "ksh",
-                               "mksh", "zsh",  "fish", "csh", "tcsh"};
-  bool inShell = false;
-  bool takesScript = false;
-  for (size_t index = 0; index < argv.size(); ++index) {
-    const std::string& word = argv[index];
-    if (!inShell) {
-      inShell = std::ranges::count(kShells, word.substr(word.rfind('/') + 1)) > 0;
-    } else if (word.size() > 1 && (word[0] == '-' || word[0] == '+')) {
-      if (word[1] == '-') continue;
-      takesScript |= word.find('c') != kNowhere;
-      if (word.ends_with('o') || word.ends_with('O')) ++index;
-    } else if (takesScript) {
-      return index;
-    } else {
-      inShell = false;
-    }
-  }
-  return std::nullopt;
 }
 
 /// GNU parallel's {1}, {2/.} or {= ... =}, if the word has one.
@@ -100,6 +73,33 @@ void refuseForeignReplacement(std::string_view word, std::string_view remedy) {
 }
 
 }  // namespace
+
+std::string_view howToKeepBraces() {
+  return worded("For real braces, name another string for the item with -I",
+                "For real braces, put the command in a script file, and run that with \"$1\"");
+}
+
+std::optional<size_t> shellScriptIn(const std::vector<std::string>& argv) {
+  constexpr std::array kShells{"sh",   "bash", "dash", "ash", "ksh",
+                               "mksh", "zsh",  "fish", "csh", "tcsh"};
+  bool inShell = false;
+  bool takesScript = false;
+  for (size_t index = 0; index < argv.size(); ++index) {
+    const std::string& word = argv[index];
+    if (!inShell) {
+      inShell = std::ranges::count(kShells, word.substr(word.rfind('/') + 1)) > 0;
+    } else if (word.size() > 1 && (word[0] == '-' || word[0] == '+')) {
+      if (word[1] == '-') continue;
+      takesScript |= word.find('c') != kNowhere;
+      if (word.ends_with('o') || word.ends_with('O')) ++index;
+    } else if (takesScript) {
+      return index;
+    } else {
+      inShell = false;
+    }
+  }
+  return std::nullopt;
+}
 
 void checkItemScript(std::string_view script, const std::optional<std::string>& placeholder) {
   constexpr std::string_view kNeverPasted = "A script never has its item pasted in, so";

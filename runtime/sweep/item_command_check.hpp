@@ -16,4 +16,10 @@ void checkItemScript(std::string_view script, const std::optional<std::string>& 
 /// For arguments into which the item is put.
 void checkItemArguments(const Recipe& recipe);
 
+/// The word that a shell among the arguments takes for its script; nothing if there is none.
+std::optional<size_t> shellScriptIn(const std::vector<std::string>& argv);
+
+/// The sentence that ends a refusal of braces.
+std::string_view howToKeepBraces();
+
 }  // namespace bg
