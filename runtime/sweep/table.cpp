@@ -22,6 +22,15 @@ bool looksLikeNumber(std::string_view text) {
          text.find_first_of("0123456789") < text.find('e');
 }
 
+bool looksLikeTotals(const Row& row) {
+  const std::string label = lowerCase(trimmed(row.front()));
+  const auto isSumOrBlank = [](const std::string& cell) {
+    return trimmed(cell).empty() || looksLikeNumber(trimmed(cell));
+  };
+  return (label == "total" || label == "total:" || label == "totals" || label == "grand total") &&
+         row.size() > 1 && std::all_of(row.begin() + 1, row.end(), isSumOrBlank);
+}
+
 class TableRows {
  public:
   TableRows(ListText text, const std::vector<std::string>& wanted) : text_(std::move(text)) {
@@ -40,6 +49,10 @@ class TableRows {
 
   std::optional<Row> next() {
     std::optional<CsvRecord> record = nextRecord();
+    if (!record && totalLine_) {
+      refuseTableLine(text_.name, *totalLine_,
+                      "it looks like a row of totals. Remove it, or if it is an item, move it up");
+    }
     if (!record) return std::nullopt;
     Row& cells = record->cells;
     if (cells.size() <= places_.back()) refuseWidth(*record);
@@ -54,6 +67,7 @@ class TableRows {
                                   quotedCell(cells[place]), place + 1, header_.line));
       }
     }
+    totalLine_ = looksLikeTotals(row) ? std::optional(record->line) : std::nullopt;
     return row;
   }
 
@@ -117,6 +131,7 @@ class TableRows {
   std::unique_ptr<CsvReader> reader_;
   bool ended_ = false;
   CsvRecord header_;
+  std::optional<int64_t> totalLine_;  ///< Of the latest row, if that looks like one of totals.
   std::vector<std::string> names_;
   std::vector<size_t> places_;  ///< Of the columns that have those names.
 };

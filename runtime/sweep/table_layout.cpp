@@ -68,13 +68,13 @@ void addHeaderChoices(std::vector<HeaderChoice>& choices, const TableSample& sam
   }
 }
 
-/// As people type it: a space follows every delimiter, also in the rows.
+/// As people type it: a space follows every delimiter, also in the rows, unless a quote does.
 bool isPadded(std::string_view start, char delimiter, int64_t headerLine) {
   for (int64_t line = 1; line < headerLine; ++line) start.remove_prefix(start.find('\n') + 1);
   bool anySpace = false;
   for (size_t at = 0; (at = start.find(delimiter, at)) < start.size() - 1;) {
     const char next = start[++at];
-    if (next != ' ' && next != '\n' && next != delimiter) return false;
+    if (next != ' ' && next != '\n' && next != '"' && next != delimiter) return false;
     anySpace |= next == ' ';
   }
   return anySpace;
@@ -85,7 +85,7 @@ std::optional<int64_t> namedSingleColumn(const TableSample& sample,
                                          const std::vector<std::string>& wanted) {
   for (size_t index = 0; index < std::min(sample.records.size(), kMostTitleRows + 1); ++index) {
     const CsvRecord& record = sample.records[index];
-    if ((index == 0 || record.followsGap) && wantedIn(record, wanted) > 0) return record.line;
+    if (wantedIn(record, wanted) > 0) return record.line;
   }
   return std::nullopt;
 }

@@ -9,14 +9,12 @@ TEST_CASE_METHOD(Sandbox, "grids, columns and shares of the CPUs are those of GN
     printf '%s\n' a '$(touch ran)' >list
     theirs printf '[%s]' :::: list ::: {-1..3..2}
     bg-run -w --each list --grid n=-1..3..2 printf '[%s]' | cmp - theirs
-    printf '%s\n' name,size '"a,""b",007' '{size},$(touch ran)' >table
-    theirs --csv --header : printf '[%s]' {size} :::: table
-    bg-run -w --each table --columns printf '[%s]' {size} | cmp - theirs; test ! -e ran
-    export PARALLEL_CPUINFO=$(printf 'processor : %s\n' $(seq $(nproc)))
+    printf '%s\t%s\n' name size 'a, b' 007 '{#}' '$(touch ran)' >table
+    theirs --colsep '\t' --header : printf '[%s]' {size} {name} :::: table
+    bg-run -w --each table --columns printf '[%s]' {size} {name} | cmp - theirs; test ! -e ran
     for share in 1% 75% 250%; do
-      parallel --will-cite --use-cpus-instead-of-cores -j $share -N0 echo '{=$_=$Global::max_jobs_running=}' \
-        ::: $(seq $(($(nproc) * 3))) | sort -n | tail -n 1 >theirs
-      is $(bg-run --hold -j $share --grid n=1 true) jobs $(<theirs)
+      theirs -S $(nproc)/: -j $share echo '{=$_=$Global::max_jobs_running=}' ::: $(seq $(($(nproc) * 3)))
+      is $(bg-run --hold -j $share --grid n=1 true) jobs $(tail -n 1 theirs)
     done)sh");
   start("a", "-j 0 --grid n=1..7 -c 'gate all'");
   out(R"sh(eventually row $a "items->>'running'" 7; bg-edit $a -j 1%; is $a jobs 1; bg-kill $a
@@ -35,9 +33,10 @@ TEST_CASE_METHOD(Sandbox, "a table gives the same items however it is saved") {
     set("table", table);
     CHECK(out(read) == "[0,1|a\n\"b\"][007|]");
   }
-  CHECK(out(R"sh(printf 'A, b\n1, "x y"\n' | bg-run -w --each - --columns --grid c=2 \
+  CHECK(out(R"sh(printf 'A, b\n 1,"x y"\n' | bg-run -w --each - --columns --grid c=2 \
     -c 'echo "$BG_PARAM_A|$2|$3|$BG_ITEM"'; sql 'SELECT params FROM items WHERE params LIKE "%x y%"')sh") ==
-        "1|x y|2|1 x y 2\n" R"({"a":"1","b":"x y","c":"2"})");
+        "1|x y|2|1 x y 2\n"
+        R"({"a":"1","b":"x y","c":"2"})");
   CHECK(out(R"sh(printf 'lr\n0,1\n a \n' | bg-run -w --each - --columns printf '[%s]' {lr})sh") ==
         "[0,1][ a ]");
 
@@ -50,6 +49,7 @@ TEST_CASE_METHOD(Sandbox, "a table gives the same items however it is saved") {
            {R"(a,b\n1,"2\n3,4\n)", "line 2: a quote is never closed"},
            {R"(a,b;c\n1,2;3\n)", "line 1: the cells could end at ',' or at ';'"},
            {R"(name\nSmith, Jo\nDoe, Al\n)", "line 1: 'name' could be a title"},
+           {R"(a,b\nx,2\nTotal,2\n\n)", "line 3: it looks like a row of totals"},
            {R"(a,b\n1,\xe9\n)", "is not UTF-8"}}) {
     set("table", table);
     CHECK_THAT(err(125, R"(printf "$table" | bg-run --each - --columns true)"), contains(cause));
@@ -91,7 +91,8 @@ TEST_CASE_METHOD(Sandbox, "reruns, edits and projects keep a sweep's parameters"
 
 TEST_CASE_METHOD(Sandbox, "a script gives the list when the batch starts") {
   start("first", R"(-c 'gate first; mkdir sub; printf "N\n1\n2\n" >sub/table')");
-  start("a", R"(--after $first -C sub -e T=table --each-from 'echo >>runs; echo looking >&2; cat $T' \
+  start("a",
+        R"(--after $first -C sub -e T=table --each-from 'echo >>runs; echo looking >&2; cat $T' \
     --columns --grid g=x -c 'test $1 = 1 || test -e mended && echo $BG_PARAM_N$2')");
   CHECK(out(R"sh(release first; ended $a; bg-logs $a; bg-logs --stdout $a; touch sub/mended
     echo 3 >>sub/table; bg-resume -w $a; wc -l <sub/runs; bg-run -w --rerun last; wc -l <sub/runs)sh") ==
@@ -106,8 +107,8 @@ TEST_CASE_METHOD(Sandbox, "a script gives the list when the batch starts") {
     bg-logs --joined $c)sh") == "0\nm");
   CHECK_THAT(err(1, "bg-run -w --each-from 'echo seed; echo 1' --columns echo {sede}"),
              contains("Did you mean {seed}?"));
-  CHECK(out("d=$(bg-run -t 0.1 --each-from 'echo a; gate never' touch ran); ended $d; field $d error") ==
-        "The script of --each-from timed out");
+  CHECK(out("d=$(bg-run -t 0.1 --each-from 'echo a; gate never' touch ran); ended $d; field $d "
+            "error") == "The script of --each-from timed out");
 
   start("e", R"(--each-from 'trap "exit 0" TERM; echo a; touch up; gate never & wait' touch ran)");
   CHECK(out("eventually test -e up; bg-kill $e >&2; field $e status items.total; test ! -e ran") ==
@@ -115,7 +116,8 @@ TEST_CASE_METHOD(Sandbox, "a script gives the list when the batch starts") {
 }
 
 TEST_CASE_METHOD(Sandbox, "a crash while a script's list is stored loses and doubles no item") {
-  start("a", R"(--durable --each-from 'test -e crashed && exec seq 3; seq 50000; gate never' echo)");
+  start("a",
+        R"(--durable --each-from 'test -e crashed && exec seq 3; seq 50000; gate never' echo)");
   CHECK(out(R"sh(stored() { (($(sql 'SELECT count(*) FROM items') > 0)); }
     eventually stored; lose $a; touch crashed; bg-resume >&2; ended $a
     field $a status; bg-logs $a; sql 'SELECT count(*) FROM items')sh") == "completed\n1\n2\n3\n3");
