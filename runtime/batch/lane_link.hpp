@@ -20,10 +20,12 @@ struct ItemOrder {
   std::string value;
   std::optional<std::string> paramsJson;
   Lease lease;
-  std::optional<Millis> timeout;  ///< As last edited.
+  std::optional<Millis> timeout;  ///< As last edited, like the next.
+  std::optional<Millis> idleTimeout;
 
   static void fields(auto& self, auto& field) {
     field("timeout", self.timeout);
+    field("idle-timeout", self.idleTimeout);
     field("n", self.number);
     field("value", self.value);
     field("params", self.paramsJson);

@@ -61,6 +61,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.owner = owner;
   task.createTime = unixMillis();
   if (recipe.timeout) task.timeoutSeconds = std::chrono::duration<double>(*recipe.timeout).count();
+  task.memoryLimit = recipe.memory;
   task.isAgent = recipe.agent;
   task.notify = recipe.notify;
   task.trigger = recipe.trigger;
@@ -69,6 +70,7 @@ Task describeTask(const Recipe& recipe, const std::string& owner) {
   task.queue = recipe.queue;
   task.priority = recipe.priority;
   task.key = recipe.key;
+  task.every = recipe.every;
   if (recipe.projectFile) task.projectFile = validUtf8(*recipe.projectFile);
   if (recipe.batch) task.jobs = recipe.jobs.value_or(defaultJobs(recipe));
   if (task.jobs == kMaxRunningTasks && !recipe.slots.empty()) task.jobs = defaultJobs(recipe);

@@ -1,3 +1,4 @@
+#include "runtime/process/tree.hpp"
 #include "runtime/supervisor/supervisor.hpp"
 #include "store/base/format.hpp"
 #include "store/base/quantities.hpp"
@@ -63,9 +64,12 @@ void Supervisor::takeRequests() {
       stopAtCap();
     } else if (request->kind == Request::Kind::Reported) {
       alerts_.silence().noteActivity();
+      driver_.noteActivity();
       signalRunner(kRunnerReportSignal);
     } else if (request->kind == Request::Kind::Alerted) {
       alertHook_.ring(assignment_);
+    } else if (request->kind == Request::Kind::Paused || request->kind == Request::Kind::Resumed) {
+      notePauseOnCluster(request->kind == Request::Kind::Paused);
     } else {
       askForReview();
     }
@@ -95,6 +99,7 @@ void Supervisor::takeSignals() {
       driver_.reapChildren([this](int pid) { reviewDue_ |= witness_.reaped(pid); });
       takeNews();
     } else if ((*number == SIGTERM || *number == SIGHUP) && durableState_.interrupt()) {
+      row_.noteShutdown();
       life_.stop(
           {Reason::Lost, "Lost: its supervisor got " + signalName(*number) + ", as at a shutdown"},
           now());
@@ -147,6 +152,13 @@ void Supervisor::takeNews() {
 void Supervisor::askForReview() {
   reviewDue_ = true;
   signalRunner(kRunnerReviewSignal);
+}
+
+void Supervisor::notePauseOnCluster(bool paused) {
+  driver_.notePaused(paused);
+  for (const Process& process : ownDescendants(assignment_.id)) {
+    if (process.name == kLaneName) process.signal(paused ? kLanePauseSignal : SIGCONT);
+  }
 }
 
 void Supervisor::signalRunner(int number) const {
