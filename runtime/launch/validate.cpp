@@ -8,6 +8,7 @@
 #include "store/base/error.hpp"
 #include "store/model/task.hpp"
 #include "store/model/task_options.hpp"
+#include "store/base/audience.hpp"
 
 namespace bg {
 namespace {
@@ -57,6 +58,12 @@ void checkValues(const Recipe& recipe) {
   if (const int number = recipe.stopSignal.value_or(SIGTERM);
       number == SIGSTOP || number == SIGCONT) {
     throw UsageError("--stop-signal: that signal cannot ask a process to end");
+  }
+  if (recipe.every && recipe.batch && !recipe.listScript) {
+    throw UsageError(formatted(
+        "{} cannot go with {}: each run of a schedule needs a list of its own. {}",
+        findTaskOption("every")->label(), findTaskOption(recipe.batchOption())->label(),
+        worded("Use --each-from", "Put the loop in the command")));
   }
   if (recipe.every && recipe.input == Recipe::kPipedInput) {
     throw UsageError(

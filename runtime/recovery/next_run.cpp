@@ -13,6 +13,7 @@
 #include "store/tables/admission.hpp"
 #include "store/tables/schedules.hpp"
 #include "store/tables/task_queries.hpp"
+#include "store/model/item.hpp"
 
 namespace bg {
 namespace {
@@ -54,6 +55,9 @@ Task runLike(const Task& run) {
   next.slot.reset();
   next.rerunOf.reset();
   next.missedRuns.reset();
+  // A batch's script gives each run its list.
+  if (next.itemsJson) next.itemsJson = ItemCounts().json();
+  next.lineItems.reset();
   return next;
 }
 
@@ -70,6 +74,7 @@ std::string recordNextRun(Transaction& transaction, const Task& run, Recipe reci
   next.outputPath = home.output(next.id);
   next.notBefore = recipe.at = Schedule(recipe).after(recipe.at.value_or(start), start).next;
   next.blockers = blockersOf(next, 0);
+  weighBatch(transaction.database(), next, recipe);
   insertTask(transaction, next, recipe);
   return next.id;
 }

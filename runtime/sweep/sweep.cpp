@@ -161,11 +161,11 @@ ItemSource sweepItems(Recipe& recipe, std::optional<ListText> list) {
   return combineWithGrids(recipe, {.rows = linesOf(std::move(*list), recipe.listIsNulEnded)});
 }
 
-ItemSource sweepItems(Recipe& recipe, std::vector<std::string> lines) {
+ItemSource sweepItems(Recipe& recipe, const std::vector<std::string>& lines) {
   std::vector<Row> rows;
-  for (std::string& line : lines) {
+  for (const std::string& line : lines) {
     checkItemValue(std::ssize(rows) + 1, line);
-    rows.emplace_back(1, std::move(line));
+    rows.emplace_back(1, line);
   }
   return combineWithGrids(recipe, {.rows = rowsOfVector(std::move(rows))});
 }

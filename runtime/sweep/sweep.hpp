@@ -19,7 +19,7 @@ namespace bg {
 ItemSource sweepItems(Recipe& recipe, std::optional<ListText> list);
 
 /// Likewise, with these for the list's lines.
-ItemSource sweepItems(Recipe& recipe, std::vector<std::string> lines);
+ItemSource sweepItems(Recipe& recipe, const std::vector<std::string>& lines);
 
 /// Names and values, in the order of Recipe::parameters.
 using ItemParameters = std::vector<std::pair<std::string, std::string>>;

@@ -127,7 +127,7 @@ constexpr auto kTaskOptions = std::to_array<TaskOption>({
      .help = "Start no sooner than 23:30, 'tomorrow 9:00' or a date, by the clock."},
     {.spelling = "--every SPEC", .key = "every", .member = &Recipe::every, .syntax = Schedule,
      .help = "Run it again and again: every 10m, at 03:00, 'mon-fri 9:00', daily, or by five cron fields.",
-     .excludes = "each restart watch port interactive after after-end after-ready",
+     .excludes = "restart watch port interactive after after-end after-ready",
      .because = "each run of a schedule is one command that starts by the clock, and ends",
      .editable = WhileActive, .protocol = 4, .agentName = "every", .agentHelp = "Repeat: 10m, 03:00 or cron. Only a failure wakes you."},
     {.spelling = "--tz ZONE", .key = "tz", .member = &Recipe::timeZone, .syntax = Key,

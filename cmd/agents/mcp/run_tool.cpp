@@ -61,7 +61,7 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
                                    .onComplete = ""},
                         .owner = call.context.owner,
                         .origin = Origin::of(call.context.directory)};
-  std::vector<std::string> items = arguments.texts("each");
+  const std::vector<std::string> items = arguments.texts("each");
   if (!items.empty() || !arguments.filledTexts("grid").empty()) {
     checkItemScript(command);
     request.recipe.batch = request.recipe.itemIsParameter = true;
@@ -85,7 +85,7 @@ LaunchRequest requestOf(const ToolCall& call, std::string& remark) {
   }
   request = RequestBuilder(given).over(std::move(request), {}, call.context.owner);
   Recipe& recipe = request.recipe;
-  if (!items.empty()) request.items = sweepItems(recipe, std::move(items));
+  if (!items.empty()) request.items = sweepItems(recipe, items);
   recipe.pty = recipe.interactive;
   // Such tasks seldom end, so nothing else would tell an agent who has asked to be woken.
   if (recipe.notify && recipe.trigger) {
