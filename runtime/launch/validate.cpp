@@ -5,10 +5,10 @@
 #include "runtime/pattern/line_matcher.hpp"
 #include "runtime/slurm/arguments.hpp"
 #include "runtime/sweep/grid.hpp"
+#include "store/base/audience.hpp"
 #include "store/base/error.hpp"
 #include "store/model/task.hpp"
 #include "store/model/task_options.hpp"
-#include "store/base/audience.hpp"
 
 namespace bg {
 namespace {
@@ -60,10 +60,10 @@ void checkValues(const Recipe& recipe) {
     throw UsageError("--stop-signal: that signal cannot ask a process to end");
   }
   if (recipe.every && recipe.batch && !recipe.listScript) {
-    throw UsageError(formatted(
-        "{} cannot go with {}: each run of a schedule needs a list of its own. {}",
-        findTaskOption("every")->label(), findTaskOption(recipe.batchOption())->label(),
-        worded("Use --each-from", "Put the loop in the command")));
+    throw UsageError(
+        formatted("{} cannot go with {}: each run of a schedule needs a list of its own. {}",
+                  findTaskOption("every")->label(), findTaskOption(recipe.batchOption())->label(),
+                  worded("Use --each-from", "Put the loop in the command")));
   }
   if (recipe.every && recipe.input == Recipe::kPipedInput) {
     throw UsageError(

@@ -8,12 +8,12 @@
 #include "runtime/output/warning_log.hpp"
 #include "runtime/recovery/revival.hpp"
 #include "store/base/error.hpp"
+#include "store/model/item.hpp"
 #include "store/model/schedule.hpp"
 #include "store/model/surroundings.hpp"
 #include "store/tables/admission.hpp"
 #include "store/tables/schedules.hpp"
 #include "store/tables/task_queries.hpp"
-#include "store/model/item.hpp"
 
 namespace bg {
 namespace {

@@ -104,9 +104,11 @@ TEST_CASE_METHOD(Mcp, "mcp runs a batch as one task, and quotes the items that f
 }
 
 TEST_CASE_METHOD(Mcp, "mcp runs a grid, alone and with a list") {
-  talk(R"sh(brief bg_run '{"grid":["n=1..2"],"jobs":1,"command":"echo $BG_PARAM_N$1","waitSeconds":30}')sh");
+  talk(
+      R"sh(brief bg_run '{"grid":["n=1..2"],"jobs":1,"command":"echo $BG_PARAM_N$1","waitSeconds":30}')sh");
   CHECK(out("bg-logs last; field last jobs") == "11\n22\n1");
-  talk(R"sh(brief bg_run '{"grid":["n=1,2"],"each":["a"],"command":"echo $1$2","waitSeconds":30}')sh");
+  talk(
+      R"sh(brief bg_run '{"grid":["n=1,2"],"each":["a"],"command":"echo $1$2","waitSeconds":30}')sh");
   CHECK(out("bg-logs last") == "a1\na2");
 }
 

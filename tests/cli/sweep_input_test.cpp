@@ -119,7 +119,8 @@ TEST_CASE_METHOD(Sandbox, "each run of a schedule has its script's list") {
   out(R"sh(a=$(bg-run --every 1s --each-from 'echo >>runs; wc -l <runs' --grid g=x,y -j 1 -c 'echo $1$2 >>ran')
     eventually grep -q 2y ran; bg-kill $a)sh");
   CHECK(out("head -n 4 ran") == "1x\n1y\n2x\n2y");
-  CHECK_THAT(err(125, "bg-run --every 1h --grid g=1 true"), contains("--every cannot go with --grid"));
+  CHECK_THAT(err(125, "bg-run --every 1h --grid g=1 true"),
+             contains("--every cannot go with --grid"));
 }
 
 TEST_CASE_METHOD(Sandbox, "a crash while a script's list is stored loses and doubles no item") {

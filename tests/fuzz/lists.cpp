@@ -6,10 +6,10 @@
 #include "runtime/batch/item_command.hpp"
 #include "runtime/process/descriptors.hpp"
 #include "runtime/slurm/arguments.hpp"
+#include "runtime/sweep/sweep.hpp"
 #include "store/base/strings.hpp"
 #include "store/sqlite/database.hpp"
 #include "tests/fuzz/target.hpp"
-#include "runtime/sweep/sweep.hpp"
 
 namespace bg::fuzz {
 namespace {
@@ -23,7 +23,8 @@ std::optional<Words> itemsIn(const std::string& list, bool nulEnded) {
   const Fd file = memoryFile(list);
   return accepted([&] {
     Recipe recipe{.listIsNulEnded = nulEnded};
-    const ItemSource source = sweepItems(recipe, textOfFile(formatted("/proc/self/fd/{}", file.get())));
+    const ItemSource source =
+        sweepItems(recipe, textOfFile(formatted("/proc/self/fd/{}", file.get())));
     Words values;
     for (std::vector<Item> page; !(page = source(database)).empty();) {
       for (const Item& item : page) {

@@ -71,8 +71,8 @@ void checkGrid(const std::string& text) {
 }
 
 const Target kTables("tables", checkTable,
-                     {"a,B\n1,\"x\n\"\"y\"\n", "My title;;\r\n\r\n;a;b\r\n;0,5;\r\n", "sep=|\na|b\n1|2",
-                      "b\n\n1,5\n", "a, b\n1, \"2\"\n"});
+                     {"a,B\n1,\"x\n\"\"y\"\n", "My title;;\r\n\r\n;a;b\r\n;0,5;\r\n",
+                      "sep=|\na|b\n1|2", "b\n\n1,5\n", "a, b\n1, \"2\"\n"});
 
 const Target kGrids("grids", checkGrid, {"lr=0.1, 0.01", "n=-05..10..3,7", R"(x="a,b","",../c)"});
 
