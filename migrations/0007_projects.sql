@@ -44,6 +44,10 @@ ALTER TABLE tasks ADD memory_enforcer TEXT;
 ALTER TABLE tasks ADD memory_peak INTEGER;
 ALTER TABLE queues ADD memory INTEGER;
 
+ALTER TABLE items ADD params TEXT;
+ALTER TABLE items ADD telemetry TEXT;
+ALTER TABLE items ADD max_rss_kib INTEGER;
+
 -- Every stored row passes the wider CHECK, so the table need not be copied.
 PRAGMA writable_schema = ON;
 UPDATE sqlite_master SET sql = replace(sql, 'WHEN ''lost'' THEN',

@@ -18,6 +18,7 @@ enum class LanePacket : char { Order = 'i', Out = 'o', Err = 'e', Retry = 'a', R
 struct ItemOrder {
   int64_t number = 0;
   std::string value;
+  std::optional<std::string> paramsJson;
   Lease lease;
   std::optional<Millis> timeout;  ///< As last edited, like the next.
   std::optional<Millis> idleTimeout;
@@ -27,6 +28,7 @@ struct ItemOrder {
     field("idle-timeout", self.idleTimeout);
     field("n", self.number);
     field("value", self.value);
+    field("params", self.paramsJson);
     field("slot", self.lease.slot);
     field("slot-env", self.lease.variable);
   }

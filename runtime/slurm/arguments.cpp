@@ -144,11 +144,11 @@ int64_t cpusOfItem(const Recipe& recipe) {
   return cpus;
 }
 
-void refuseReservedInBatch(const std::string& word) {
+void refuseReservedInBatch(const std::string& word, std::string_view batchOption) {
   for (const ReservedOption& reserved : kReservedInBatch) {
     if (!SrunOption(word).means(reserved)) continue;
     throw UsageError(
-        formatted("'{}' cannot be given with --each: {}", visible(word), reserved.why));
+        formatted("'{}' cannot be given with --{}: {}", visible(word), batchOption, reserved.why));
   }
 }
 
@@ -184,8 +184,8 @@ void checkSlurmRecipe(const Recipe& recipe) {
       throw UsageError(formatted(
           "--memory cannot go with --slurm-arg {}: both set the job's memory", visible(word)));
     }
+    if (recipe.batch) refuseReservedInBatch(word, recipe.batchOption());
   }
-  if (recipe.batch) std::ranges::for_each(recipe.slurmArguments, refuseReservedInBatch);
   for (const std::string& entry : recipe.env) {
     if (entry.starts_with("SLURM_CONF=")) {
       throw UsageError(

@@ -19,7 +19,7 @@ Item readItem(Query& row, std::string_view id) {
   row.into(item.number, item.value);
   item.status = statusNamed(row.take<std::string>());
   row.into(item.exitCode, item.error, item.startTime, item.endTime, item.attempt, item.slot,
-           item.outputFrom, item.outputTo);
+           item.outputFrom, item.outputTo, item.paramsJson, item.telemetryJson, item.maxRssKib);
   return item;
 }
 
@@ -62,7 +62,8 @@ int64_t insertItems(Database& database, std::string_view id, const ItemSource& s
     Transaction transaction(database, Transaction::Durability::Bulk);
     for (const Item& item : page) {
       Query insert =
-          database.query("INSERT INTO items (task_id, n, value) VALUES (?, ?, ?)", id, item.number);
+          database.query("INSERT INTO items (task_id, n, params, value) VALUES (?, ?, ?, ?)", id,
+                         item.number, item.paramsJson);
       // Many SQL clients fail on text that is not UTF-8.
       if (validUtf8(item.value) == item.value) {
         insert.bind(item.value);
@@ -87,13 +88,15 @@ std::vector<Item> readItems(Database& database, std::string_view id, const ItemF
                                                  : "AND instr(?4, status)";
   Query row = database.query(
       formatted("SELECT n, value, status, exit_code, error, start_time, end_time, attempt, slot,"
-                " output_from, output_to FROM {} task_id = ?1 AND n > ?2 {} ORDER BY n LIMIT ?3",
+                " output_from, output_to, params, telemetry, max_rss_kib FROM {} task_id = ?1 AND "
+                "n > ?2 {} ORDER BY n LIMIT ?3",
                 indexed ? kOpenItems : "items WHERE", condition),
       id, filter.after, most);
   if (!statuses.empty()) row.bind(joined(statuses, " "));
   std::vector<Item> page;
   for (size_t bytes = 0; bytes < kPageBytes && row.next(); bytes += page.back().value.size()) {
     page.push_back(readItem(row, id));
+    bytes += page.back().paramsJson.value_or("").size();
   }
   return page;
 }
@@ -167,11 +170,15 @@ void requeueItemsInFlight(Transaction& transaction, std::string_view id) {
 
 void settleItems(Transaction& transaction, Task& batch) {
   ItemCounts counts;
+  std::optional<std::string> listFault;
   {
-    Query row = transaction->query("SELECT items, bytes_unsaved FROM tasks WHERE id = ?", batch.id);
+    Query row = transaction->query(
+        "SELECT items, bytes_unsaved, json_extract(items, '$.error') FROM tasks WHERE id = ?",
+        batch.id);
     row.next();
     counts = ItemCounts::fromJson(row.take<std::string>());
     batch.output.addUnsaved(row.take<int64_t>() - batch.output.unsaved);
+    row.into(listFault);
   }
   Outcome& outcome = batch.outcome.value();
   transaction->execute(
@@ -184,7 +191,8 @@ void settleItems(Transaction& transaction, Task& batch) {
   recordBatchProgress(transaction, batch.id, counts, 0);
 
   if (outcome.reason == Reason::Exited && outcome.error) {
-    outcome.error = describeFailures(transaction.database(), batch.id, counts);
+    outcome.error =
+        listFault ? *listFault : describeFailures(transaction.database(), batch.id, counts);
   } else if (outcome.error && batch.startTime) {
     *outcome.error +=
         formatted("; {} of {} completed", counts.completed, counted(counts.total, "item"));
