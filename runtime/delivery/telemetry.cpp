@@ -11,6 +11,7 @@
 #include "store/tables/alerts.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
+#include "runtime/delivery/exact_json.hpp"
 
 namespace bg {
 namespace {
@@ -59,7 +60,7 @@ Json parsePatch(const std::string& text) {
     throw UsageError(formatted("The telemetry must be a JSON object, not {}", patch.type_name()));
   }
   checkKnownKeys(patch);
-  return patch;
+  return parseExactJson<Json>(text);
 }
 
 /// Tells the supervisor of the report, if that has a use for it.
@@ -79,14 +80,33 @@ Json storedTelemetry(const Task& task) {
   return stored.is_object() ? stored : Json::object();
 }
 
+std::string patchedTelemetry(const std::string& stored, const Json& patch) {
+  Json telemetry = parseExactJson<Json>(stored);
+  telemetry.merge_patch(patch);
+  std::string merged = exactJsonText(telemetry);
+  refuseOversized(merged.size());
+  return merged;
+}
+
+void patchItemReport(Transaction& transaction, const std::string& batch, const ItemAttempt& item,
+                     const Json& patch) {
+  const std::optional<std::string> stored = findItemReport(transaction.database(), batch, item);
+  if (!stored) {
+    throw Error(formatted("Cannot report for item {} of {}: this run of it has ended", item.number,
+                          batch));
+  }
+  setItemReport(transaction, batch, item, patchedTelemetry(*stored, patch));
+}
+
 void mergeTelemetry(const Home& home, const std::string& id, const Json& patch) {
   Database database(home, Database::Access::Existing, kStallPatience);
   Transaction transaction(database, Transaction::Durability::Unsynced);
-  Json telemetry = storedTelemetry(beginReport(transaction, id, false));
-  telemetry.merge_patch(patch);
-  const std::string merged = telemetry.dump();
-  refuseOversized(merged.size());
-  setTelemetry(transaction, id, merged);
+  const Task task = beginReport(transaction, id, false);
+  if (const std::optional<ItemAttempt> item = task.itemsJson ? enclosingItem(id) : std::nullopt) {
+    patchItemReport(transaction, id, *item, patch);
+  } else {
+    setTelemetry(transaction, id, patchedTelemetry(task.telemetryJson.value_or("{}"), patch));
+  }
   transaction.commit();
 }
 
@@ -99,6 +119,20 @@ ProgressReport progressOf(const Task& task) {
   if (telemetry["progress"].is_number()) report.fraction = telemetry["progress"].get<double>();
   if (telemetry["message"].is_string()) report.message = telemetry["message"].get<std::string>();
   return report;
+}
+
+std::optional<ItemAttempt> enclosingItem(const std::string& id) {
+  const std::optional<int64_t> number = toInteger(environmentValue("BG_ITEM_NUMBER"));
+  if (!number || environmentValue("BG_TASK_ID") != id) return std::nullopt;
+  ItemAttempt item{.number = *number};
+  if (const auto attempt = toInteger(environmentValue("BG_ITEM_ATTEMPT")))
+    item.attempt = static_cast<int>(*attempt);
+  return item;
+}
+
+void mergeItemReport(Transaction& transaction, const std::string& batch, const ItemAttempt& item,
+                     const std::string& json) {
+  patchItemReport(transaction, batch, item, parsePatch(json));
 }
 
 std::optional<std::string> reportTelemetry(const Home& home, const std::string& id,

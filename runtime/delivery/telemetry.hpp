@@ -5,6 +5,7 @@
 
 #include "store/model/task.hpp"
 #include "store/sqlite/database.hpp"
+#include "store/tables/item_reports.hpp"
 
 namespace bg {
 
@@ -18,8 +19,16 @@ struct ProgressReport {
 
 ProgressReport progressOf(const Task& task);
 
-/// Merges a JSON object, and then `progress`, into a running task's telemetry, by the rules of
-/// RFC 7386. Bad input throws UsageError, and changes nothing.
+/// The item that this process is part of, should the task `id` be a batch.
+std::optional<ItemAttempt> enclosingItem(const std::string& id);
+
+/// Merges a JSON object into what a running item has reported. Throws UsageError for bad input and
+/// Error if that attempt is over, and then changes nothing.
+void mergeItemReport(Transaction& transaction, const std::string& batch, const ItemAttempt& item,
+                     const std::string& json);
+
+/// Merges a JSON object, and then `progress`, into a running task's telemetry, or into that of the
+/// enclosingItem(), by the rules of RFC 7386. Bad input throws UsageError, and changes nothing.
 ///
 /// It waits its turn among bg's writers. But the work matters more than its report, so on a full
 /// disk, or after a second of a stalled store, it drops the report and returns the cause. This

@@ -105,7 +105,7 @@ void Home::create() const {
 
 void Home::removeRunFiles(std::string_view id) const {
   for (const std::string& path :
-       {result(id), scratch(id), socket(id), readers(id), envDigest(id), lifeline(id)})
+       {result(id), itemResults(id), scratch(id), socket(id), readers(id), envDigest(id), lifeline(id)})
     removeWhatever(path);
 }
 

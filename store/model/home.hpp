@@ -64,6 +64,8 @@ class Home {
   [[nodiscard]] std::string scratch(std::string_view id) const { return file(id, ".next"); }
   [[nodiscard]] std::string input(std::string_view id) const { return file(id, ".stdin"); }
   [[nodiscard]] std::string result(std::string_view id) const { return file(id, ".result"); }
+  /// A folder, in which the number of an item names its result file.
+  [[nodiscard]] std::string itemResults(std::string_view id) const { return file(id, ".results"); }
   [[nodiscard]] std::string outcome(std::string_view id) const { return file(id, ".outcome"); }
   [[nodiscard]] std::string envDigest(std::string_view id) const { return file(id, ".digest"); }
   [[nodiscard]] std::string readers(std::string_view id) const { return file(id, ".readers"); }

@@ -33,6 +33,19 @@ void discardItemsAtOnce(Database& database, std::string_view id) {
   transaction.commit();
 }
 
+/// Their IDs lie between "ID/" and "ID0".
+void discardItemResults(Database& database, std::string_view id) {
+  constexpr std::string_view kOfBatch = "FROM results WHERE id > ?1 || '/' AND id < ?1 || '0'";
+  inStepsThatFit(1024, [&](int count) {
+    if (!database.value<bool>(formatted("SELECT 1 {}", kOfBatch), id)) return false;
+    Transaction transaction(database, Transaction::Durability::Bulk);
+    database.execute(
+        formatted("DELETE FROM results WHERE id IN (SELECT id {} LIMIT ?2)", kOfBatch), id, count);
+    transaction.commit();
+    return true;
+  });
+}
+
 }  // namespace
 
 TaskIds deleteFinishedTasks(Database& database, const TaskIds& ids) {
@@ -67,6 +80,8 @@ void recordDroppedOutputs(Database& database, const TaskIds& ids) {
 bool discardItems(Database& database, std::string_view id) {
   if (!database.value<bool>("SELECT 1 FROM items WHERE task_id = ?", id)) return false;
   spareTheLog(database);
+  // First, since it is by its items that the litter of a batch is found.
+  discardItemResults(database, id);
   if (diskIsFull(database.home())) {
     database.executeScript("PRAGMA cache_spill = OFF");
     fitsOnDisk([&] { discardItemsAtOnce(database, id); });

@@ -94,8 +94,10 @@ std::vector<Item> readItems(Database& database, std::string_view id, const ItemF
       id, filter.after, most);
   if (!statuses.empty()) row.bind(joined(statuses, " "));
   std::vector<Item> page;
-  for (size_t bytes = 0; bytes < kPageBytes && row.next(); bytes += page.back().value.size()) {
-    page.push_back(readItem(row, id));
+  const auto sizeOf = [](const std::optional<std::string>& text) { return text ? text->size() : 0; };
+  for (size_t bytes = 0; bytes < kPageBytes && row.next();) {
+    const Item& item = page.emplace_back(readItem(row, id));
+    bytes += item.value.size() + sizeOf(item.paramsJson) + sizeOf(item.telemetryJson);
   }
   return page;
 }
@@ -134,9 +136,10 @@ void forEachItem(Database& database, const BatchLine& line, ItemFilter filter,
 void updateItem(Transaction& transaction, std::string_view id, const Item& item) {
   transaction->execute(
       "UPDATE items SET status = ?, exit_code = ?, error = ?, start_time = ?, end_time = ?,"
-      " attempt = ?, slot = ?, output_from = ?, output_to = ? WHERE task_id = ? AND n = ?",
+      " attempt = ?, slot = ?, output_from = ?, output_to = ?, max_rss_kib = ?,"
+      " telemetry = iif(attempt = ?6, telemetry, NULL) WHERE task_id = ? AND n = ?",
       item.statusName(), item.exitCode, item.error, item.startTime, item.endTime, item.attempt,
-      item.slot, item.outputFrom, item.outputTo, id, item.number);
+      item.slot, item.outputFrom, item.outputTo, item.maxRssKib, id, item.number);
 }
 
 std::optional<int64_t> batchJobs(Database& database, std::string_view id) {
@@ -159,7 +162,8 @@ void requeueItemsInFlight(Transaction& transaction, std::string_view id) {
   const int requeued = transaction->execute(
       formatted("UPDATE items SET status = 'waiting', exit_code = NULL, error = NULL,"
                 " start_time = NULL, end_time = NULL, attempt = NULL, slot = NULL,"
-                " output_from = NULL, output_to = NULL WHERE task_id = ?1 AND"
+                " output_from = NULL, output_to = NULL, telemetry = NULL, max_rss_kib = NULL"
+                " WHERE task_id = ?1 AND"
                 " n IN (SELECT n FROM {} task_id = ?1 AND status IN ('running', 'killed'))",
                 kOpenItems),
       id);

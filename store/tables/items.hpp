@@ -48,7 +48,7 @@ struct BatchLine {
 void forEachItem(Database& database, const BatchLine& line, ItemFilter filter,
                  const std::function<bool(const Item&)>& visit);
 
-/// Writes what an item's start or end has changed.
+/// Writes what an item's start or end has changed. What that attempt has reported stays.
 void updateItem(Transaction& transaction, std::string_view id, const Item& item);
 
 /// How many items the batch may run at a time: 0 once it is stopping, nothing once it has ended.

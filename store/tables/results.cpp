@@ -1,6 +1,11 @@
 #include "store/tables/results.hpp"
+#include "store/base/format.hpp"
 
 namespace bg {
+
+std::string itemResultId(std::string_view batch, int64_t number) {
+  return formatted("{}/{}", batch, number);
+}
 
 void insertResult(Transaction& transaction, std::string_view id, const StoredResult& result) {
   transaction->execute("INSERT OR REPLACE INTO results (id, refusal, content) VALUES (?, ?, ?)", id,

@@ -14,6 +14,9 @@ struct StoredResult {
   bool retrieved = false;
 };
 
+/// What stands for the `id` below when the result is an item's: "BATCH/NUMBER".
+std::string itemResultId(std::string_view batch, int64_t number);
+
 void insertResult(Transaction& transaction, std::string_view id, const StoredResult& result);
 std::optional<StoredResult> findResult(Database& database, std::string_view id);
 
