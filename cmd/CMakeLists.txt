@@ -1,7 +1,7 @@
 add_compile_definitions(BG_VERSION="${PROJECT_VERSION}")
 
 bg_layer(cli USES runtime_upkeep runtime_terminal HIDES bg::cli11)
-bg_layer(views USES cmd_cli bg::json)
+bg_layer(views USES cmd_cli bg::json HIDES bg::csv)
 bg_layer(run USES cmd_views)
 bg_layer(project USES cmd_run HIDES bg::toml)
 bg_layer(agents/hook USES cmd_views)

@@ -22,7 +22,8 @@ constexpr Manual kManual{
     .description =
         "Merges the values into the task's telemetry, which bg-status, bg-wait and bg-top show. "
         "Objects merge key by key, and null removes a key. The telemetry holds at most 64 KiB. Bad "
-        "input is refused, and earlier values stay.",
+        "input is refused, and earlier values stay. Inside an item of a batch, the values are that "
+        "item's, and bg-status --items shows them.",
     .examples = R"(bg-report --progress 3/10 --message 'resizing cat.jpg'
 bg-report --json '{"model": "m", "tokenUsage": {"input": 1200}}')",
     .operand = ""};

@@ -4,6 +4,7 @@
 #include "cmd/cli/entry.hpp"
 #include "cmd/cli/task_operands.hpp"
 #include "cmd/cli/values.hpp"
+#include "cmd/views/csv.hpp"
 #include "cmd/views/item_list.hpp"
 #include "cmd/views/json.hpp"
 #include "cmd/views/output_printer.hpp"
@@ -31,7 +32,7 @@ constexpr Manual kManual{
     .summary = "show background tasks",
     .usage =
         "[options] [ID...]\n--tree [options] [ID...]\n--items ID [--joined] [--status STATUS] "
-        "[--limit N] [--json]",
+        "[--sort KEY] [--limit N] [--json | --csv]",
     .description =
         "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
         "lists every match, newest first. One ID shows every fact about that task. It never waits, "
@@ -43,6 +44,7 @@ bg-status last
 bg-status --status failed --since yesterday
 bg-status --tree publish
 bg-status --items last --status failed
+bg-status --items last --csv --sort loss
 bg-status --field exitCode b1a2)"};
 
 struct Selection {
@@ -156,9 +158,10 @@ void printNames() {
 }
 
 void listItems(const std::string& batch, const std::vector<std::string>& statuses,
-               const Selection& selection, bool json) {
+               const Selection& selection, ItemListing listing) {
   if (!selection.ids.empty()) throw UsageError("--items takes one batch");
-  ItemFilter filter;
+  ItemFilter& filter = listing.filter;
+  listing.limit = selection.limit.value_or(INT64_MAX);
   for (const std::string& text : statuses) {
     for (const std::string_view word : split(text, ',')) {
       const bool waiting = lowerCase(trimmed(word)) == "waiting";
@@ -168,10 +171,7 @@ void listItems(const std::string& batch, const std::vector<std::string>& statuse
   Database database(Home::locate());
   const Task task =
       settleAndLoad(database, resolveId(database, batch, currentOwner(selection.filter.owner)));
-  if (!task.itemsJson)
-    throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
-  printItems(database, selection.joined ? joinedBatches(database, task) : BatchLine::of(task),
-             filter, selection.limit.value_or(INT64_MAX), json);
+  printItems(database, batchesOf(database, task, selection.joined), listing);
   if (!selection.joined) warnOfPartialList(task);
 }
 
@@ -181,7 +181,9 @@ int status(CommandLine& line) {
   std::vector<const TaskColumn*> fields;
   std::vector<std::string> statuses;
   std::optional<std::string> batch;
+  ItemListing items;
   bool json = false;
+  bool csv = false;
   bool complete = false;
   bool names = false;
   line.flag("-a, --all", "List every task.", selection.all);
@@ -195,6 +197,8 @@ int status(CommandLine& line) {
   line.option("--items ID", "List a batch's items, whose status can also be waiting.", batch);
   line.flag("--joined", "With --items, each from the newest rerun or resumption that ran it.",
             selection.joined);
+  line.option("--sort KEY", "With --items, by this column. -KEY puts the largest first.",
+              items.sort);
   line.option("--owner OWNER", "Only this owner's tasks.", filter.owner, parseName);
   line.option("--name TEXT", "Only names that contain TEXT, in any letter case.", selection.name);
   line.option("-q, --queue QUEUE", "Only this queue's tasks.", filter.queue, parseName);
@@ -205,6 +209,8 @@ int status(CommandLine& line) {
   line.option("--limit N", "At most N tasks.", selection.limit,
               [](std::string_view text) { return parseInteger(text, 0); });
   line.flag("--json", "Print {\"tasks\": [...]}.", json);
+  line.flag("--csv", "Print a table for a spreadsheet. For tasks, --field chooses its columns.",
+            csv);
   line.add("--ids", "Print one ID a line.",
            [&](const std::string&) { fields = {&columnOfKey("id")}; });
   line.add("--field KEY", "Print one value of the JSON a line. Repeatable, with tabs between.",
@@ -220,15 +226,19 @@ int status(CommandLine& line) {
     exitAtOnce(0);
   }
   line.refuseTogether({"json", "ids", "field", "complete"});
+  line.refuseTogether({"csv", "json", "ids", "complete"});
   if (batch) {
     for (const std::string_view name :
          {"all", "here", "name", "queue", "since", "recent", "ids", "field", "tree"}) {
       line.refuseTogether({"items", name});
     }
-    listItems(*batch, statuses, selection, json);
+    if (json) items.format = ItemListing::Format::Object;
+    if (csv) items.format = ItemListing::Format::Csv;
+    listItems(*batch, statuses, selection, items);
     exitAtOnce(0);
   }
   if (selection.joined) throw UsageError("--joined needs a batch. Add --items ID");
+  if (items.sort) throw UsageError("--sort needs a batch. Add --items ID");
   if (filter.place && !selection.ids.empty()) throw UsageError("Give task IDs or --here, not both");
   selectStatuses(selection, statuses);
   for (const std::string_view name : {"all", "status", "name", "queue", "since"}) {
@@ -247,6 +257,9 @@ int status(CommandLine& line) {
     TaskListPrinter list;
     forEachSelected(database, selection, [&](const Task& task) { list.add(task); });
     list.finish();
+  } else if (csv) {
+    const TaskCsvPrinter table(fields);
+    forEachSelected(database, selection, [&](const Task& task) { table.add(task); });
   } else if (!fields.empty()) {
     printFields(database, selection, fields);
   } else if (complete) {

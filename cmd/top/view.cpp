@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cmd/views/item_layout.hpp"
 #include "cmd/views/item_list.hpp"
 #include "cmd/views/task_details.hpp"
 #include "cmd/views/task_text.hpp"
@@ -32,6 +33,7 @@ constexpr std::string_view kHelp = R"(Keys
 In a batch
   Up Down, [ ], < >     Select an item: by one, by a page, the first or last
   s                     Show the failed items, the running ones, or all
+  o, O                  Sort by the next column; reverse the order
   Esc                   Go back to the tasks
 
 For a running task, CPU is its share of one core and MEM is what is resident.
@@ -187,15 +189,17 @@ size_t View::drawList(size_t height) {
 size_t View::drawItems(ItemBrowser& browser, size_t height) {
   const Task& batch = *board_.selected();
   browser.reload(std::max<size_t>(height, 3) - 2);
+  const std::optional<std::string>& sort = browser.sort();
+  const ItemLayout layout(browser.table(), browser.items(), screen_.columns(), sort);
   line(1,
-       formatted("{} {}  {}  {}", batch.id, shortState(batch), batchProgressText(batch),
-                 visible(batch.name)),
+       formatted("{} {}  {}  {}{}", batch.id, shortState(batch), batchProgressText(batch),
+                 sort ? formatted("sorted by {}  ", visible(*sort)) : "", visible(batch.name)),
        colourOf(batch));
   const std::optional<std::string>& status = browser.status();
-  line(2, itemHeading() + (status ? formatted(" (only {})", *status) : ""), Colour::Faint);
+  line(2, layout.heading() + (status ? formatted(" (only {})", *status) : ""), Colour::Faint);
   size_t row = 3;
   for (const Item& item : browser.items()) {
-    line(row++, itemLine(item), item.status == Status::Failed ? Colour::Red : Colour::None,
+    line(row++, layout.line(item), item.status == Status::Failed ? Colour::Red : Colour::None,
          item.number == browser.selectedNumber());
   }
   if (browser.items().empty()) line(row++, "No item matches.");
@@ -239,7 +243,7 @@ void View::drawFooter() {
   } else if (!board_.notice().empty()) {
     line(row, board_.notice(), Colour::Bold);
   } else if (board_.items()) {
-    line(row, "q quit  ? help  ↑↓ select  [ ] page  s failed, running, all  Esc back",
+    line(row, "q quit  ? help  ↑↓ select  [ ] page  s failed, running  o O sort  Esc back",
          Colour::Faint);
   } else if (task != nullptr && task->running() && task->attempt == 0) {
     line(row, "q quit  ? help  ↑↓ select  H hold, release  K J move  F first  x kill",

@@ -1,6 +1,9 @@
 #include "cmd/views/item_list.hpp"
 
+#include <unistd.h>
+
 #include "cmd/cli/console.hpp"
+#include "cmd/views/item_layout.hpp"
 #include "cmd/views/json.hpp"
 #include "runtime/lookup/lineage.hpp"
 #include "store/base/error.hpp"
@@ -16,9 +19,60 @@ std::string withCommas(int64_t number) {
   return digits;
 }
 
-std::string itemColumns(std::string_view number, std::string_view status, std::string_view time,
-                        std::string_view rest) {
-  return formatted("{:>8}  {:9}  {:>6}  {}", number, status, time, rest);
+void printItemsAsJson(ItemTable& table, const ItemListing& listing) {
+  int64_t count = 0;
+  table.forEach(listing.filter, listing.sort, [&](const Item& item) {
+    if (count == listing.limit) return false;
+    print((count++ > 0 ? "," : "{\"items\":[") + itemJsonText(item, table.batches().joined));
+    return true;
+  });
+  printLine(count > 0 ? "]}" : "{\"items\":[]}");
+}
+
+void printItemsAsCsv(ItemTable& table, const ItemListing& listing) {
+  std::vector<size_t> order;
+  std::vector<TableCell> cells;
+  const auto printHeader = [&] {
+    order = table.order();
+    for (const size_t place : order) cells.push_back({table.columns()[place].name});
+    printCsvRow(cells);
+  };
+  int64_t left = listing.limit;
+  table.forEachOfWhole(listing.filter, listing.sort, printHeader, [&](const Item& item) {
+    if (left-- == 0) return false;
+    ItemTable::Row row = table.rowOf(item);
+    cells.clear();
+    for (const size_t place : order) cells.push_back(std::move(row[place]).value_or(TableCell{}));
+    printCsvRow(cells);
+    return true;
+  });
+}
+
+void printItemsAligned(ItemTable& table, const ItemListing& listing) {
+  constexpr size_t kSampleSize = 200;
+  std::vector<Item> sample;
+  std::optional<ItemLayout> layout;
+  const auto printSample = [&]() -> const ItemLayout& {
+    const ItemLayout& made =
+        layout.emplace(table, sample, terminalWidth(STDOUT_FILENO), listing.sort);
+    printLine(painted(made.heading(), Colour::Bold));
+    for (const Item& item : sample) printLine(made.line(item));
+    return made;
+  };
+  int64_t left = listing.limit;
+  table.forEach(listing.filter, listing.sort, [&](const Item& item) {
+    if (left-- == 0) return false;
+    if (layout) {
+      printLine(layout->line(item));
+    } else {
+      sample.push_back(item);
+      if (sample.size() == kSampleSize) printSample();
+    }
+    return true;
+  });
+  if (sample.empty()) return remark("No item matches.\n");
+  const std::string leftOut = (layout ? *layout : printSample()).leftOutText();
+  if (!leftOut.empty()) remark(leftOut + ". Add --csv for all.\n");
 }
 
 }  // namespace
@@ -37,35 +91,11 @@ std::string batchProgressText(const Task& task) {
   return text;
 }
 
-std::string itemHeading() {
-  return itemColumns("N", "STATUS", "TIME", "ITEM");
-}
-
-std::string itemLine(const Item& item) {
-  const std::string time =
-      item.startTime ? durationText(Millis(item.endTime.value_or(unixMillis()) - *item.startTime))
-                     : "-";
-  return itemColumns(std::to_string(item.number), item.statusName(), time,
-                     visible(item.value) + (item.error ? "  (" + visible(*item.error) + ')' : ""));
-}
-
-void printItems(Database& database, const BatchLine& batches, const ItemFilter& filter,
-                int64_t limit, bool json) {
-  if (json) print("{\"items\":[");
-  int64_t count = 0;
-  forEachItem(database, batches, filter, [&](const Item& item) {
-    if (count == limit) return false;
-    if (json) {
-      print((count > 0 ? "," : "") + itemJsonText(item, batches.joined));
-    } else {
-      if (count == 0) printLine(painted(itemHeading(), Colour::Bold));
-      printLine(itemLine(item));
-    }
-    ++count;
-    return true;
-  });
-  if (json) printLine("]}");
-  if (!json && count == 0) remark("No item matches.\n");
+void printItems(Database& database, const BatchLine& batches, const ItemListing& listing) {
+  ItemTable table(database, batches);
+  if (listing.format == ItemListing::Format::Object) return printItemsAsJson(table, listing);
+  if (listing.format == ItemListing::Format::Csv) return printItemsAsCsv(table, listing);
+  printItemsAligned(table, listing);
 }
 
 }  // namespace bg

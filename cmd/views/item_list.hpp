@@ -9,12 +9,16 @@ namespace bg {
 /// "41,210/90,000, 3 failed, 12m05s left"; empty unless the task is a batch.
 std::string batchProgressText(const Task& task);
 
-/// An item's line in a list, under itemHeading(). It is safe to show on a terminal.
-std::string itemLine(const Item& item);
-std::string itemHeading();
+struct ItemListing {
+  enum class Format { Aligned, Object, Csv };
 
-/// Prints up to `limit` of a batch's items, as a table or as {"items": [...]}.
-void printItems(Database& database, const BatchLine& batches, const ItemFilter& filter,
-                int64_t limit, bool json);
+  Format format = Format::Aligned;
+  ItemFilter filter;
+  std::optional<std::string> sort;  ///< As ItemTable takes it.
+  int64_t limit = INT64_MAX;
+};
+
+/// Prints a batch's items as a table, as {"items": [...]} or as CSV.
+void printItems(Database& database, const BatchLine& batches, const ItemListing& listing);
 
 }  // namespace bg

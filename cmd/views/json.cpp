@@ -5,6 +5,7 @@
 
 #include "cmd/cli/console.hpp"
 #include "runtime/delivery/alert_message.hpp"
+#include "runtime/delivery/exact_json.hpp"
 #include "runtime/delivery/message.hpp"
 #include "runtime/delivery/result.hpp"
 #include "runtime/output/excerpt_text.hpp"
@@ -21,8 +22,7 @@ Json jsonOf(const TaskColumn& column, const Task& task) {
   const Cell cell = column.get(task);
   if (const auto* text = std::get_if<std::string_view>(&cell)) {
     if (!column.has(TaskColumn::HoldsJson)) return *text;
-    Json value = Json::parse(*text, nullptr, false);
-    return value.is_discarded() ? Json() : value;
+    return parseExactJson<Json>(*text);
   }
   if (const auto* real = std::get_if<double>(&cell)) {
     return *real == std::floor(*real) ? Json(static_cast<int64_t>(*real)) : Json(*real);
@@ -49,10 +49,29 @@ std::string keyForComparing(std::string_view key) {
   return plain;
 }
 
+Json itemJson(const Item& item, bool namesBatch) {
+  const auto orNull = [](const auto& value) { return value ? Json(*value) : Json(); };
+  const auto parsed = [](const auto& text) { return text ? parseExactJson<Json>(*text) : Json(); };
+  Json json{{"n", item.number},
+            {"value", item.value},
+            {"status", item.statusName()},
+            {"exitCode", orNull(item.exitCode)},
+            {"error", orNull(item.error)},
+            {"startTime", orNull(item.startTime)},
+            {"endTime", orNull(item.endTime)},
+            {"attempt", item.attempt},
+            {"slot", orNull(item.slot)},
+            {"params", parsed(item.paramsJson)},
+            {"telemetry", parsed(item.telemetryJson)},
+            {"maxRssKib", orNull(item.maxRssKib)}};
+  if (namesBatch) json["taskId"] = item.batch;
+  return json;
+}
+
 }  // namespace
 
 std::string jsonText(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return exactJsonText(value);
 }
 
 Json snapshotOf(const Task& task) {
@@ -119,19 +138,23 @@ std::string noticeJsonText(const Notice& notice, const std::optional<std::string
   return jsonText(notification);
 }
 
-Json resultJson(const Home& home, const Task& task, const std::string& result, bool firstRetrieval,
-                int64_t inlineLimit) {
+Json resultJson(const Home& home, const Task& task, const std::optional<Item>& item,
+                const std::string& result, bool firstRetrieval, int64_t inlineLimit) {
   const bool fits = std::ssize(result) <= inlineLimit;
   Json json{{"task", snapshotOf(task)},
             {"result", fits ? Json(result) : Json()},
             {"firstRetrieval", firstRetrieval}};
-  if (!fits) json["path"] = saveResultCopy(home, task.id, result);
+  if (item) json["item"] = itemJson(*item, true);
+  if (!fits) {
+    json["path"] = item ? saveResultCopy(home, item->batch, item->number, result)
+                        : saveResultCopy(home, task.id, std::nullopt, result);
+  }
   return json;
 }
 
-std::string resultJsonText(const Home& home, const Task& task, const std::string& result,
-                           bool firstRetrieval, int64_t inlineLimit) {
-  return jsonText(resultJson(home, task, result, firstRetrieval, inlineLimit));
+std::string resultJsonText(const Home& home, const Task& task, const std::optional<Item>& item,
+                           const std::string& result, bool firstRetrieval, int64_t inlineLimit) {
+  return jsonText(resultJson(home, task, item, result, firstRetrieval, inlineLimit));
 }
 
 Json logsJson(const OutputFile& output, const Task& task, ExcerptRequest request) {
@@ -157,18 +180,7 @@ std::string screenJsonText(const Task& task, const std::string& text) {
 }
 
 std::string itemJsonText(const Item& item, bool namesBatch) {
-  const auto orNull = [](const auto& value) { return value ? Json(*value) : Json(); };
-  Json json{{"n", item.number},
-            {"value", item.value},
-            {"status", item.statusName()},
-            {"exitCode", orNull(item.exitCode)},
-            {"error", orNull(item.error)},
-            {"startTime", orNull(item.startTime)},
-            {"endTime", orNull(item.endTime)},
-            {"attempt", item.attempt},
-            {"slot", orNull(item.slot)}};
-  if (namesBatch) json["taskId"] = item.batch;
-  return jsonText(json);
+  return jsonText(itemJson(item, namesBatch));
 }
 
 void TaskListPrinter::add(const Task& task) {

@@ -16,7 +16,7 @@ namespace bg {
 
 using Json = nlohmann::ordered_json;
 
-/// On one line, with U+FFFD for bytes that are not UTF-8.
+/// As exactJsonText(), which a snapshot needs for the numbers of its telemetry.
 std::string jsonText(const Json& value);
 
 Json snapshotOf(const Task& task);
@@ -38,11 +38,11 @@ std::string fieldBytes(Database& database, const TaskColumn& column, const Task&
 std::string noticeJsonText(const Notice& notice, const std::optional<std::string>& outputTail = {});
 
 /// {task, result, firstRetrieval}. A result above `inlineLimit` bytes is null, and is in the file
-/// that the further key `path` names.
-Json resultJson(const Home& home, const Task& task, const std::string& result, bool firstRetrieval,
-                int64_t inlineLimit);
-std::string resultJsonText(const Home& home, const Task& task, const std::string& result,
-                           bool firstRetrieval, int64_t inlineLimit);
+/// that the further key `path` names. That of an item has the further key `item`.
+Json resultJson(const Home& home, const Task& task, const std::optional<Item>& item,
+                const std::string& result, bool firstRetrieval, int64_t inlineLimit);
+std::string resultJsonText(const Home& home, const Task& task, const std::optional<Item>& item,
+                           const std::string& result, bool firstRetrieval, int64_t inlineLimit);
 
 inline constexpr int64_t kDefaultJsonLogBytes = int64_t{50} * 1024;
 
@@ -54,8 +54,8 @@ Json excerptJson(const Task& task, const Excerpt& excerpt, const std::string& te
 /// {task, text}
 std::string screenJsonText(const Task& task, const std::string& text);
 
-/// {n, value, status, exitCode, error, startTime, endTime, attempt, slot}, and taskId if it
-/// `namesBatch`.
+/// {n, value, status, exitCode, error, startTime, endTime, attempt, slot, params, telemetry,
+/// maxRssKib}, and taskId if it `namesBatch`.
 std::string itemJsonText(const Item& item, bool namesBatch);
 
 /// Prints {"tasks": [...]} one task at a time.

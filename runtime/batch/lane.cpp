@@ -8,12 +8,15 @@
 #include <list>
 
 #include "runtime/batch/item_command.hpp"
+#include "runtime/batch/item_results.hpp"
 #include "runtime/output/warning_log.hpp"
+#include "runtime/process/reaping.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/process/task_variables.hpp"
 #include "runtime/supervisor/attempt_driver.hpp"
 #include "store/base/fields.hpp"
+#include "store/base/removal.hpp"
 
 namespace bg {
 namespace {
@@ -71,6 +74,20 @@ void takeSignals(SignalQueue& signals, AttemptDriver& driver, const Backend& bac
   }
 }
 
+/// Gives an attempt a report, a result file and a count of its usage that are its own.
+void startAfresh(ChildPlan& command, const Home& home, const std::string& batch, int64_t number,
+                 int attempt) {
+  const std::string result = itemResultPath(home, batch, number);
+  if (attempt > 1) removeWhatever(result);
+  command.environment.set("BG_RESULT_FILE", result).set("BG_ITEM_ATTEMPT", std::to_string(attempt));
+  forgetUsageOfReaped();
+}
+
+std::optional<int64_t> peakMemoryOf(const Attempt* attempt) {
+  const auto usage = attempt != nullptr ? attempt->execution().usage() : std::nullopt;
+  return usage ? std::optional(usage->maxRssKib) : std::nullopt;
+}
+
 void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   Assignment assignment{batch.id, batch.home.root(), {.umask = usePrivateUmask()}, batch.recipe};
   assignment.recipe.at.reset();  // That was the start of the whole.
@@ -85,17 +102,18 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
     assignment.recipe.timeout = order.timeout;
+    AttemptDriver driver(assignment, {recipe, kKillPatience, {}}, sink);
+    const Lifecycle& life = driver.life();
     const auto makeAttempt = [&] {
       if (variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
       command.argv = itemCommand(recipe, order.value, order.number, lane);
       aimAtItem(command, recipe, order.number, order.value, order.lease);
+      startAfresh(command, batch.home, batch.id, order.number, life.attempt() + 1);
       return std::make_unique<Attempt>(
           assignment, order.lease, command, true, [&](const ChildPlan& plan) {
             return backend.prepareItem(batch.allocation, recipe, batch.id, order.number, plan);
           });
     };
-    AttemptDriver driver(assignment, {recipe, kKillPatience, {}}, sink);
-    const Lifecycle& life = driver.life();
     takeSignals(signals, driver, backend);
     for (auto action = driver.step(); action != Lifecycle::Action::Finish; action = driver.step()) {
       if (life.wantsAttempt()) {
@@ -109,7 +127,8 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
         driver.takeNews();
       }
     }
-    const ItemReport report{life.outcome(), life.attempt(), hasChildren()};
+    const ItemReport report{life.outcome(), life.attempt(), hasChildren(),
+                            peakMemoryOf(driver.attempt())};
     sink.add(LanePacket::Report, encodeFields(report));
     sink.send(true);
     if (report.laneRetires) return;

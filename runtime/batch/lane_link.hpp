@@ -34,6 +34,7 @@ struct ItemReport {
   Outcome outcome;
   int attempt = 0;
   bool laneRetires = false;
+  std::optional<int64_t> maxRssKib;
 
   static void fields(auto& self, auto& field) {
     field("reason", self.outcome.reason);
@@ -41,6 +42,7 @@ struct ItemReport {
     field("code", self.outcome.exitCode);
     field("attempt", self.attempt);
     field("retires", self.laneRetires);
+    field("rss", self.maxRssKib);
   }
 };
 

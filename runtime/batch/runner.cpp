@@ -6,6 +6,7 @@
 
 #include <deque>
 
+#include "runtime/batch/item_results.hpp"
 #include "runtime/batch/item_slots.hpp"
 #include "runtime/batch/lane.hpp"
 #include "runtime/ipc/lifeline.hpp"
@@ -21,6 +22,7 @@
 #include "store/base/text.hpp"
 #include "store/tables/admission.hpp"
 #include "store/tables/alerts.hpp"
+#include "store/tables/item_reports.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -67,6 +69,7 @@ class Runner {
     std::optional<Lane> lane;
     std::optional<Item> item;
     Lease lease;
+    bool retried = false;  ///< The item's row has yet to say so.
   };
 
   void tryToAdvance() {
@@ -76,6 +79,7 @@ class Runner {
     } catch (const StoreError& error) {
       if (access(batch_.home.database().c_str(), F_OK) != 0) throw;
       if (error.cause() != StoreError::Cause::Busy) complain(error);
+      if (error.cause() == StoreError::Cause::Full) results_.refuseAll(error.what());
       writeDue_ = now() + kWriteBackOff;
       alerts_.retryAt(writeDue_);
     }
@@ -96,6 +100,8 @@ class Runner {
         --counts.running;
         ++(item.status == Status::Completed ? counts.completed : counts.failed);
       }
+      results_.record(transaction);
+      recordRetries(transaction);
       // The items that run go on beside a reader that is behind, since it may be waiting for one.
       heldBack_ = !holds_.makeRoom(output_);
       ItemSlots slots(transaction, task_, batch_.recipe, slotsInUse());
@@ -115,6 +121,8 @@ class Runner {
         alerted = true;
       }
       counts_ = counts;
+      results_.recorded();
+      for (Place& place : places_) place.retried = false;
       // Here, since the end of the transaction may spend a while on a checkpoint.
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
@@ -129,6 +137,13 @@ class Runner {
     output_.touch();  // A follower may be waiting for one of these to end.
     syncDue_ = std::min(syncDue_, now() + kSyncInterval);
     ended_.clear();
+  }
+
+  void recordRetries(Transaction& transaction) {
+    for (const Place& place : places_) {
+      if (place.retried && place.item)
+        setItemReport(transaction, batch_.id, {place.item->number, place.item->attempt}, {});
+    }
   }
 
   void takeEdit() {
@@ -241,6 +256,8 @@ class Runner {
     Item& item = place.item.value();
     if (message->kind == LanePacket::Retry) {
       ++item.attempt;
+      place.retried = true;
+      writeDue_ = std::min(writeDue_, now());
       return alerts_.attemptEnded(static_cast<int32_t>(item.number), std::string(message->bytes));
     }
     output_.label({static_cast<int32_t>(item.number),
@@ -260,6 +277,8 @@ class Runner {
     item.endTime = unixMillis();
     item.attempt = report.attempt;
     item.outputTo = output_.counts().written;
+    item.maxRssKib = report.maxRssKib;
+    results_.take(item);
     if (report.laneRetires) place.lane.reset();
     writeDue_ = std::min(writeDue_, now());
   }
@@ -289,6 +308,7 @@ class Runner {
   bool heldBack_ = false;  ///< No item starts until a reader has caught up.
   SignalQueue signals_{signalSet({SIGTERM, kRunnerReviewSignal, kRunnerReportSignal})};
   ItemCounts counts_;  ///< As the row has them.
+  ItemResults results_{batch_.home, batch_.id};
   std::deque<Place> places_;
   std::deque<Item> waiting_;  ///< The next few.
   int64_t lastRead_ = 0;

@@ -6,6 +6,7 @@
 #include "runtime/delivery/message.hpp"
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
+#include "store/base/removal.hpp"
 #include "store/base/text.hpp"
 
 namespace bg {
@@ -25,12 +26,47 @@ bool commitRetrieved(Database& database, std::string_view id, bool retrieved) {
   }
 }
 
+Error noResultError(std::string_view subject, std::string_view cause) {
+  return Error(formatted("{} has no result: {}", subject, cause));
+}
+
+void handOverStored(Database& database, std::string_view id, std::string_view subject,
+                    std::string_view whyNone, const ResultTaker& handOver) {
+  const std::optional<StoredResult> result = findResult(database, id);
+  if (!result) throw noResultError(subject, whyNone);
+  if (result->refusal) throw noResultError(subject, "the result was refused: " + *result->refusal);
+
+  const bool first = !result->retrieved && commitRetrieved(database, id, true);
+  try {
+    handOver(result->content, first);
+  } catch (...) {
+    if (first) commitRetrieved(database, id, false);
+    throw;
+  }
+}
+
+std::string failureCause(Status status, std::string_view error) {
+  return formatted("it {} ({})", status == Status::Killed ? "was killed" : "failed",
+                   visible(error));
+}
+
+constexpr std::string_view kWroteNoResult =
+    "it wrote nothing to $BG_RESULT_FILE. Its output is in bg-logs";
+
+std::string resultCopyPath(const Home& home, std::string_view id) {
+  return home.result(id) + "-copy";
+}
+
+std::string itemCopiesFolder(const Home& home, std::string_view id) {
+  return home.result(id) + "-copies";
+}
+
 }  // namespace
 
-std::optional<StoredResult> readResultFile(const Home& home, std::string_view id) {
+std::optional<StoredResult> readResultFile(const std::string& path) {
   try {
     // Non-blocking, since the task may have put a FIFO there.
-    const Fd file = tryOpen(home.result(id), O_RDONLY | O_NONBLOCK);
+    const Fd file = tryOpen(path, O_RDONLY | O_NONBLOCK);
     if (!file && errno == ENOENT) return std::nullopt;
     struct stat facts {};
     if (!file || fstat(file.get(), &facts) != 0) throw SystemError("open", "$BG_RESULT_FILE");
@@ -45,35 +81,34 @@ std::optional<StoredResult> readResultFile(const Home& home, std::string_view id
   }
 }
 
-void retrieveResult(Database& database, const Task& task,
-                    const std::function<void(const std::string&, bool)>& handOver) {
-  const auto none = [&](std::string_view cause) {
-    return Error(formatted("Task {} has no result: {}", task.id, cause));
-  };
-  if (task.status() != Status::Completed) {
-    throw none(formatted("it {} ({})", task.status() == Status::Killed ? "was killed" : "failed",
-                         visible(failureOf(task))));
-  }
-  const std::optional<StoredResult> result = findResult(database, task.id);
-  if (!result) throw none("it wrote nothing to $BG_RESULT_FILE. Its output is in bg-logs");
-  if (result->refusal) throw none("the result was refused: " + *result->refusal);
-
-  const bool first = !result->retrieved && commitRetrieved(database, task.id, true);
-  try {
-    handOver(result->content, first);
-  } catch (...) {
-    if (first) commitRetrieved(database, task.id, false);
-    throw;
-  }
+void retrieveResult(Database& database, const Task& task, const ResultTaker& handOver) {
+  const std::string subject = "Task " + task.id;
+  const std::string_view ofBatch = "it is a batch, whose items each have their own. Name an item";
+  if (task.status() != Status::Completed)
+    throw noResultError(subject, failureCause(task.status(), failureOf(task)));
+  handOverStored(database, task.id, subject, task.itemsJson ? ofBatch : kWroteNoResult, handOver);
 }
 
-std::string resultCopyPath(const Home& home, std::string_view id) {
-  return home.result(id) + "-copy";
+void retrieveResult(Database& database, const Item& item, const ResultTaker& handOver) {
+  const std::string subject = formatted("Item {} of {}", item.number, item.batch);
+  if (!item.status) throw noResultError(subject, "it never started");
+  if (item.status != Status::Completed)
+    throw noResultError(subject, failureCause(*item.status, item.error.value_or("")));
+  handOverStored(database, itemResultId(item.batch, item.number), subject, kWroteNoResult,
+                 handOver);
 }
 
-std::string saveResultCopy(const Home& home, std::string_view id, std::string_view content) {
+void removeResultCopies(const Home& home, std::string_view id) {
+  removeWhatever(resultCopyPath(home, id));
+  removeWhatever(itemCopiesFolder(home, id));
+}
+
+std::string saveResultCopy(const Home& home, std::string_view id, std::optional<int64_t> item,
+                           std::string_view content) {
   usePrivateUmask();
-  std::string path = resultCopyPath(home, id);
+  if (item) makeFolder(itemCopiesFolder(home, id));
+  std::string path =
+      item ? formatted("{}/{}", itemCopiesFolder(home, id), *item) : resultCopyPath(home, id);
   // Renamed into place, since someone may be reading an earlier copy.
   const std::string draft = formatted("{}.{}", path, getpid());
   try {

@@ -74,4 +74,20 @@ BatchLine joinedBatches(Database& database, const Task& batch) {
   return line;
 }
 
+BatchLine batchesOf(Database& database, const Task& task, bool joined) {
+  if (!task.itemsJson)
+    throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
+  return joined ? joinedBatches(database, task) : BatchLine::of(task);
+}
+
+Item requireItem(Database& database, const BatchLine& batches, int64_t number) {
+  std::optional<Item> found;
+  forEachItem(database, batches, {.after = number - 1}, [&](const Item& item) {
+    if (item.number == number) found = item;
+    return false;
+  });
+  if (!found) throw Error(formatted("Batch {} has no item {}", batches.ids.back(), number));
+  return std::move(*found);
+}
+
 }  // namespace bg

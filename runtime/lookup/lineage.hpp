@@ -23,4 +23,10 @@ bool completedOnRerun(Database& database, const Task& task);
 /// The batches of a line that have run the same list as `batch`, before it and after it.
 BatchLine joinedBatches(Database& database, const Task& batch);
 
+/// The batch alone, or with `joined` its joinedBatches(). Throws Error if it is no batch.
+BatchLine batchesOf(Database& database, const Task& task, bool joined);
+
+/// From the newest of the batches that ran it. Throws Error if they have no such item.
+Item requireItem(Database& database, const BatchLine& batches, int64_t number);
+
 }  // namespace bg

@@ -40,6 +40,10 @@ int reapChild(int& waitStatus) {
   return exited.si_pid;
 }
 
+void forgetUsageOfReaped() {
+  reapedSoFar = {};
+}
+
 ResourceUsage usageOfReaped() {
   return {millisOf(reapedSoFar.ru_utime), millisOf(reapedSoFar.ru_stime), reapedSoFar.ru_maxrss};
 }

@@ -10,4 +10,7 @@ int reapChild(int& waitStatus);
 /// What those children used, without the supervisors of tasks that were started inside this one.
 ResourceUsage usageOfReaped();
 
+/// Starts that count anew.
+void forgetUsageOfReaped();
+
 }  // namespace bg

@@ -34,6 +34,10 @@ ChildPlan planChild(ChildRole role, const Assignment& assignment, const Lease& l
                  .environment = std::move(environment),
                  .cwd = recipe.cwd,
                  .umask = static_cast<mode_t>(assignment.surroundings.umask)};
+  // Beside the ID of a batch, the number of the item that launched it would pass for one of its
+  // own.
+  if (recipe.batch && (role == ChildRole::Command || role == ChildRole::Hook))
+    plan.environment.unset("BG_ITEM_NUMBER").unset("BG_ITEM_ATTEMPT");
   if (role == ChildRole::Command) {
     plan.argv = recipe.argv;
     if (recipe.batch)

@@ -307,8 +307,9 @@ void Supervisor::finish() {
     confirmLaunch();
   }
   witness_.watchOnly({});
-  const std::optional<StoredResult> result =
-      outcome.status() == Status::Completed ? readResultFile(home_, assignment_.id) : std::nullopt;
+  const std::optional<StoredResult> result = outcome.status() == Status::Completed
+                                                 ? readResultFile(home_.result(assignment_.id))
+                                                 : std::nullopt;
   std::optional<CompletionHook> hook;
   const auto beforeEnd = [&](Transaction& transaction) {
     // An edit asks for a review before its commit, and may have changed how the end is delivered.

@@ -25,7 +25,7 @@ TaskIds deleteWithFiles(Database& database, const TaskIds& ids) {
   // Only now: a crash must not leave a row without its output.
   for (const std::string& id : deleted) {
     database.home().removeTaskFiles(id);
-    unlink(resultCopyPath(database.home(), id).c_str());
+    removeResultCopies(database.home(), id);
   }
   return deleted;
 }

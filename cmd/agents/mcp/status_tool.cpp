@@ -1,6 +1,8 @@
 #include "cmd/agents/mcp/status_tool.hpp"
 
+#include "cmd/views/item_layout.hpp"
 #include "cmd/views/task_text.hpp"
+#include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/listing.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -114,17 +116,62 @@ void listTasks(const ToolCall& call, Database& database, const std::optional<std
   call.reply(more.empty() ? text : formatted("{}\n[{}]", text, more), std::move(structured));
 }
 
+/// A page of the table of a batch, and of those that ran its items again.
+std::string itemsText(const ToolCall& call, Database& database, const Task& batch) {
+  constexpr size_t kMostRows = 20;
+  constexpr size_t kWidth = 240;
+  BatchLine batches = BatchLine::of(batch);
+  try {
+    batches = joinedBatches(database, batch);
+  } catch (const Error&) {
+    // Part of its line has been cleaned away, and its own items are still true.
+  }
+  const std::optional<std::string> sort = call.arguments.text("sort");
+  const int64_t offset = call.arguments.count("offset", 0, INT32_MAX).value_or(0);
+  ItemTable table(database, batches);
+  std::vector<Item> page;
+  bool more = false;
+  int64_t skipped = 0;
+  table.forEach({}, sort, [&](const Item& item) {
+    more = page.size() == kMostRows;
+    if (!more && skipped++ >= offset) page.push_back(item);
+    return !more;
+  });
+  if (page.empty()) return offset > 0 ? "\nNo more items." : "";
+  const ItemLayout layout(table, page, kWidth, sort);
+  std::string text = '\n' + abbreviated(layout.heading(), kWidth);
+  int64_t next = offset;
+  for (const Item& item : page) {
+    // Half, which leaves room for the longest line and the notes.
+    if (std::ssize(text) > kBriefBytes / 2) break;
+    text += '\n' + abbreviated(layout.line(item), 2 * kWidth);
+    ++next;
+  }
+  if (batches.ids.size() > 1) text += "\n[Each item is from the newest rerun that ran it.]";
+  if (const std::string leftOut = layout.leftOutText(); !leftOut.empty())
+    text += formatted("\n[{}. To see one, sort by it.]", leftOut);
+  if (more || next < offset + std::ssize(page))
+    text += formatted("\n[There are more. Call again with offset {}.]", next);
+  return text;
+}
+
 void showStatus(const ToolCall& call) {
   Database database(Home::locate());
   const std::optional<std::string> search = call.arguments.text("search");
   const std::optional<std::string> id = call.arguments.text("taskId");
   if (search && !trimmed(id.value_or("")).empty())
     throw UsageError("Give taskId or search, not both");
+  const bool sorts = call.arguments.text("sort").has_value();
+  if (sorts && (search || !id)) throw UsageError("sort needs the taskId of a batch");
   if (search || !id) return listTasks(call, database, search);
   const Task task = call.namedTask(database);
+  if (sorts && !task.itemsJson) throw UsageError("sort needs the taskId of a batch");
   const std::string hint = bufferingHint(database, task);
-  call.reply(statusLine(database, task) + (hint.empty() ? "" : formatted("\n{}.", hint)),
-             {{"tasks", Json::array({snapshotOf(task)})}});
+  const std::string items = task.itemsJson ? itemsText(call, database, task) : "";
+  Json structured{{"tasks", Json::array({snapshotOf(task)})}};
+  if (!items.empty()) structured["table"] = items.substr(1);
+  call.reply(statusLine(database, task) + (hint.empty() ? "" : formatted("\n{}.", hint)) + items,
+             std::move(structured));
 }
 
 }  // namespace
@@ -139,7 +186,8 @@ Tool statusTool() {
           {{"taskId", String, kTaskIdHelp, false, true},
            {"search", String,
             "Find this project's tasks by words of their name, command or description."},
-           {"offset", Number, "Skip this many of a list."}},
+           {"offset", Number, "Skip this many of a list."},
+           {"sort", String, "A batch's items by this column; -NAME descends."}},
           showStatus};
 }
 

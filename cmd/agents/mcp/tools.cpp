@@ -9,6 +9,7 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/delivery/result.hpp"
+#include "runtime/lookup/lineage.hpp"
 
 namespace bg::mcp {
 namespace {
@@ -34,20 +35,31 @@ void kill(const ToolCall& call) {
 void result(const ToolCall& call) {
   Database database(Home::locate());
   const Task task = call.namedTask(database);
-  if (task.running()) {
-    return call.replyAbout(
-        task, formatted("Not ready: {}. Use bg_wait to wait.", statusLine(database, task)),
-        {{"ready", false}});
+  std::optional<Item> item;
+  bool pending = task.running();
+  if (const std::optional<int64_t> number = call.arguments.positive("item", kMostItems)) {
+    const BatchLine batches = batchesOf(database, task, true);
+    item = requireItem(database, batches, *number);
+    pending = !item->ended() && batches.running;
   }
-  retrieveResult(database, task, [&](const std::string& content, bool first) {
-    Json structured = resultJson(database.home(), task, content, first,
+  if (pending) {
+    const std::string state =
+        item ? formatted("item {} of {} is {}", item->number, item->batch, item->statusName())
+             : statusLine(database, task);
+    return call.replyAbout(task, formatted("Not ready: {}. Use bg_wait to wait.", state),
+                           {{"ready", false}});
+  }
+  const auto handOver = [&](const std::string& content, bool first) {
+    Json structured = resultJson(database.home(), task, item, content, first,
                                  call.brief ? kBriefBytes : kInlineResultBytes);
     structured["ready"] = true;
     if (!structured.contains("path")) return call.reply(content, structured);
     call.reply(formatted("The result has {} bytes. Read it from {}", content.size(),
                          structured["path"].get<std::string>()),
                structured);
-  });
+  };
+  if (item) return retrieveResult(database, *item, handOver);
+  retrieveResult(database, task, handOver);
 }
 
 std::vector<Tool> makeTools() {
@@ -62,7 +74,7 @@ std::vector<Tool> makeTools() {
            Looks,
            "Fetch what a completed task wrote to the file $BG_RESULT_FILE. Never waits. A large "
            "result comes as a file's path.",
-           {taskId},
+           {taskId, {"item", Parameter::Type::Number, "Of a batch."}},
            result},
           waitTool(),
           upTool()};
