@@ -106,7 +106,9 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
     const Lifecycle& life = driver.life();
     const auto makeAttempt = [&] {
       if (variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
-      command.argv = itemCommand(recipe, order.value, order.number, lane);
+      const ItemParameters parameters = parametersFromJson(order.paramsJson);
+      command.argv = itemCommand(recipe, order.value, order.number, lane, parameters);
+      giveParameters(command.environment, parameters);
       aimAtItem(command, recipe, order.number, order.value, order.lease);
       startAfresh(command, batch.home, batch.id, order.number, life.attempt() + 1);
       return std::make_unique<Attempt>(
