@@ -49,12 +49,6 @@ ItemSpool::Key sortKeyOf(const ItemTable::Row& row, std::optional<size_t> place)
   return cell->text;
 }
 
-/// Whether its items are more than their parameters.
-bool hasPlainList(const Recipe& recipe, const Item& item) {
-  return !item.paramsJson ||
-         (!recipe.listHasColumns && !recipe.grids.empty() && !item.value.empty());
-}
-
 }  // namespace
 
 ItemTable::ItemTable(Database& database, BatchLine batches)
@@ -63,8 +57,7 @@ ItemTable::ItemTable(Database& database, BatchLine batches)
   for (const char* name : {"status", "exit_code", "seconds", "max_rss_kib"})
     placeOf(Group::Outcome, name);
   const Recipe recipe = findRecipe(database, batches_.ids.front()).value_or(Recipe{});
-  const std::vector<Item> first = readItems(database, batches_.ids.front(), {}, 1);
-  if (first.empty() ? recipe.parameters.empty() : hasPlainList(recipe, first[0])) {
+  if (!recipe.listHasColumns && !recipe.gridsOnly) {
     valueColumn_ = placeOf(Group::Parameter, "item");
     placeOfPath_.erase({Group::Parameter, "item"});  // A parameter of that name is another column.
   }

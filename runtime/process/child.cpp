@@ -9,6 +9,7 @@
 
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
+#include <algorithm>
 #include <array>
 #include <tuple>
 
@@ -68,8 +69,9 @@ void replaceInputWithCopy(const std::string& folder) {
   if (count == 0 && lseek(copy.get(), 0, SEEK_SET) == 0) dup2(copy.get(), STDIN_FILENO);
 }
 
-/// Returns only if it fails.
-Step execute(const ChildPlan& plan, char** argv, char** environment) {
+/// Returns only if it fails. `likelyPath` is tried before a search.
+Step execute(const ChildPlan& plan, char** argv, char** environment,
+             const char* likelyPath = nullptr) {
   if (chdir(plan.cwd.c_str()) != 0) return Step::Directory;
   if (plan.input < 0) {
     close(STDIN_FILENO);
@@ -82,6 +84,7 @@ Step execute(const ChildPlan& plan, char** argv, char** environment) {
   // execvp searches the PATH of `environ`, which must be the task's own, as with env(1).
   environ = environment;
   restoreCallersLimits();
+  if (likelyPath != nullptr) execve(likelyPath, argv, environment);
   execvp(argv[0], argv);
   return Step::Exec;
 }
@@ -100,6 +103,24 @@ Step execute(const ChildPlan& plan, char** argv, char** environment) {
   if (count < 0) reportAndExit(kGate, Step::Process);
   if (count == 0) _exit(127);
   reportAndExit(kGate, execute(plan, argv, environment));
+}
+
+/// Where execvp would find the program, since to look costs less than each exec that fails. Nothing
+/// if that depends on the directory.
+std::optional<std::string> placeOnPath(const ChildPlan& plan) {
+  constexpr std::string_view kPrefix = "PATH=";
+  const std::vector<std::string>& entries = plan.environment.entries();
+  const auto entry = std::ranges::find_if(
+      entries, [&](const std::string& text) { return text.starts_with(kPrefix); });
+  if (entry == entries.end() || plan.argv[0].find('/') != std::string::npos) return std::nullopt;
+  std::string path;
+  for (const std::string_view folder :
+       split(std::string_view(*entry).substr(kPrefix.size()), ':')) {
+    if (!folder.starts_with('/')) break;
+    path.assign(folder).append("/").append(plan.argv[0]);
+    if (faccessat(AT_FDCWD, path.c_str(), F_OK, AT_EACCESS) == 0) return path;
+  }
+  return std::nullopt;
 }
 
 /// exec says the same of a missing program and of one whose interpreter is missing.
@@ -165,11 +186,14 @@ Child::Child(const ChildPlan& plan)
 void Child::startAtOnce(const ChildPlan& plan, char** argv, char** environment) {
   const int parent = getpid();
   char** const ours = environ;
+  const std::optional<std::string> place = placeOnPath(plan);
+  const char* const likelyPath = place ? place->c_str() : nullptr;
   // Not posix_spawn, which can neither set the parent's death signal nor say which step failed.
   const pid_t pid = vfork();
   if (pid == 0) {
     unblockSignals();
-    fault_.step = setUpProcess(plan, parent) ? execute(plan, argv, environment) : Step::Process;
+    fault_.step =
+        setUpProcess(plan, parent) ? execute(plan, argv, environment, likelyPath) : Step::Process;
     fault_.number = errno;
     _exit(127);
   }

@@ -129,6 +129,7 @@ int Database::openStore() {
 void Database::open(const std::string& name, int flags) {
   statements_.clear();
   connection_.reset();
+  syncsCommits_.reset();
   lacksRoom_ = (flags & SQLite::OPEN_READONLY) != 0;
   try {
     connection_ = std::make_unique<SQLite::Database>(name, flags | SQLITE_OPEN_NOMUTEX);
@@ -241,10 +242,17 @@ void Database::limitGrowth(std::optional<int64_t> bytes) {
       bytes ? pragma("PRAGMA page_count") + *bytes / pragma("PRAGMA page_size") : kMostPages));
 }
 
+// A pragma is compiled at each use, which a batch would pay for each item.
+void Database::syncCommits(bool each) {
+  if (syncsCommits_ == each) return;
+  executeScript(each ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  syncsCommits_ = each;
+}
+
 void Database::writeNothing() {
   writeDeadline_ = now();
-  executeScript(
-      formatted("PRAGMA synchronous = NORMAL; PRAGMA user_version = {}", schemaVersion(*this)));
+  syncCommits(false);
+  executeScript(formatted("PRAGMA user_version = {}", schemaVersion(*this)));
 }
 
 void Database::syncLog() {
@@ -304,8 +312,7 @@ Transaction::Transaction(Database& database, Durability durability, Millis patie
   const Instant deadline = now() + patience;
   if (database.lacksRoom_) database.openStore();
   // This also loads the schema, before the lock is taken.
-  database.executeScript(durability == Durability::Synced ? "PRAGMA synchronous = FULL"
-                                                          : "PRAGMA synchronous = NORMAL");
+  database.syncCommits(durability == Durability::Synced);
   if (database.exists()) lock_.emplace(database.home(), deadline, durability == Durability::Bulk);
   // A write to a file that a restore has replaced would be seen by nobody. A batch may go on so.
   if (lock_ && durability != Durability::Bulk &&

@@ -107,6 +107,7 @@ class Database {
   void restartLog();
   void limitGrowth(std::optional<int64_t> bytes);
   void writeNothing();
+  void syncCommits(bool each);
   [[noreturn]] void fail(int code, const char* message) const;
 
   Home home_;
@@ -118,6 +119,7 @@ class Database {
   int logFrames_ = 0;
   bool lacksRoom_ = false;  ///< The connection can only read, for want of room for an index.
   bool growthLimited_ = false;
+  std::optional<bool> syncsCommits_;
   std::unique_ptr<SQLite::Database> connection_;
   StatementCache statements_;
 };

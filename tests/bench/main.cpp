@@ -12,24 +12,14 @@ struct Row {
   void (*measure)(const Arena&);
 };
 
-constexpr auto kRows = std::to_array<Row>({{"launch", launch},
-                                           {"wait", launchAndWait},
-                                           {"status", status},
-                                           {"submitters", submitters},
-                                           {"output", output},
-                                           {"terminal", terminalOutput},
-                                           {"memory", memory},
-                                           {"wake", wake},
-                                           {"watch", watch},
-                                           {"history", history},
-                                           {"tail", tail},
-                                           {"search", search},
-                                           {"project", project},
-                                           {"queue", queue},
-                                           {"batch", batch},
-                                           {"big-batch", bigBatch},
-                                           {"turn", handOver},
-                                           {"crowd", crowd}});
+constexpr auto kRows = std::to_array<Row>(
+    {{"launch", launch},         {"wait", launchAndWait}, {"status", status},
+     {"submitters", submitters}, {"output", output},      {"terminal", terminalOutput},
+     {"memory", memory},         {"wake", wake},          {"watch", watch},
+     {"history", history},       {"tail", tail},          {"search", search},
+     {"project", project},       {"queue", queue},        {"batch", batch},
+     {"big-batch", bigBatch},    {"sweep", sweep},        {"csv", sweepTable},
+     {"turn", handOver},         {"crowd", crowd}});
 
 int measure(const Words& wanted) {
   for (const std::string& name : wanted) {

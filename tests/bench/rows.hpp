@@ -27,5 +27,7 @@ void tail(const Arena& arena);
 void handOver(const Arena& arena);
 void crowd(const Arena& arena);
 void bigBatch(const Arena& arena);
+void sweep(const Arena& arena);
+void sweepTable(const Arena& arena);
 
 }  // namespace bg::bench
