@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <limits>
 
 #include "runtime/output/hold.hpp"
@@ -19,6 +21,16 @@ int64_t inodeOf(const Fd& file) {
   struct stat facts {};
   fstat(file.get(), &facts);
   return static_cast<int64_t>(facts.st_ino);
+}
+
+/// ext4 accounts for a write block by block, and takes a fifth less time if a large one has its
+/// blocks already. Elsewhere this would gain nothing, or turn compression off.
+void allocateForWrite(const Fd& file, int64_t offset, int64_t count) {
+  constexpr int64_t kLargeWrite = int64_t{128} << 10;
+  struct statfs system {};
+  if (count >= kLargeWrite && fstatfs(file.get(), &system) == 0 &&
+      system.f_type == EXT4_SUPER_MAGIC)
+    fallocate(file.get(), FALLOC_FL_KEEP_SIZE, offset, count);
 }
 
 }  // namespace
@@ -144,8 +156,9 @@ size_t OutputWriter::appendFromPipe(int pipe, size_t count) {
   if (watcher_ || room() <= 0 || !leavesHeadroom() || !addMarks()) return count;
   noticeMeddling();
   prepareRotation();
-  const ssize_t saved =
-      splice(pipe, nullptr, file_.get(), nullptr, std::min(count, static_cast<size_t>(room())), 0);
+  const size_t fitting = std::min(count, static_cast<size_t>(room()));
+  allocateForWrite(file_, size(), static_cast<int64_t>(fitting));
+  const ssize_t saved = splice(pipe, nullptr, file_.get(), nullptr, fitting, 0);
   if (saved <= 0) return count;
   counts_.written += saved;
   return count - static_cast<size_t>(saved);

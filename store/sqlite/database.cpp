@@ -228,7 +228,10 @@ void Database::restartLog() {
   // Only a write starts the log afresh, and it must come from this connection: the next one would
   // not know of the checkpoint. Overwriting the file in place also makes later syncs cheaper than
   // appending to a truncated one would.
-  executeScript("PRAGMA journal_size_limit = 262144");
+  // A long run of commits would only grow the file again, so that keeps more of it.
+  const bool inLongRun = frames > kBulkLogFrameLimit && frames < 2 * kBulkLogFrameLimit &&
+                         freeBytes(home_) >= kTightDiskBytes;
+  executeScript(formatted("PRAGMA journal_size_limit = {}", inLongRun ? 4 << 20 : 256 << 10));
   writeNothing();
   if (reservedBytes(home_) < kReserveBytes && !diskIsFull(home_)) keepReserve(home_);
 }
