@@ -12,7 +12,7 @@ case $1 in
      bg-run -w -n inner bg-report -m inner; echo one >"$BG_RESULT_FILE" ;;
   2) bg-report --json "{\"try$BG_ITEM_ATTEMPT\": 1}"
      test "$BG_ITEM_ATTEMPT" = 2 || { echo stale >"$BG_RESULT_FILE"; exit 1; } ;;
-  3) gate go; echo three >"$BG_RESULT_FILE"; test -e mended ;;
+  3) test -e seen || gate go; touch seen; echo three >"$BG_RESULT_FILE"; test -e mended ;;
 esac
 END)sh");
   start("a", "--each <(seq 3) -j 1 --retries 1 --retry-delay 10ms sh item");
@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Mcp, "a sweep is a table, for a terminal, a spreadsheet and an 
              contains("loss  m.f1") && contains("1 more column: telemetry.status"));
   const std::string table = talk(R"(brief bg_status '{"taskId":"last","sort":"loss","offset":2}')");
   CHECK_THAT(table, contains("=1+1") && !contains("9.5"));
-  CHECK_THAT(talk(R"(brief bg_result '{"taskId":"last","item":2}')"), contains("Item 2 of"));
+  CHECK_THAT(talk(R"(ask bg_result '{"taskId":"last","item":2}')"), contains("Item 2 of"));
   out("terminal 80 bg-top; eventually shows 4/4; keys Enter; eventually shows 'loss +m.f1';"
       "keys o; eventually shows 'item 4:'; keys Down; eventually shows 'item 3:';"
       "keys O; eventually shows 'sorted by -loss'; eventually shows 'item 1:'");
