@@ -19,6 +19,9 @@ Millis parseDuration(std::string_view text);
 /// "4096", "64k", "20MB", "1 GiB", in powers of 1024.
 int64_t parseSize(std::string_view text);
 
+/// A size of at least 1 MiB, since a smaller one lacks its unit; or 0 for "0" and "none".
+int64_t parseMemory(std::string_view text);
+
 int64_t parseInteger(std::string_view text, int64_t least, int64_t most = INT32_MAX);
 
 /// For -j: "4", "50%" of the CPUs rounded up, or "0" for as many as can be, which is

@@ -4,6 +4,8 @@
 #include "store/base/fields.hpp"
 #include "store/base/text.hpp"
 #include "store/tables/dependencies.hpp"
+#include "store/tables/queue_memory.hpp"
+#include "store/tables/schedules.hpp"
 #include "store/tables/task_queries.hpp"
 
 namespace bg {
@@ -45,6 +47,7 @@ void prepareQueueFor(Transaction& transaction, const Task& task, const QueueChan
   Database& database = transaction.database();
   configureQueue(transaction, *task.queue, change);
   if (task.weight > 1) checkWeight(database, *task.queue, task.weight);
+  checkFitsMemory(database, *task.queue, task);
 }
 
 void weighBatch(Database& database, Task& task, const Recipe& recipe) {
@@ -77,8 +80,7 @@ Admission admitTask(Transaction& transaction, Task& task, const Recipe& recipe,
   if (task.queue) add(admission.wake, witnessForNewcomer(database, *task.queue, task.priority));
 
   task.phase = Phase::Waiting;
-  if (task.blockers == 0 &&
-      (!task.queue || admitsAtOnce(database, *task.queue, task.priority, task.weight))) {
+  if (task.blockers == 0 && (!task.queue || admitsAtOnce(database, *task.queue, task))) {
     const Lease lease = leaseFor(database, task);
     if (const std::optional<Progress> start = prepare(lease)) {
       const Progress progress = stamped(*start);
@@ -117,12 +119,12 @@ Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revi
   {
     Query row = database.query(
         "SELECT seq, queue, attempt, blockers, not_before, revision, weight, slot, port,"
-        " stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
+        " every, stop_reason NOTNULL FROM tasks WHERE id = ? AND status = 'running'",
         id);
     // A row that went with its database keeps a task from starting, and stops none that runs.
     if (!row.next()) return {.rowEnded = prepare || taskExists(database, id)};
     row.into(task.seq, task.queue, task.attempt, task.blockers, task.notBefore, task.revision,
-             task.weight, task.slot, task.port, stopping);
+             task.weight, task.slot, task.port, task.every, stopping);
   }
   if (task.revision != revision) {
     return {.revised = revisionAfter(database, id, revision)};
@@ -143,6 +145,8 @@ Admission reviewTask(Transaction& transaction, std::string_view id, int64_t revi
       admission.starts = true;
       admission.startTime = progress.startTime;
       recordProgress(transaction, id, progress, lease.slot);
+      if (task.every && task.attempt == 0)
+        countMissedRuns(transaction, id, progress.startTime.value_or(unixMillis()));
     }
   }
   addWatchesAndWakes(admission, database, id, task.seq, task.queue, task.blockers > 0);
