@@ -149,6 +149,15 @@ void printFields(Database& database, const Selection& selection,
   });
 }
 
+void printCsv(Database& database, const Selection& selection, const TaskCsvPrinter& table) {
+  bool ascii = true;
+  forEachSelected(database, selection,
+                  [&](const Task& task) { ascii = ascii && table.isAscii(task); });
+  if (!ascii) markCsvAsUtf8();
+  table.printHeader();
+  forEachSelected(database, selection, [&](const Task& task) { table.add(task); });
+}
+
 /// Those that can be typed back.
 void printNames() {
   Database database(Home::locate());
@@ -258,8 +267,7 @@ int status(CommandLine& line) {
     forEachSelected(database, selection, [&](const Task& task) { list.add(task); });
     list.finish();
   } else if (csv) {
-    const TaskCsvPrinter table(fields);
-    forEachSelected(database, selection, [&](const Task& task) { table.add(task); });
+    printCsv(database, selection, TaskCsvPrinter(fields));
   } else if (!fields.empty()) {
     printFields(database, selection, fields);
   } else if (complete) {

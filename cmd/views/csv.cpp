@@ -43,6 +43,14 @@ void appendCsvText(std::string& row, std::string_view bytes) {
 
 }  // namespace
 
+bool isPlainAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+void markCsvAsUtf8() {
+  if (isatty(STDOUT_FILENO) == 0) print("\xEF\xBB\xBF");
+}
+
 void printCsvRow(const std::vector<TableCell>& cells) {
   std::string row;
   for (const TableCell& cell : cells) {
@@ -64,6 +72,17 @@ TaskCsvPrinter::TaskCsvPrinter(std::vector<const TaskColumn*> columns)
       if (column.has(TaskColumn::Public)) columns_.push_back(&column);
     }
   }
+}
+
+bool TaskCsvPrinter::isAscii(const Task& task) const {
+  return std::ranges::all_of(columns_, [&](const TaskColumn* column) {
+    const Cell cell = column->get(task);
+    const auto* text = std::get_if<std::string_view>(&cell);
+    return text == nullptr || isPlainAscii(*text);
+  });
+}
+
+void TaskCsvPrinter::printHeader() const {
   std::vector<TableCell> header;
   header.reserve(columns_.size());
   for (const TaskColumn* column : columns_) header.push_back({std::string(column->name)});

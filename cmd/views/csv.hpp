@@ -14,6 +14,12 @@ struct TableCell {
   bool isNumber = false;
 };
 
+bool isPlainAscii(std::string_view text);
+
+/// Starts a table that is not all ASCII with a byte-order mark. Without one, spreadsheets take it
+/// for another encoding.
+void markCsvAsUtf8();
+
 /// Prints one row. A text that a spreadsheet would take for a formula, a number or a date gets an
 /// apostrophe in front, and so does one that starts with an apostrophe.
 void printCsvRow(const std::vector<TableCell>& cells);
@@ -24,6 +30,8 @@ class TaskCsvPrinter {
   /// Without `columns`, it has all that a snapshot has.
   explicit TaskCsvPrinter(std::vector<const TaskColumn*> columns);
 
+  [[nodiscard]] bool isAscii(const Task& task) const;
+  void printHeader() const;
   void add(const Task& task) const;
 
  private:

@@ -33,6 +33,7 @@ void printItemsAsCsv(ItemTable& table, const ItemListing& listing) {
   std::vector<size_t> order;
   std::vector<TableCell> cells;
   const auto printHeader = [&] {
+    if (!table.isAscii()) markCsvAsUtf8();
     order = table.order();
     for (const size_t place : order) cells.push_back({table.columns()[place].name});
     printCsvRow(cells);

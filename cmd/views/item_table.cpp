@@ -74,6 +74,7 @@ size_t ItemTable::placeOf(Group group, const std::string& path) {
                   "keys. Use --json",
                   batches_.ids.back(), kMostTableColumns));
   }
+  ascii_ = ascii_ && isPlainAscii(path);
   std::string name = path;
   std::ranges::replace(name, kPathStep, '.');
   while (name.empty() || !placeOfName_.try_emplace(name, columns_.size()).second)
@@ -138,6 +139,9 @@ ItemTable::Row ItemTable::rowOf(const Item& item) {
   };
   putAll(Group::Parameter, item.paramsJson);
   putAll(Group::Reported, item.telemetryJson);
+  ascii_ = ascii_ && std::ranges::all_of(row, [](const std::optional<TableCell>& cell) {
+             return !cell || isPlainAscii(cell->text);
+           });
   return row;
 }
 

@@ -44,6 +44,9 @@ class ItemTable {
   /// The place of a column, by its name in any letter case. A '-' may come first.
   [[nodiscard]] std::optional<size_t> find(std::string_view key) const;
 
+  /// Whether the rows so far are.
+  [[nodiscard]] bool isAscii() const { return ascii_; }
+
   /// Throws Error once there are more columns than a spreadsheet has.
   Row rowOf(const Item& item);
 
@@ -64,6 +67,7 @@ class ItemTable {
   Database& database_;
   BatchLine batches_;
   std::optional<size_t> valueColumn_;
+  bool ascii_ = true;
   std::vector<Column> columns_;
   std::map<std::pair<Group, std::string>, size_t> placeOfPath_;
   std::map<std::string, size_t, std::less<>> placeOfName_;

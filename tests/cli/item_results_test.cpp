@@ -48,7 +48,8 @@ TEST_CASE_METHOD(Mcp, "a sweep is a table, for a terminal, a spreadsheet and an 
          R"(--grid v=-3,007,12345678901234567890,@x -c 'bg-report --json - <$BG_ITEM_NUMBER')");
   out("sql 'UPDATE items SET end_time = start_time + 1500, max_rss_kib = 9'");
   CHECK(out("bg-status --items $a --csv --sort loss") ==
-        "n,v,status,exit_code,seconds,max_rss_kib,loss,m.f1,telemetry.m.f1,telemetry.status\n"
+        "\xEF\xBB\xBFn,v,status,exit_code,seconds,max_rss_kib,loss,m.f1,telemetry.m.f1,telemetry."
+        "status\n"
         "4,'@x,completed,0,1.500,9,-1e1,,,\n"
         "3,'12345678901234567890,completed,0,1.500,9,9.5,,,\"é, \"\"b\"\"\"\n"
         "1,-3,completed,0,1.500,9,10,-0.5,'1-2,'=1+1\n"
