@@ -14,7 +14,7 @@ std::optional<int64_t> ItemBrowser::step(int64_t from, int64_t steps) const {
 void ItemBrowser::sortByNextColumn() {
   // Results first, since they are what a sweep is ranked by.
   std::vector<size_t> order = table_.order();
-  std::ranges::stable_partition(order, [this](size_t place) {
+  std::stable_partition(order.begin(), order.end(), [this](size_t place) {
     return table_.columns()[place].group == ItemTable::Group::Reported;
   });
   std::erase(order, ItemTable::kNumber);
