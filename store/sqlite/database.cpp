@@ -129,6 +129,7 @@ int Database::openStore() {
 void Database::open(const std::string& name, int flags) {
   statements_.clear();
   connection_.reset();
+  syncsCommits_.reset();
   lacksRoom_ = (flags & SQLite::OPEN_READONLY) != 0;
   try {
     connection_ = std::make_unique<SQLite::Database>(name, flags | SQLITE_OPEN_NOMUTEX);
@@ -227,7 +228,10 @@ void Database::restartLog() {
   // Only a write starts the log afresh, and it must come from this connection: the next one would
   // not know of the checkpoint. Overwriting the file in place also makes later syncs cheaper than
   // appending to a truncated one would.
-  executeScript("PRAGMA journal_size_limit = 262144");
+  // A long run of commits would only grow the file again, so that keeps more of it.
+  const bool inLongRun = frames > kBulkLogFrameLimit && frames < 2 * kBulkLogFrameLimit &&
+                         freeBytes(home_) >= kTightDiskBytes;
+  executeScript(formatted("PRAGMA journal_size_limit = {}", inLongRun ? 4 << 20 : 256 << 10));
   writeNothing();
   if (reservedBytes(home_) < kReserveBytes && !diskIsFull(home_)) keepReserve(home_);
 }
@@ -241,10 +245,17 @@ void Database::limitGrowth(std::optional<int64_t> bytes) {
       bytes ? pragma("PRAGMA page_count") + *bytes / pragma("PRAGMA page_size") : kMostPages));
 }
 
+// A pragma is compiled at each use, which a batch would pay for each item.
+void Database::syncCommits(bool each) {
+  if (syncsCommits_ == each) return;
+  executeScript(each ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  syncsCommits_ = each;
+}
+
 void Database::writeNothing() {
   writeDeadline_ = now();
-  executeScript(
-      formatted("PRAGMA synchronous = NORMAL; PRAGMA user_version = {}", schemaVersion(*this)));
+  syncCommits(false);
+  executeScript(formatted("PRAGMA user_version = {}", schemaVersion(*this)));
 }
 
 void Database::syncLog() {
@@ -304,8 +315,7 @@ Transaction::Transaction(Database& database, Durability durability, Millis patie
   const Instant deadline = now() + patience;
   if (database.lacksRoom_) database.openStore();
   // This also loads the schema, before the lock is taken.
-  database.executeScript(durability == Durability::Synced ? "PRAGMA synchronous = FULL"
-                                                          : "PRAGMA synchronous = NORMAL");
+  database.syncCommits(durability == Durability::Synced);
   if (database.exists()) lock_.emplace(database.home(), deadline, durability == Durability::Bulk);
   // A write to a file that a restore has replaced would be seen by nobody. A batch may go on so.
   if (lock_ && durability != Durability::Bulk &&
