@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# cluster.sh TESTS [ARGS]: starts a one-node Slurm cluster on loopback and runs the tests with it.
+# cluster.sh TESTS [ARGS]: starts a Slurm cluster of four nodes on loopback and runs the tests with it.
 # It must be the first process of new network, pid and mount namespaces, as run.sh makes it.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
@@ -10,6 +10,7 @@ if (($$ != 1)); then
 fi
 
 cluster=$(mktemp -d /tmp/bg-slurm-XXXXXX)
+executables=$(dirname "$1")/../bin
 daemons=()
 
 # shellcheck disable=SC2317  # Called by the trap.
@@ -38,16 +39,16 @@ await() {
 }
 
 # shellcheck disable=SC2317  # Called through await.
-node_is_idle() { [[ $(sinfo --noheader --partition=main --format=%T) == idle ]]; }
+nodes_are_idle() { [[ $(sinfo --noheader --partition=wide --format=%T) == idle ]]; }
 
 configure() {
   ip link set lo up
   # With 127.0.0.1 as the only address, getaddrinfo() resolves nothing for Slurm.
   ip address add 127.0.0.2/8 dev lo
   chmod 755 "$cluster"
-  mkdir "$cluster"/{state,spool,unshared}
+  mkdir -p "$cluster"/{state,spool/n{1..4},unshared}
   (umask 077 && head -c 128 /dev/urandom >"$cluster/munge.key")
-  # The node claims more CPUs than it has, so that no test waits for another's job.
+  # The nodes claim more cores than there are, so that no test waits for another's job.
   cat >"$SLURM_CONF" <<END
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
@@ -57,16 +58,23 @@ CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 ProctrackType=proctrack/linuxproc
 MpiDefault=none
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_Core_Memory
+MaxStepCount=50
 SchedulerParameters=sched_interval=1
 SlurmdParameters=config_overrides
 StateSaveLocation=$cluster/state
-SlurmdSpoolDir=$cluster/spool
+SlurmdSpoolDir=$cluster/spool/%n
 SlurmctldPidFile=$cluster/slurmctld.pid
-SlurmdPidFile=$cluster/slurmd.pid
-NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=32
-PartitionName=main Nodes=n1 Default=YES
-PartitionName=other Nodes=n1
+SlurmdPidFile=$cluster/%n.pid
+NodeName=DEFAULT Sockets=1 ThreadsPerCore=2
+NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6821 CoresPerSocket=32 RealMemory=64000
+NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6822 CoresPerSocket=3 RealMemory=6000
+NodeName=n3 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6823 CoresPerSocket=3 RealMemory=6000
+NodeName=n4 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6824 CoresPerSocket=3 RealMemory=6000
+PartitionName=main Nodes=n1 DefMemPerCPU=100 Default=YES
+PartitionName=other Nodes=n1 DefMemPerCPU=100
+PartitionName=wide Nodes=n[1-4] DefMemPerCPU=100
+PartitionName=small Nodes=n[2-4]
 END
 }
 
@@ -77,12 +85,15 @@ start_cluster() {
   await munged test -S "$cluster/munge.socket"
   slurmctld -D -c &>"$cluster/slurmctld.log" &
   daemons+=($!)
-  # The node does not see what is in `unshared`, as if that were the submitting machine's own disk.
-  # shellcheck disable=SC2016
-  unshare --mount sh -c 'mount -t tmpfs none "$1" && exec slurmd -D -N n1' sh "$BG_TEST_UNSHARED" \
-    &>"$cluster/slurmd.log" &
-  daemons+=($!)
-  await "the node" node_is_idle
+  # The nodes have no bg, and do not see what is in `unshared`, as if that were the submitting
+  # machine's own disk.
+  for node in n{1..4}; do
+    # shellcheck disable=SC2016
+    unshare --mount sh -c 'mount -t tmpfs none "$2" && mount -t tmpfs none "$3" && exec slurmd -D -N "$1"' \
+      sh "$node" "$BG_TEST_UNSHARED" "$executables" &>"$cluster/$node.log" &
+    daemons+=($!)
+  done
+  await "the nodes" nodes_are_idle
 }
 
 export SLURM_CONF=$cluster/slurm.conf BG_TEST_UNSHARED=$cluster/unshared
