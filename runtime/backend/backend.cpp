@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+#include <array>
 
 #include "runtime/execution/hidden_script.hpp"
 #include "runtime/execution/local.hpp"
@@ -40,8 +41,8 @@ int64_t mostItemsAtOnce(const Home& home, const std::string& id) {
   Database database(home, Database::Access::Supervisor);
   const std::optional<Task> batch = findTask(database, id);
   if (!batch) throw Error("Cannot start the batch: its row is gone");
-  return std::min(batch->jobs.value_or(1),
-                  ItemCounts::fromJson(batch->itemsJson.value_or("")).total);
+  const ItemCounts counts = ItemCounts::fromJson(batch->itemsJson.value_or(""));
+  return std::min(batch->jobs.value_or(1), counts.waiting() + counts.running);
 }
 
 std::unique_ptr<Execution> runHere(std::string_view id, const ChildPlan& command,
@@ -83,7 +84,11 @@ class SlurmBackend final : public Backend {
         recipe, id, command, [home, id = std::string(id)] { return mostItemsAtOnce(home, id); });
   }
   [[nodiscard]] Allocation allocation() const override {
-    return decodeFields<Allocation>(readAll(STDIN_FILENO, "its allocation"));
+    // It was written at once, and the kernel's limit on a variable bounds it.
+    static std::array<char, size_t{132} * 1024> buffer;
+    const ssize_t count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer.data(), buffer.size()));
+    if (count <= 0) throw SystemError("read", "its allocation");
+    return decodeFields<Allocation>({buffer.data(), static_cast<size_t>(count)});
   }
   [[nodiscard]] std::unique_ptr<Execution> prepareItem(const Allocation& allocation,
                                                        const Recipe& recipe, std::string_view id,

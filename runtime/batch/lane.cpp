@@ -14,6 +14,7 @@
 #include "runtime/process/task_variables.hpp"
 #include "runtime/supervisor/attempt_driver.hpp"
 #include "store/base/fields.hpp"
+#include "runtime/batch/start_notice.hpp"
 
 namespace bg {
 namespace {
@@ -80,21 +81,24 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   LinkSink sink(link);
   ChildPlan command;
   if (!variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
-  std::vector<pollfd> sources{{signals.descriptor(), POLLIN, 0}};
+  std::vector<pollfd> sources{{signals.descriptor(), POLLIN, 0}, {}};
+  Allocation allocation = batch.allocation;
 
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
     assignment.recipe.timeout = order.timeout;
+    allocation.jobId = order.jobId;
+    StartNotice notice(link, order);
     const auto makeAttempt = [&] {
       if (variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
       command.argv = itemCommand(recipe, order.value, order.number, lane);
       aimAtItem(command, recipe, order.number, order.value, order.lease);
       return std::make_unique<Attempt>(
           assignment, order.lease, command, true, [&](const ChildPlan& plan) {
-            return backend.prepareItem(batch.allocation, recipe, batch.id, order.number, plan);
+            return backend.prepareItem(allocation, recipe, batch.id, order.number, plan);
           });
     };
-    AttemptDriver driver(assignment, {recipe, kKillPatience, {}}, sink);
+    AttemptDriver driver(assignment, {recipe, kKillPatience, {.attempts = order.attemptsUsed}}, sink);
     const Lifecycle& life = driver.life();
     takeSignals(signals, driver, backend);
     for (auto action = driver.step(); action != Lifecycle::Action::Finish; action = driver.step()) {
@@ -104,12 +108,16 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
           sink.add(LanePacket::Retry, failed->error.value_or(""));
         if (attempt) driver.begin(std::move(attempt));
       } else if (action == Lifecycle::Action::Wait) {
+        sources[1] = notice.update(driver.attempt());
         driver.await(sources);
+        if (sources[1].revents != 0) notice.takeAnswer();
         if (sources[0].revents != 0) takeSignals(signals, driver, backend);
         driver.takeNews();
       }
     }
-    const ItemReport report{life.outcome(), life.attempt(), hasChildren()};
+    ItemReport report{life.outcome(), life.attempt(), hasChildren()};
+    report.putBack = !notice.conclude(
+        report.outcome, driver.attempt() != nullptr && driver.attempt()->state().foundJobFull);
     sink.add(LanePacket::Report, encodeFields(report));
     sink.send(true);
     if (report.laneRetires) return;

@@ -13,7 +13,7 @@
 
 namespace bg {
 
-enum class LanePacket : char { Order = 'i', Out = 'o', Err = 'e', Retry = 'a', Report = 'r' };
+enum class LanePacket : char { Order = 'i', Started = 's', Recorded = 'k', Out = 'o', Err = 'e', Retry = 'a', Report = 'r' };
 
 struct ItemOrder {
   int64_t number = 0;
@@ -21,7 +21,14 @@ struct ItemOrder {
   Lease lease;
   std::optional<Millis> timeout;  ///< As last edited.
 
+  int64_t jobId = 0;
+  int attemptsUsed = 0;  ///< In an earlier job.
+  bool recorded = true;  ///< Its row says that it runs. If not, see StartNotice.
+
   static void fields(auto& self, auto& field) {
+    field("job", self.jobId);
+    field("attempts", self.attemptsUsed);
+    field("recorded", self.recorded);
     field("timeout", self.timeout);
     field("n", self.number);
     field("value", self.value);
@@ -34,6 +41,7 @@ struct ItemReport {
   Outcome outcome;
   int attempt = 0;
   bool laneRetires = false;
+  bool putBack = false;  ///< That attempt never started, and the outcome does not count.
 
   static void fields(auto& self, auto& field) {
     field("reason", self.outcome.reason);
@@ -41,6 +49,7 @@ struct ItemReport {
     field("code", self.outcome.exitCode);
     field("attempt", self.attempt);
     field("retires", self.laneRetires);
+    field("put-back", self.putBack);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <deque>
+#include <algorithm>
 
 #include "runtime/batch/item_slots.hpp"
 #include "runtime/batch/lane.hpp"
@@ -23,6 +24,7 @@
 #include "store/tables/alerts.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/task_queries.hpp"
+#include "runtime/batch/batch_room.hpp"
 
 namespace bg {
 namespace {
@@ -54,7 +56,8 @@ class Runner {
       if (alerts_.due() != nullptr) writeDue_ = now();
       if (now() >= writeDue_) tryToAdvance();
       alerts_.silence().setAtWork(counts_.running > 0);
-      if (writeDue_ == kNever && counts_.running == 0 && (stopping_ || !heldBack_)) break;
+      const bool pauses = heldBack_ || room_.awaitsNext();
+      if (writeDue_ == kNever && (stopping_ || !pauses) && busyPlaces() == 0) break;
       if (now() >= syncDue_) sync();
       awaitEvents();
     }
@@ -67,7 +70,39 @@ class Runner {
     std::optional<Lane> lane;
     std::optional<Item> item;
     Lease lease;
+    std::optional<int64_t> startTime;  ///< Of its item's step, until that is recorded.
   };
+
+  [[nodiscard]] int64_t busyPlaces() const {
+    return std::ranges::count_if(places_, [](const Place& place) { return place.item.has_value(); });
+  }
+
+  /// Marks as running the items whose steps have started, and returns their number.
+  int64_t recordSteps(Transaction& transaction) {
+    int64_t count = 0;
+    for (Place& place : places_) {
+      if (!place.item || !place.startTime) continue;
+      place.item->status = Status::Running;
+      place.item->startTime = place.startTime;
+      updateItem(transaction, batch_.id, *place.item);
+      ++count;
+    }
+    return count;
+  }
+
+  void confirmSteps() {
+    for (Place& place : places_) {
+      if (std::exchange(place.startTime, std::nullopt))
+        place.lane.value().link().send(LanePacket::Recorded, {});
+    }
+  }
+
+  /// The item waits for the next job, if the batch goes on.
+  void putBack(Item item) {
+    room_.noteFull();
+    const auto next = std::ranges::upper_bound(waiting_, item.number, {}, &Item::number);
+    waiting_.insert(next, std::move(item));
+  }
 
   void tryToAdvance() {
     try {
@@ -100,9 +135,11 @@ class Runner {
       heldBack_ = !holds_.makeRoom(output_);
       ItemSlots slots(transaction, task_, batch_.recipe, slotsInUse());
       if (!stopping_ && !heldBack_ && !(batch_.recipe.failFast && counts.failed > 0)) {
-        starting = claimItems(transaction, slots, *jobs, counts.running);
+        const int64_t busy = busyPlaces();
+        if (busy == 0 && *jobs > 0) room_.replaceIfFull();
+        starting = claimItems(transaction, slots, std::min(*jobs, room_.size()), busy);
       }
-      counts.running += std::ssize(starting);
+      counts.running += batch_.recipe.slurm ? recordSteps(transaction) : std::ssize(starting);
       recordBatchProgress(transaction, batch_.id, counts, output_.counts().unsaved);
       // With no item at work, this may be the last commit.
       const AlertEvents* events = alerts_.due(counts.running == 0);
@@ -115,13 +152,16 @@ class Runner {
         alerted = true;
       }
       counts_ = counts;
+      confirmSteps();
       // Here, since the end of the transaction may spend a while on a checkpoint.
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
-        place->lane->link().send(LanePacket::Order,
-                                 encodeFields(ItemOrder{place->item->number, place->item->value,
-                                                        place->lease, edited_.timeout}));
+        ItemOrder order{place->item->number, place->item->value, place->lease, edited_.timeout};
+        order.jobId = room_.jobId();
+        order.attemptsUsed = place->item->attempt - 1;
+        order.recorded = place->item->status.has_value();
+        place->lane->link().send(LanePacket::Order, encodeFields(order));
       }
     }
     if (alerted) announceAlert();
@@ -172,12 +212,14 @@ class Runner {
       if (!lease) break;
       place.lease = *lease;
       Item& item = waiting_[starting.size()];
-      item.status = Status::Running;
-      item.startTime = unixMillis();
-      item.attempt = 1;
+      item.attempt = std::max(item.attempt, 1);
       item.slot = lease->slot;
-      item.outputFrom = output_.counts().written;
-      updateItem(transaction, batch_.id, item);
+      if (item.attempt == 1) item.outputFrom = output_.counts().written;
+      if (!recipe.slurm) {
+        item.status = Status::Running;
+        item.startTime = unixMillis();
+        updateItem(transaction, batch_.id, item);
+      }
       starting.push_back(&place);
     }
     return starting;
@@ -214,10 +256,15 @@ class Runner {
     for (const Place& place : places_) {
       sources.push_back({place.lane ? place.lane->link().descriptor() : -1, POLLIN, 0});
     }
+    sources.push_back({room_.descriptor(), POLLIN, 0});
     sources.push_back({holds_.descriptor(), POLLIN, 0});
     poll(sources.data(), sources.size(),
          pollTimeout(std::min({writeDue_, syncDue_, holds_.deadline(), alerts_.deadline()})));
     if (holds_.due(sources.back())) writeDue_ = now();
+    if (sources[places_.size() + 1].revents != 0) {
+      room_.takeNext();
+      writeDue_ = now();
+    }
     while (const auto number = sources[0].revents != 0 ? signals_.take() : std::nullopt) {
       if (*number == kRunnerReportSignal) {
         alerts_.silence().noteActivity();
@@ -238,6 +285,11 @@ class Runner {
     if (!message) return place.lane.reset();
     if (message->kind == LanePacket::Report)
       return takeReport(place, decodeFields<ItemReport>(message->bytes));
+    if (message->kind == LanePacket::Started) {
+      place.startTime = unixMillis();
+      writeDue_ = std::min(writeDue_, now());
+      return;
+    }
     Item& item = place.item.value();
     if (message->kind == LanePacket::Retry) {
       ++item.attempt;
@@ -252,6 +304,9 @@ class Runner {
   }
 
   void takeReport(Place& place, const ItemReport& report) {
+    if (report.laneRetires) place.lane.reset();
+    writeDue_ = std::min(writeDue_, now());
+    if (report.putBack) return putBack(std::exchange(place.item, std::nullopt).value());
     Item& item = ended_.emplace_back(std::exchange(place.item, std::nullopt).value());
     alerts_.attemptEnded(static_cast<int32_t>(item.number));
     item.status = report.outcome.status();
@@ -260,8 +315,6 @@ class Runner {
     item.endTime = unixMillis();
     item.attempt = report.attempt;
     item.outputTo = output_.counts().written;
-    if (report.laneRetires) place.lane.reset();
-    writeDue_ = std::min(writeDue_, now());
   }
 
   void sync() {
@@ -289,6 +342,7 @@ class Runner {
   bool heldBack_ = false;  ///< No item starts until a reader has caught up.
   SignalQueue signals_{signalSet({SIGTERM, kRunnerReviewSignal, kRunnerReportSignal})};
   ItemCounts counts_;  ///< As the row has them.
+  BatchRoom room_{Backend::of(batch_.recipe), batch_.allocation};
   std::deque<Place> places_;
   std::deque<Item> waiting_;  ///< The next few.
   int64_t lastRead_ = 0;

@@ -10,7 +10,8 @@
 
 namespace bg {
 
-/// What a batch has been granted. On Slurm, its runner finds this on stdin.
+/// What a batch has been granted. On Slurm, its runner reads this from the socket on its stdin, and
+/// writes a byte there to have the job replaced.
 struct Allocation {
   int64_t jobId = 0;
   int64_t size = 0;      ///< How many items it has room for.
@@ -36,6 +37,7 @@ class Execution {
     bool judging = false;   ///< The command is over, and how it ended is being found out.
     std::optional<Outcome> ended;  ///< Known when its child has been reaped, or a later one.
     bool endedByCluster = false;   ///< A batch ended with its job, and `ended` says how that did.
+    bool foundJobFull = false;     ///< An item did not start, since its job takes no more steps.
     bool leftSurvivors = false;    ///< It has ended, but something of it could not be removed.
   };
 
@@ -47,6 +49,9 @@ class Execution {
   [[nodiscard]] const State& state() const { return state_; }
 
   virtual void begin() = 0;
+
+  /// An item's row says that it runs, and so can take its reports.
+  virtual void noteStartRecorded() {}
 
   /// When this descriptor is readable, call readNews(). -1 if there is none.
   [[nodiscard]] virtual int newsDescriptor() const = 0;

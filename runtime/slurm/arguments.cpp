@@ -5,6 +5,7 @@
 
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
+#include "store/base/strings.hpp"
 
 namespace bg {
 namespace {
@@ -70,12 +71,25 @@ constexpr auto kReservedInBatch = std::to_array<ReservedOption>({
 constexpr auto kMemoryOfItem =
     std::to_array<ReservedOption>({{0, "mem-per-cpu"}, {0, "mem-per-gpu"}});
 
-constexpr auto kOtherNeedsOfItem = std::to_array<ReservedOption>({{'c', "cpus-per-task"},
-                                                                  {0, "gpus-per-task"},
-                                                                  {0, "cpus-per-gpu"},
-                                                                  {0, "threads-per-core"},
-                                                                  {'O', "overcommit"},
-                                                                  {0, "hint"}});
+constexpr auto kOtherNeedsOfItem = std::to_array<ReservedOption>({
+    {'c', "cpus-per-task"},
+    {0, "gpus-per-task"},
+    {0, "tres-per-task"},
+    {0, "cpus-per-gpu"},
+    {0, "threads-per-core"},
+    {'O', "overcommit"},
+    {0, "hint"},
+    {0, "cpu-freq"},
+    {0, "gpu-freq"},
+    {0, "oom-kill-step"},
+});
+
+/// With one of these, the user has said how items share cores.
+constexpr auto kUseOfCores = std::to_array<ReservedOption>({{0, "threads-per-core"},
+                                                            {0, "ntasks-per-core"},
+                                                            {'B', "extra-node-info"},
+                                                            {'O', "overcommit"},
+                                                            {0, "hint"}});
 
 /// Those that salloc does not know, does not pass on, or takes for another.
 constexpr auto kOnlyForSteps = std::to_array<ReservedOption>({
@@ -87,7 +101,9 @@ constexpr auto kOnlyForSteps = std::to_array<ReservedOption>({
     {0, "prolog"},           {0, "propagate"},   {0, "quit-on-interrupt"},
     {'r', "relative"},       {0, "resv-ports"},  {0, "slurmd-debug"},
     {0, "task-epilog"},      {0, "task-prolog"}, {'T', "threads"},
-    {'u', "unbuffered"},     {'W', "wait"},
+    {'u', "unbuffered"},     {'W', "wait"},      {0, "wait-for-children"},
+    {0, "treewidth"},        {0, "tres-bind"},   {0, "external-launcher"},
+    {0, "compress"},         {0, "bcast-exclude"},
 });
 
 /// srun's letters that take no value, so that another option can follow in the same word.
@@ -125,6 +141,29 @@ struct SrunOption {
 bool isAmong(const std::string& word, std::span<const ReservedOption> options) {
   return std::ranges::any_of(
       options, [&](const ReservedOption& option) { return SrunOption(word).means(option); });
+}
+
+/// How many CPUs an option asks for each item, or for each of its GPUs.
+std::optional<int64_t> cpusAskedBy(const SrunOption& option) {
+  if (option.means({'c', "cpus-per-task"}) || option.means({0, "cpus-per-gpu"}))
+    return toInteger(option.value);
+  if (!option.means({0, "tres-per-task"})) return std::nullopt;
+  for (const std::string_view resource : split(option.value, ',')) {
+    if (resource.starts_with("cpu=") || resource.starts_with("cpu:"))
+      return toInteger(resource.substr(4));
+  }
+  return std::nullopt;
+}
+
+/// A job is given threads, but each step takes whole cores, and Slurm places steps rightly only if
+/// their CPUs fill those. An even number fills cores of two threads. Any other is counted in cores.
+std::optional<std::string> optionForWholeCores(const Recipe& recipe) {
+  int64_t cpus = 1;
+  for (const std::string& word : recipe.slurmArguments) {
+    if (isAmong(word, kUseOfCores)) return std::nullopt;
+    cpus = cpusAskedBy(SrunOption(word)).value_or(cpus);
+  }
+  return cpus % 2 == 0 ? "--ntasks-per-core=1" : "--threads-per-core=1";
 }
 
 void refuseReservedInBatch(const std::string& word) {
@@ -174,11 +213,14 @@ void checkSlurmRecipe(const Recipe& recipe) {
 std::vector<std::string> allocationOptions(const Recipe& recipe) {
   std::vector<std::string> options = recipe.slurmArguments;
   std::erase_if(options, [](const std::string& word) { return isAmong(word, kOnlyForSteps); });
+  if (const auto cores = optionForWholeCores(recipe)) options.push_back(*cores);
   return options;
 }
 
 std::vector<std::string> stepOptions(const Recipe& recipe) {
   std::vector<std::string> options;
+  if (const auto cores = optionForWholeCores(recipe); cores && isAmong(*cores, kOtherNeedsOfItem))
+    options.push_back(*cores);
   bool hasMemory = false;
   for (const std::string& word : recipe.slurmArguments) {
     const bool isMemory = isAmong(word, kMemoryOfItem);

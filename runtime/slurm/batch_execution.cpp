@@ -27,22 +27,32 @@ SlurmBatchExecution::SlurmBatchExecution(Recipe recipe, std::string_view id, Chi
       id_(id),
       size_(std::move(size)),
       plan_(std::move(runner)),
-      runner_(withInput(plan_, runnerInput_)) {
+      runner_(withInput(plan_, link_.second)) {
   state_.placement.pid = runner_.pid();
+  plan_.errors = -1;
 }
 
 void SlurmBatchExecution::begin() {
+  submit();
+}
+
+void SlurmBatchExecution::submit() {
+  job_.reset();
+  news_.close();
+  released_ = sallocReaped_ = granted_ = replacing_ = false;
   try {
-    allocation_ = {.size = size_(), .toolPath = environmentValue("PATH")};
-    if (allocation_.size == 0) return startRunner();
+    allocation_ = {.size = size_()};
+    if (allocation_.size == 0) return grant();
     auto [ourEnd, itsEnd] = makeSocketPair("salloc");
     hold_ = std::move(ourEnd);
     const Fd nothing = openFile("/dev/null", O_WRONLY);
     plan_.output = nothing.get();
     job_.emplace(id_, plan_, planSalloc(recipe_, id_, allocation_.size, withInput(plan_, itsEnd)),
                  false);
+    news_ = anyReadable({job_->newsDescriptor(), link_.first.get()}, "salloc");
     job_->begin();
   } catch (const Error& error) {
+    job_.reset();
     jobEnd_ = {Reason::StartFailed, error.what(), 126};
     stopRunner();
   }
@@ -51,22 +61,35 @@ void SlurmBatchExecution::begin() {
 void SlurmBatchExecution::readNews() {
   job_.value().readNews();
   takeJobState();
-  if (job_->state().started && !state_.started && !stopping_ && !sallocReaped_ && !runnerEnd_)
-    startRunner();
+  const bool wanted = !stopping_ && !sallocReaped_ && !runnerEnd_;
+  if (job_->state().started && !granted_ && wanted) grant();
+  if (char request = 0; recv(link_.first.get(), &request, 1, MSG_DONTWAIT) == 1 && wanted) {
+    replacing_ = true;
+    release();
+  }
+}
+
+void SlurmBatchExecution::release() {
+  if (!job_ || sallocReaped_ || std::exchange(released_, true)) return;
+  send(hold_.get(), "\n", 1, MSG_NOSIGNAL);
+  // The salloc of a job that is pending reads nothing.
+  if (!job_->state().started) job_->askToEnd(SIGTERM);
+  job_->expectEnd(kReleasePatience);
 }
 
 void SlurmBatchExecution::takeJobState() {
   const State& job = job_.value().state();
   state_.placement.slurmJobId = job.placement.slurmJobId;
   state_.placement.slurmNode = job.placement.slurmNode;
-  state_.accepted = job.accepted;
+  state_.accepted |= job.accepted;
 }
 
-void SlurmBatchExecution::startRunner() {
+void SlurmBatchExecution::grant() {
+  granted_ = true;
   allocation_.jobId = state_.placement.slurmJobId.value_or(0);
-  writeAll(runnerInput_.get(), encodeFields(allocation_), "a file in memory");
-  lseek(runnerInput_.get(), 0, SEEK_SET);
-  runner_.release();
+  if (!state_.started) allocation_.toolPath = environmentValue("PATH");
+  writeAll(link_.first.get(), encodeFields(allocation_), "the batch's runner");
+  if (!state_.started) runner_.release();
   state_.started = state_.accepted = true;
 }
 
@@ -85,13 +108,17 @@ void SlurmBatchExecution::otherChildExited(int pid, int waitStatus) {
   if (!sallocReaped_ && pid == job_->state().placement.pid) {
     sallocReaped_ = true;
     // At once, since judging takes a while, in which item after item would fail to start.
-    stopRunner();
+    if (!replacing_) stopRunner();
     job_->childExited(waitStatus);
   } else {
     job_->otherChildExited(pid, waitStatus);
   }
   takeJobState();
   takeJobEnd();
+  if (replacing_ && job_->state().ended && !stopping_ && !runnerEnd_) {
+    if (!jobEnd_) return submit();
+    stopRunner();
+  }
   settle();
 }
 
@@ -112,11 +139,7 @@ void SlurmBatchExecution::childExited(int waitStatus) {
   runnerEnd_ = failure.value_or(outcomeOfWaitStatus(waitStatus));
   // Any other end of a runner may leave steps, and the stop that follows it removes the job.
   const bool orderly = failure || runnerEnd_->exitCode.value_or(2) <= 1;
-  if (orderly && job_ && !sallocReaped_) {
-    released_ = true;
-    send(hold_.get(), "\n", 1, MSG_NOSIGNAL);
-    job_->expectEnd(kReleasePatience);
-  }
+  if (orderly) release();
   settle();
 }
 

@@ -8,15 +8,15 @@ namespace bg {
 
 /// A batch as one Slurm job, whose steps are the items. The supervisor's child is the runner, which
 /// stays at its gate until a second child, salloc, holds the job. When either ends, so does the
-/// other.
+/// other, unless the runner has asked for a new job.
 class SlurmBatchExecution : public Execution {
  public:
-  /// begin() asks `size` for how many items the job must have room. That may throw Error.
+  /// `size` is asked for how many items each job must have room. That may throw Error.
   SlurmBatchExecution(Recipe recipe, std::string_view id, ChildPlan runner,
                       std::function<int64_t()> size);
 
   void begin() override;
-  [[nodiscard]] int newsDescriptor() const override { return job_ ? job_->newsDescriptor() : -1; }
+  [[nodiscard]] int newsDescriptor() const override { return news_.get(); }
   void readNews() override;
   void childExited(int waitStatus) override;
   void otherChildExited(int pid, int waitStatus) override;
@@ -27,8 +27,10 @@ class SlurmBatchExecution : public Execution {
   [[nodiscard]] std::optional<ResourceUsage> usage() const override { return std::nullopt; }
 
  private:
+  void submit();
+  void release();
   void takeJobState();
-  void startRunner();
+  void grant();
   void stopRunner() const;
   void takeJobEnd();
   void settle();
@@ -37,7 +39,9 @@ class SlurmBatchExecution : public Execution {
   std::string id_;
   std::function<int64_t()> size_;
   Allocation allocation_;
-  Fd runnerInput_ = memoryFile("");
+  /// Ours, and the runner's stdin. Both stay open, so that ours is readable only for a request.
+  std::pair<Fd, Fd> link_ = makeSocketPair("the batch's runner");
+  Fd news_;
   ChildPlan plan_;
   Child runner_;
   Fd hold_;  ///< The other end of salloc's stdin.
@@ -47,6 +51,8 @@ class SlurmBatchExecution : public Execution {
   bool stopping_ = false;
   bool released_ = false;  ///< salloc has been told to give the job back.
   bool sallocReaped_ = false;
+  bool granted_ = false;    ///< The runner has been told of this job.
+  bool replacing_ = false;  ///< Another job is to follow this one.
 };
 
 }  // namespace bg

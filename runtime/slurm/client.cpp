@@ -28,8 +28,10 @@ void watchChanges(const Fd& set, const Fd& source, uint32_t events) {
 
 }  // namespace
 
-SlurmClient::SlurmClient(ChildPlan plan, bool splitsErrors)
-    : news_(anyReadable({messagePipe_.reader.get()}, plan.argv.at(0))) {
+SlurmClient::SlurmClient(ChildPlan plan, bool splitsErrors, NodeReports& reports)
+    : reports_(reports),
+      splitsErrors_(splitsErrors),
+      news_(anyReadable({messagePipe_.reader.get()}, plan.argv.at(0))) {
   messages_.client = plan.argv[0].substr(plan.argv[0].rfind('/') + 1);
   if (splitsErrors) {
     // srun opens this name itself, so that nothing the command writes is taken for srun's word.
@@ -51,14 +53,20 @@ void SlurmClient::read() {
   std::array<epoll_event, 3> changes{};
   epoll_wait(news_.get(), changes.data(), changes.size(), 0);
   for (std::string piece; !(piece = readPiece(messagePipe_.reader)).empty();) {
-    messages_.append(piece);
+    messages_.append(splitsErrors_ ? piece : reports_.sift(piece));
   }
   if (errors_) passOnErrors();
 }
 
+bool SlurmClient::readErrors() {
+  const std::string piece = readPiece(errorPipe_.reader);
+  const std::string others = reports_.sift(piece, !errorPipe_.reader);
+  unsentErrors_.append(others, messages_.takeUpToAnnouncement(others));
+  return !piece.empty() || !others.empty();
+}
+
 void SlurmClient::passOnErrors() {
-  while (!unsentErrors_.empty() || !(unsentErrors_ = readPiece(errorPipe_.reader)).empty()) {
-    unsentErrors_.erase(0, messages_.takeUpToAnnouncement(unsentErrors_));
+  while (!unsentErrors_.empty() || readErrors()) {
     const ssize_t count = write(errors_.get(), unsentErrors_.data(), unsentErrors_.size());
     if (count < 0 && errno == EAGAIN) return;
     unsentErrors_.erase(0, count < 0 ? std::string::npos : static_cast<size_t>(count));
@@ -69,6 +77,9 @@ void SlurmClient::passOnErrors() {
 std::optional<Outcome> SlurmClient::exited() {
   reaped_ = true;
   errorPipe_.writer.close();
+  // The last frames must not wait behind output for which there is no room.
+  while (splitsErrors_ && readErrors()) {
+  }
   read();
   std::optional<Outcome> failure = child_->startFailure();
   if (failure && failure->exitCode == 127) {

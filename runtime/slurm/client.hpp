@@ -5,6 +5,7 @@
 
 #include "runtime/process/child.hpp"
 #include "runtime/slurm/srun.hpp"
+#include "runtime/slurm/node_reports.hpp"
 
 namespace bg {
 
@@ -12,7 +13,8 @@ namespace bg {
 class SlurmClient {
  public:
   /// With `splitsErrors`, the command's stderr is passed on to `plan.errors`.
-  SlurmClient(ChildPlan plan, bool splitsErrors);
+  /// The node's stderr is sifted by `reports`, which must outlive this.
+  SlurmClient(ChildPlan plan, bool splitsErrors, NodeReports& reports);
 
   Child& child() { return *child_; }
   SrunMessages& messages() { return messages_; }
@@ -29,8 +31,11 @@ class SlurmClient {
   void signal(int number) const;
 
  private:
+  bool readErrors();
   void passOnErrors();
 
+  NodeReports& reports_;
+  bool splitsErrors_;
   Pipe messagePipe_ = makePipe();
   Pipe errorPipe_;  ///< The announcement, and then the command's stderr.
   Fd errors_;

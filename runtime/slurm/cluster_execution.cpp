@@ -14,7 +14,8 @@ namespace bg {
 
 ClusterExecution::ClusterExecution(std::string title, const ChildPlan& command, ChildPlan client,
                                    bool splitsErrors)
-    : client_(std::move(client), splitsErrors),
+    : reports_(command),
+      client_(std::move(client), splitsErrors, reports_),
       title_(std::move(title)),
       program_(command.argv.at(0)),
       cwd_(command.cwd) {
@@ -22,12 +23,34 @@ ClusterExecution::ClusterExecution(std::string title, const ChildPlan& command, 
 }
 
 void ClusterExecution::childExited(int waitStatus) {
-  const std::optional<Outcome> failure = client_.exited();
+  startFailure_ = client_.exited();
   readMessages();
   if (!removing_) calls_.cancel();
-  if (failure) {
+  untakenExit_ = waitStatus;
+  state_.judging = true;
+  takeExitAfterReports();
+}
+
+void ClusterExecution::otherChildExited(int pid, int waitStatus) {
+  calls_.childExited(pid, waitStatus);
+  reports_.childExited(pid, waitStatus);
+  takeExitAfterReports();
+}
+
+void ClusterExecution::noteStartRecorded() {
+  reports_.allow();
+  takeExitAfterReports();
+}
+
+void ClusterExecution::takeExitAfterReports() {
+  if (!untakenExit_ || (reports_.busy() && !killed_ && !removing_)) return;
+  const int waitStatus = *untakenExit_;
+  untakenExit_.reset();
+  reports_.close();
+  state_.judging = false;
+  if (startFailure_) {
     survivor_ = "";
-    state_.ended = failure;
+    state_.ended = startFailure_;
   } else if (stopping_ || removing_) {
     // A stop has its own reason, and takes only the exit code or the signal from here.
     state_.ended = outcomeOfSrun(waitStatus, messages_);
@@ -44,6 +67,8 @@ void ClusterExecution::end(Outcome outcome, bool mayBeLeft) {
     verdict_ = std::move(outcome);
     return remove();
   }
+  if (const std::string fault = reports_.resultFault(); !outcome.error && !fault.empty())
+    outcome = {Reason::Lost, "Cannot bring its result back from the node: " + fault};
   state_.judging = false;
   state_.ended = std::move(outcome);
 }
@@ -65,7 +90,7 @@ void ClusterExecution::askToEnd(int /*signal*/) {
 }
 
 void ClusterExecution::kill() {
-  if (std::exchange(killed_, true) || client_.reaped() || removing_) return;
+  if (std::exchange(killed_, true) || client_.reaped() || removing_) return takeExitAfterReports();
   if (!messages_.started) return remove();
   const auto sendKill = [this, asked = now()] {
     // The time that TERM took to arrive is not taken from the grace.
@@ -86,7 +111,7 @@ std::string ClusterExecution::sendSignals(std::initializer_list<int> numbers) co
 }
 
 bool ClusterExecution::gone() {
-  if (client_.reaped()) remove();
+  if (client_.reaped() && !untakenExit_) remove();
   return survivor_ && survivor_->empty();
 }
 

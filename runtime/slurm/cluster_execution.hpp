@@ -12,7 +12,8 @@ namespace bg {
 class ClusterExecution : public Execution {
  public:
   void childExited(int waitStatus) final;
-  void otherChildExited(int pid, int waitStatus) final { calls_.childExited(pid, waitStatus); }
+  void otherChildExited(int pid, int waitStatus) final;
+  void noteStartRecorded() final;
   void askToEnd(int signal) override;
   void kill() final;
   bool gone() final;
@@ -40,17 +41,22 @@ class ClusterExecution : public Execution {
   /// With `mayBeLeft`, the end is known only after the removal.
   void end(Outcome outcome, bool mayBeLeft);
 
+  NodeReports reports_;
   SlurmClient client_;
   SrunMessages& messages_ = client_.messages();
   CallQueue calls_;
 
  private:
+  /// The client's exit is acted on once the command's reports are in the store.
+  void takeExitAfterReports();
   [[nodiscard]] std::string sendSignals(std::initializer_list<int> numbers) const;
   void takeSurvivor(const std::string& survivor);
 
   std::string title_;
   std::string program_;
   std::string cwd_;
+  std::optional<int> untakenExit_;
+  std::optional<Outcome> startFailure_;
   std::optional<Outcome> verdict_;       ///< Waits for the removal.
   std::optional<std::string> survivor_;  ///< Set once the work is known to be gone, or given up on.
   Instant::duration termTook_{};

@@ -32,6 +32,7 @@ SlurmExecution::SlurmExecution(std::string_view id, const ChildPlan& command, Ch
       news_(anyReadable({client_.descriptor(), timer_.get()}, "srun")) {}
 
 void SlurmExecution::begin() {
+  reports_.allow();
   client_.child().release();
   submissionDeadline_ = now() + kSubmissionPatience;
   await(Awaited::Submission, kSubmissionTick);

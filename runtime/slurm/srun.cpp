@@ -8,20 +8,10 @@
 #include "runtime/slurm/jobs.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "runtime/slurm/node_script.hpp"
 
 namespace bg {
 namespace {
-
-// Its arguments are the directory and the command, each quoted. It sets no variable, since that
-// could change one that the command inherits. Slurm falls back to /tmp for a missing directory.
-constexpr std::string_view kNodeScript = R"sh(eval "set -- $*"
-announce() { echo "bg-job $1 $SLURM_JOB_ID $SLURMD_NODENAME $SLURM_STEP_ID" >&2; }
-[ . -ef "$1" ] || { announce no-directory; exit 126; }
-shift
-case $1 in */*) [ -e "$1" ] ;; *) command -v -- "$1" >/dev/null ;; esac || { announce no-program; exit 127; }
-case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; esac || { announce not-executable; exit 126; }
-announce started
-exec "$@")sh";
 
 // salloc runs it on this machine. It outlives a supervisor that is killed, and frees the nodes.
 // KILL comes first, because the steps of a cancelled job can no longer be signalled.
@@ -35,14 +25,6 @@ exec scancel "$SLURM_JOB_ID")sh";
 constexpr std::string_view kAnnouncement = "bg-job ";
 constexpr size_t kLongestLine = 4096;
 constexpr size_t kMostQuoted = 300;
-
-/// Unquoted, a lone ":" anywhere in the command would have srun start a second job component.
-/// Plain single quotes, because the node's sh may know no others.
-std::string quotedForNode(std::string_view word) {
-  std::string quoted = "'";
-  for (const char byte : word) quoted += byte == '\'' ? R"('\'')" : std::string(1, byte);
-  return quoted + '\'';
-}
 
 /// By our own PATH, where squeue and scancel are found too. The task may have been given another.
 std::string findClient(const std::string& name) {
@@ -102,10 +84,9 @@ ChildPlan throughSrun(const Recipe& recipe, std::string_view name,
   // Unbuffered means a pseudo-terminal on the node, where programs use colours and pagers.
   if (recipe.pty) argv.emplace_back("--unbuffered");
   argv.insert(argv.end(), options.begin(), options.end());
-  const std::string script =
-      std::string(kNodeScript) + (recipe.split || recipe.batch ? "" : " 2>&1");
-  argv.insert(argv.end(), {"--", "/bin/sh", "-c", script, "bg-job", quotedForNode(command.cwd)});
-  for (const std::string& word : command.argv) argv.push_back(quotedForNode(word));
+  argv.emplace_back("--");
+  for (std::string& word : nodeProgram(command, recipe.split || recipe.batch))
+    argv.push_back(std::move(word));
   command.argv = std::move(argv);
   dropSrunSettings(recipe, command.environment);
   return command;
@@ -160,6 +141,7 @@ void SrunMessages::takeLine(std::string_view line) {
     jobId = toInteger(rest->substr(0, rest->find(' ')));
     return;
   }
+  jobIsFull = jobIsFull || after("Step limit reached", line);
   exitedWithCode = exitedWithCode || after("Exited with exit code", line);
   diedOfSignal = diedOfSignal || (after(": task 0: ", line) && !exitedWithCode);
   // The controller's word to srun may come after the command's end. The node's comes before it.

@@ -8,10 +8,10 @@
 #include "runtime/process/child.hpp"
 #include "store/model/recipe.hpp"
 
-// How a command is run through srun. On the node, a short shell script announces the job on stderr,
-// joins stderr to stdout and becomes the command. So srun's stdout is the task's output and nothing
-// else, while its stderr carries that announcement and Slurm's own messages. Where the streams are
-// kept apart they are not joined, and the node's stderr goes to a pipe of its own: see SlurmClient.
+// How a command is run through srun. The script of node_script.hpp joins the command's stderr to its
+// stdout. So srun's stdout is the task's output and nothing else, while its stderr carries what that
+// script says and Slurm's own messages. Where the streams are kept apart they are not joined, and
+// the node's stderr goes to a pipe of its own: see SlurmClient.
 
 namespace bg {
 
@@ -43,6 +43,7 @@ class SrunMessages {
   std::optional<int64_t> step;
   std::optional<std::string> node;
   bool started = false;
+  bool jobIsFull = false;  ///< It has had as many steps as the cluster allows.
   /// srun may drop the output of a command that dies at once, and the announcement with it.
   bool diedOfSignal = false;
   Refusal refusal = Refusal::None;

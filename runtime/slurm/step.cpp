@@ -18,9 +18,11 @@ void SlurmStepExecution::readMessages() {
 }
 
 void SlurmStepExecution::judgeEnd(int waitStatus) {
+  state_.foundJobFull = messages_.jobIsFull && !messages_.started;
   const Outcome outcome = judgeSlurmJob(outcomeOfSrun(waitStatus, messages_), "", messages_);
   // An srun that died or lost contact may have left its step behind.
-  end(outcome, outcome.status() != Status::Completed && !messages_.exitedWithCode);
+  end(outcome,
+      outcome.status() != Status::Completed && !messages_.exitedWithCode && !state_.foundJobFull);
 }
 
 void SlurmStepExecution::signalOnCluster(int number, Instant deadline) const {
