@@ -13,11 +13,20 @@
 
 namespace bg {
 
-enum class LanePacket : char { Order = 'i', Started = 's', Recorded = 'k', Out = 'o', Err = 'e', Retry = 'a', Report = 'r' };
+enum class LanePacket : char {
+  Order = 'i',
+  Started = 's',
+  Recorded = 'k',
+  Out = 'o',
+  Err = 'e',
+  Retry = 'a',
+  Report = 'r'
+};
 
 struct ItemOrder {
   int64_t number = 0;
   std::string value;
+  std::optional<std::string> paramsJson;
   Lease lease;
   std::optional<Millis> timeout;  ///< As last edited.
 
@@ -32,6 +41,7 @@ struct ItemOrder {
     field("timeout", self.timeout);
     field("n", self.number);
     field("value", self.value);
+    field("params", self.paramsJson);
     field("slot", self.lease.slot);
     field("slot-env", self.lease.variable);
   }
@@ -41,6 +51,7 @@ struct ItemReport {
   Outcome outcome;
   int attempt = 0;
   bool laneRetires = false;
+  std::optional<int64_t> maxRssKib;
   bool putBack = false;  ///< That attempt never started, and the outcome does not count.
 
   static void fields(auto& self, auto& field) {
@@ -49,6 +60,7 @@ struct ItemReport {
     field("code", self.outcome.exitCode);
     field("attempt", self.attempt);
     field("retires", self.laneRetires);
+    field("rss", self.maxRssKib);
     field("put-back", self.putBack);
   }
 };

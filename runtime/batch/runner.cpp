@@ -4,11 +4,14 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <deque>
 #include <algorithm>
+#include <deque>
 
+#include "runtime/batch/batch_room.hpp"
+#include "runtime/batch/item_results.hpp"
 #include "runtime/batch/item_slots.hpp"
 #include "runtime/batch/lane.hpp"
+#include "runtime/batch/list_script.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/output/writer.hpp"
@@ -22,9 +25,10 @@
 #include "store/base/text.hpp"
 #include "store/tables/admission.hpp"
 #include "store/tables/alerts.hpp"
+#include "store/tables/item_reports.hpp"
 #include "store/tables/items.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/task_queries.hpp"
-#include "runtime/batch/batch_room.hpp"
 
 namespace bg {
 namespace {
@@ -70,11 +74,13 @@ class Runner {
     std::optional<Lane> lane;
     std::optional<Item> item;
     Lease lease;
+    bool retried = false;              ///< The item's row has yet to say so.
     std::optional<int64_t> startTime;  ///< Of its item's step, until that is recorded.
   };
 
   [[nodiscard]] int64_t busyPlaces() const {
-    return std::ranges::count_if(places_, [](const Place& place) { return place.item.has_value(); });
+    return std::ranges::count_if(places_,
+                                 [](const Place& place) { return place.item.has_value(); });
   }
 
   /// Marks as running the items whose steps have started, and returns their number.
@@ -111,6 +117,7 @@ class Runner {
     } catch (const StoreError& error) {
       if (access(batch_.home.database().c_str(), F_OK) != 0) throw;
       if (error.cause() != StoreError::Cause::Busy) complain(error);
+      if (error.cause() == StoreError::Cause::Full) results_.refuseAll(error.what());
       writeDue_ = now() + kWriteBackOff;
       alerts_.retryAt(writeDue_);
     }
@@ -131,6 +138,8 @@ class Runner {
         --counts.running;
         ++(item.status == Status::Completed ? counts.completed : counts.failed);
       }
+      results_.record(transaction);
+      recordRetries(transaction);
       // The items that run go on beside a reader that is behind, since it may be waiting for one.
       heldBack_ = !holds_.makeRoom(output_);
       ItemSlots slots(transaction, task_, batch_.recipe, slotsInUse());
@@ -152,12 +161,15 @@ class Runner {
         alerted = true;
       }
       counts_ = counts;
+      results_.recorded();
+      for (Place& place : places_) place.retried = false;
       confirmSteps();
       // Here, since the end of the transaction may spend a while on a checkpoint.
       for (Place* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
-        ItemOrder order{place->item->number, place->item->value, place->lease, edited_.timeout};
+        ItemOrder order{place->item->number, place->item->value, place->item->paramsJson,
+                        place->lease, edited_.timeout};
         order.jobId = room_.jobId();
         order.attemptsUsed = place->item->attempt - 1;
         order.recorded = place->item->status.has_value();
@@ -169,6 +181,13 @@ class Runner {
     output_.touch();  // A follower may be waiting for one of these to end.
     syncDue_ = std::min(syncDue_, now() + kSyncInterval);
     ended_.clear();
+  }
+
+  void recordRetries(Transaction& transaction) {
+    for (const Place& place : places_) {
+      if (place.retried && place.item)
+        setItemReport(transaction, batch_.id, {place.item->number, place.item->attempt}, {});
+    }
   }
 
   void takeEdit() {
@@ -293,6 +312,8 @@ class Runner {
     Item& item = place.item.value();
     if (message->kind == LanePacket::Retry) {
       ++item.attempt;
+      place.retried = true;
+      writeDue_ = std::min(writeDue_, now());
       return alerts_.attemptEnded(static_cast<int32_t>(item.number), std::string(message->bytes));
     }
     output_.label({static_cast<int32_t>(item.number),
@@ -315,6 +336,8 @@ class Runner {
     item.endTime = unixMillis();
     item.attempt = report.attempt;
     item.outputTo = output_.counts().written;
+    item.maxRssKib = report.maxRssKib;
+    results_.take(item);
   }
 
   void sync() {
@@ -342,6 +365,7 @@ class Runner {
   bool heldBack_ = false;  ///< No item starts until a reader has caught up.
   SignalQueue signals_{signalSet({SIGTERM, kRunnerReviewSignal, kRunnerReportSignal})};
   ItemCounts counts_;  ///< As the row has them.
+  ItemResults results_{batch_.home, batch_.id};
   BatchRoom room_{Backend::of(batch_.recipe), batch_.allocation};
   std::deque<Place> places_;
   std::deque<Item> waiting_;  ///< The next few.
@@ -381,6 +405,7 @@ int runBatch(const std::string& id) {
     batch = {home, id, findRecipe(*database, id).value()};
     task->slotsWanted = slotsOfEachItem(*database, *task, batch->recipe);
     batch->allocation = Backend::of(batch->recipe).allocation();
+    if (awaitsList(*task, batch->recipe) && !storeScriptedList(*batch, *database, *task)) _exit(1);
     const bool completed = runner.emplace(*batch, *database, *task).run();
     runner.reset();
     _exit(completed ? 0 : 1);  // With the signals still blocked.

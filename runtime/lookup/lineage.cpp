@@ -4,6 +4,7 @@
 
 #include "runtime/lookup/lookup.hpp"
 #include "store/base/error.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/successors.hpp"
 #include "store/tables/task_queries.hpp"
 
@@ -54,7 +55,9 @@ BatchLine joinedBatches(Database& database, const Task& batch) {
   Task newest = batch;
   while (newest.rerunAs) {
     Task next = successorNamed(database, *newest.rerunAs, batch.id);
-    if (!next.lineItems) break;  // It was given another list.
+    // It was given another list, unless that is the first that the line has.
+    if (!next.lineItems && !awaitsList(newest, findRecipe(database, newest.id).value_or(Recipe{})))
+      break;
     newest = std::move(next);
   }
   BatchLine line{.ids = {newest.id}, .running = newest.running(), .joined = true};
@@ -72,6 +75,22 @@ BatchLine joinedBatches(Database& database, const Task& batch) {
   }
   std::ranges::reverse(line.ids);
   return line;
+}
+
+BatchLine batchesOf(Database& database, const Task& task, bool joined) {
+  if (!task.itemsJson)
+    throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
+  return joined ? joinedBatches(database, task) : BatchLine::of(task);
+}
+
+Item requireItem(Database& database, const BatchLine& batches, int64_t number) {
+  std::optional<Item> found;
+  forEachItem(database, batches, {.after = number - 1}, [&](const Item& item) {
+    if (item.number == number) found = item;
+    return false;
+  });
+  if (!found) throw Error(formatted("Batch {} has no item {}", batches.ids.back(), number));
+  return std::move(*found);
 }
 
 }  // namespace bg

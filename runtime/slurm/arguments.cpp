@@ -4,8 +4,8 @@
 #include <span>
 
 #include "store/base/error.hpp"
-#include "store/base/text.hpp"
 #include "store/base/strings.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
 namespace {
@@ -82,6 +82,9 @@ constexpr auto kOtherNeedsOfItem = std::to_array<ReservedOption>({
     {0, "cpu-freq"},
     {0, "gpu-freq"},
     {0, "oom-kill-step"},
+    {0, "acctg-freq"},
+    {0, "profile"},
+    {0, "network"},
 });
 
 /// With one of these, the user has said how items share cores.
@@ -93,16 +96,16 @@ constexpr auto kUseOfCores = std::to_array<ReservedOption>({{0, "threads-per-cor
 
 /// Those that salloc does not know, does not pass on, or takes for another.
 constexpr auto kOnlyForSteps = std::to_array<ReservedOption>({
-    {0, "accel-bind"},       {0, "container"},   {0, "cpu-bind"},
-    {'X', "disable-status"}, {0, "epilog"},      {0, "exact"},
-    {0, "export"},           {0, "gpu-bind"},    {'K', "kill-on-bad-exit"},
-    {0, "mem-bind"},         {0, "mpi"},         {0, "msg-timeout"},
-    {0, "open-mode"},        {0, "overlap"},     {'E', "preserve-env"},
-    {0, "prolog"},           {0, "propagate"},   {0, "quit-on-interrupt"},
-    {'r', "relative"},       {0, "resv-ports"},  {0, "slurmd-debug"},
-    {0, "task-epilog"},      {0, "task-prolog"}, {'T', "threads"},
-    {'u', "unbuffered"},     {'W', "wait"},      {0, "wait-for-children"},
-    {0, "treewidth"},        {0, "tres-bind"},   {0, "external-launcher"},
+    {0, "accel-bind"},       {0, "container"},     {0, "cpu-bind"},
+    {'X', "disable-status"}, {0, "epilog"},        {0, "exact"},
+    {0, "export"},           {0, "gpu-bind"},      {'K', "kill-on-bad-exit"},
+    {0, "mem-bind"},         {0, "mpi"},           {0, "msg-timeout"},
+    {0, "open-mode"},        {0, "overlap"},       {'E', "preserve-env"},
+    {0, "prolog"},           {0, "propagate"},     {0, "quit-on-interrupt"},
+    {'r', "relative"},       {0, "resv-ports"},    {0, "slurmd-debug"},
+    {0, "task-epilog"},      {0, "task-prolog"},   {'T', "threads"},
+    {'u', "unbuffered"},     {'W', "wait"},        {0, "wait-for-children"},
+    {0, "treewidth"},        {0, "tres-bind"},     {0, "external-launcher"},
     {0, "compress"},         {0, "bcast-exclude"},
 });
 
@@ -160,17 +163,19 @@ std::optional<int64_t> cpusAskedBy(const SrunOption& option) {
 std::optional<std::string> optionForWholeCores(const Recipe& recipe) {
   int64_t cpus = 1;
   for (const std::string& word : recipe.slurmArguments) {
+    // These two are whole names, and not the starts of longer ones.
+    if (word.starts_with("--ntasks=") || word.starts_with("--threads=")) continue;
     if (isAmong(word, kUseOfCores)) return std::nullopt;
     cpus = cpusAskedBy(SrunOption(word)).value_or(cpus);
   }
   return cpus % 2 == 0 ? "--ntasks-per-core=1" : "--threads-per-core=1";
 }
 
-void refuseReservedInBatch(const std::string& word) {
+void refuseReservedInBatch(const std::string& word, std::string_view batchOption) {
   for (const ReservedOption& reserved : kReservedInBatch) {
     if (!SrunOption(word).means(reserved)) continue;
     throw UsageError(
-        formatted("'{}' cannot be given with --each: {}", visible(word), reserved.why));
+        formatted("'{}' cannot be given with --{}: {}", visible(word), batchOption, reserved.why));
   }
 }
 
@@ -200,7 +205,9 @@ void addSlurmArgument(std::vector<std::string>& options, const std::string& word
 }
 
 void checkSlurmRecipe(const Recipe& recipe) {
-  if (recipe.batch) std::ranges::for_each(recipe.slurmArguments, refuseReservedInBatch);
+  for (const std::string& word : recipe.slurmArguments) {
+    if (recipe.batch) refuseReservedInBatch(word, recipe.batchOption());
+  }
   for (const std::string& entry : recipe.env) {
     if (entry.starts_with("SLURM_CONF=")) {
       throw UsageError(

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "runtime/process/child.hpp"
-#include "runtime/slurm/srun.hpp"
 #include "runtime/slurm/node_reports.hpp"
+#include "runtime/slurm/srun.hpp"
 
 namespace bg {
 

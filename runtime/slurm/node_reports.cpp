@@ -54,8 +54,9 @@ void runBgReport(std::string_view words, const Environment& environment,
     plan.argv.emplace_back(words.substr(0, end));
   }
   const BriefRun run(plan, kNodeReportPatience);
-  const std::string said =
-      run.succeeded() || !run.output().empty() ? run.output() : "bg-report: " + run.failure() + '\n';
+  const std::string said = run.succeeded() || !run.output().empty()
+                               ? run.output()
+                               : "bg-report: " + run.failure() + '\n';
   if (!said.empty()) writeFully(openFile(errors, O_WRONLY | O_NOCTTY).get(), said);
 }
 

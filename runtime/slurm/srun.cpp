@@ -6,9 +6,9 @@
 
 #include "runtime/slurm/arguments.hpp"
 #include "runtime/slurm/jobs.hpp"
+#include "runtime/slurm/node_script.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
-#include "runtime/slurm/node_script.hpp"
 
 namespace bg {
 namespace {

@@ -8,10 +8,10 @@
 #include "runtime/process/child.hpp"
 #include "store/model/recipe.hpp"
 
-// How a command is run through srun. The script of node_script.hpp joins the command's stderr to its
-// stdout. So srun's stdout is the task's output and nothing else, while its stderr carries what that
-// script says and Slurm's own messages. Where the streams are kept apart they are not joined, and
-// the node's stderr goes to a pipe of its own: see SlurmClient.
+// How a command is run through srun. The script of node_script.hpp joins the command's stderr to
+// its stdout. So srun's stdout is the task's output and nothing else, while its stderr carries what
+// that script says and Slurm's own messages. Where the streams are kept apart they are not joined,
+// and the node's stderr goes to a pipe of its own: see SlurmClient.
 
 namespace bg {
 
