@@ -6,6 +6,7 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/model/home.hpp"
 
 namespace bg {
 namespace {
@@ -161,6 +162,9 @@ std::optional<int64_t> cpusAskedBy(const SrunOption& option) {
 /// A job is given threads, but each step takes whole cores, and Slurm places steps rightly only if
 /// their CPUs fill those. An even number fills cores of two threads. Any other is counted in cores.
 std::optional<std::string> optionForWholeCores(const Recipe& recipe) {
+  for (const char* variable : {"SALLOC_HINT", "SLURM_HINT", "SALLOC_THREADS_PER_CORE"}) {
+    if (!environmentValue(variable).empty()) return std::nullopt;
+  }
   int64_t cpus = 1;
   for (const std::string& word : recipe.slurmArguments) {
     // These two are whole names, and not the starts of longer ones.

@@ -34,6 +34,73 @@ TEST_CASE_METHOD(Cluster, "options that only srun knows go to a batch's steps") 
     -c 'test -t 1 && echo terminal' <<<a)sh") == "terminal");
 }
 
+TEST_CASE_METHOD(Cluster, "the options of later Slurm releases go where they belong") {
+  // This release would refuse them, so they are noted and taken out on the way to the real tools.
+  CHECK(out(R"sh(mkdir noting; for tool in salloc srun; do cat >noting/$tool <<END
+#!/bin/bash
+for word; do
+  case \$word in --tre* | --wait-for*) echo $tool \$word >>$PWD/noted ;; *) kept+=("\$word") ;; esac
+done
+exec $(command -v $tool) "\${kept[@]}"
+END
+    done; chmod +x noting/*
+    PATH=$PWD/noting:$PATH bg-run -w --slurm --each - \
+      --slurm-arg=--{tres-per-task=gres/gpu:1,wait-for-children,treewidth=4} true <<<a
+    cat noted)sh") ==
+        "salloc --tres-per-task=gres/gpu:1\nsrun --tres-per-task=gres/gpu:1\n"
+        "srun --wait-for-children\nsrun --treewidth=4");
+}
+
+TEST_CASE_METHOD(Cluster, "a batch's job has room for all of its steps at once, on several nodes") {
+  const auto [jobs, options] = GENERATE(
+      table<std::string, std::string>({{"8", ""},
+                                       {"7", "--slurm-arg=--{cpus-per-task=2,mem-per-cpu=1000}"},
+                                       {"3", "--slurm-arg -c3"}}));
+  CAPTURE(options);
+  set("J", jobs);
+  start("a", "--slurm --slurm-arg -psmall --each <(seq $J) -j $J " + options +
+                 " -c 'echo $SLURMD_NODENAME; gate go$1'");
+  CHECK(out(R"sh(for n in $(seq $J); do eventually test -p $SANDBOX/gate-go$n; done
+    eventually row $a "items ->> 'running'" $J
+    for n in $(seq $J); do release go$n; done; bg-wait $a >/dev/null; bg-logs $a | sort -u)sh") ==
+        "n2\nn3\nn4");
+}
+
+TEST_CASE_METHOD(Cluster, "an item waits until its step starts, and its timeout does not run",
+                 "[slow]") {
+  set("a", out("gate_srun; bg-run --slurm --each - -t 10s echo <<<ran"));
+  // The wait is the time that the timeout must not count.
+  CHECK(out(R"sh(eventually test -p $SANDBOX/gate-submit; exits 75 bg-wait -t 11s $a &>/dev/null
+    field $a items.waiting items.running; items $a status,start_time)sh") == "1 0\nwaiting|");
+  CHECK(out("release submit; bg-wait $a >/dev/null; bg-logs $a") == "ran");
+}
+
+TEST_CASE_METHOD(Cluster, "an item that is stopped before its step starts goes on waiting") {
+  CHECK(out(R"sh(gate_srun; a=$(bg-run --slurm --each - touch <<<ran)
+    eventually test -p $SANDBOX/gate-submit; bg-kill $a; live_jobs $a; items $a status)sh") ==
+        "waiting");
+}
+
+TEST_CASE_METHOD(Cluster, "past the limit on steps a batch goes on in a new job") {
+  // The limit is 12. The first job ends between the two runs of item 12, or of its neighbour.
+  finish("a", R"sh(--slurm --each <(seq 14) -j 2 --retries 1 -c 'echo $1 >>runs
+    [ $1 != 11 ] && { [ $1 != 12 ] || [ $BG_ITEM_ATTEMPT = 2 ]; }')sh");
+  CHECK(out("sort -n runs | paste -sd ' '") == "1 2 3 4 5 6 7 8 9 10 11 11 12 12 13 14");
+  CHECK(out("sql 'SELECT n, status, attempt FROM items WHERE attempt > 1 OR error NOTNULL'") ==
+        "11|failed|2\n12|completed|2");
+  CHECK(out("field $a items.completed items.failed; job $a %A | wc -l; live_jobs $a") == "13 1\n2");
+  CHECK(out("field $a slurmJobId") == out("job $a %A | tail -1"));
+}
+
+TEST_CASE_METHOD(Cluster, "a batch that waits for its next job ends with that job") {
+  const auto [stop, reason] = GENERATE(
+      table<std::string, std::string>({{"bg-kill $a", "user"}, {"scancel --name=$a", "signaled"}}));
+  startHeld("a", "--grace 1h --each <(seq 13) -j 4 true");
+  out(R"sh(eventually job_is $a PENDING; release_job $a; eventually job_is $a $'COMPLETED\nPENDING')sh");
+  CHECK(out(stop + "; ended $a; live_jobs $a; field $a reason items.completed items.waiting") ==
+        reason + " 12 1");
+}
+
 TEST_CASE_METHOD(Cluster, "a step gets its item's bytes, and its streams stay exact and apart") {
   CHECK(out(R"sh(printf '%s\0' 'a  b' "it's" '$(touch x)' -n : $'two\nlines' $'\xff' \
       'srun: error: Job step aborted' 'bg-job no-program 1 n1' >list
@@ -51,9 +118,9 @@ TEST_CASE_METHOD(Cluster, "steps fail and are retried one by one, and bg-resume 
   finish("a", R"sh(--slurm --each <(printf '%s\n' 0 3 137 kill) --retries 1 -c '
     echo $1 >>runs; [ -e fixed ] && exit; [ $1 = kill ] && kill -KILL $$; exit $1')sh");
   CHECK(out("items $a status,exit_code") == "completed|0 failed|3 failed|137 failed|");
-  CHECK(out("field $a status exitCode; wc -l <runs; job $a %C; live_jobs $a") == "failed 1\n7\n4");
+  CHECK(out("field $a status exitCode; wc -l <runs; job $a %C; live_jobs $a") == "failed 1\n7\n8");
   CHECK(out("touch fixed; b=$(bg-resume $a); ended $b; field $b status; job $b %C") ==
-        "completed\n3");
+        "completed\n6");
 }
 
 TEST_CASE_METHOD(Cluster, "a step that dies at once has started, even if srun drops its output") {

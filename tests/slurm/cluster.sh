@@ -39,7 +39,7 @@ await() {
 }
 
 # shellcheck disable=SC2317  # Called through await.
-nodes_are_idle() { [[ $(sinfo --noheader --partition=wide --format=%T) == idle ]]; }
+nodes_are_idle() { [[ $(sinfo --noheader --format=%T) == idle ]]; }
 
 configure() {
   ip link set lo up
@@ -48,7 +48,8 @@ configure() {
   chmod 755 "$cluster"
   mkdir -p "$cluster"/{state,spool/n{1..4},unshared}
   (umask 077 && head -c 128 /dev/urandom >"$cluster/munge.key")
-  # The nodes claim more cores than there are, so that no test waits for another's job.
+  # n1 claims so many cores that no test waits for another's job. In `small` a job spans nodes, and
+  # by default is given all of their memory.
   cat >"$SLURM_CONF" <<END
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
@@ -59,7 +60,7 @@ ProctrackType=proctrack/linuxproc
 MpiDefault=none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
-MaxStepCount=50
+MaxStepCount=12
 SchedulerParameters=sched_interval=1
 SlurmdParameters=config_overrides
 StateSaveLocation=$cluster/state
@@ -73,7 +74,6 @@ NodeName=n3 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6823 CoresPerSocket=3
 NodeName=n4 NodeHostname=localhost NodeAddr=127.0.0.1 Port=6824 CoresPerSocket=3 RealMemory=6000
 PartitionName=main Nodes=n1 DefMemPerCPU=100 Default=YES
 PartitionName=other Nodes=n1 DefMemPerCPU=100
-PartitionName=wide Nodes=n[1-4] DefMemPerCPU=100
 PartitionName=small Nodes=n[2-4]
 END
 }

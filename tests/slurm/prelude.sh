@@ -56,7 +56,7 @@ END
 }
 
 # masking STATES WORD COMMAND...: runs the command with an squeue that shows WORD for those states,
-# as it does for a job with that flag. A cluster of one node cannot be made to set most flags.
+# as it does for a job with that flag. This cluster cannot be made to set most flags.
 masking() {
   local folder
   folder=$(mktemp -d "$SANDBOX/masking-XXXXXX")

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# ./dev test slurm [ARGS]: runs tests/slurm against a real one-node cluster. ARGS go to Catch2.
+# ./dev test slurm [ARGS]: runs tests/slurm against a real cluster of four nodes. ARGS go to Catch2.
 # Sourced by dev, which sets $root and $build.
 
 # Debian starts a daemon when it installs one, and again at each boot. The tests start their own.

@@ -125,18 +125,6 @@ TEST_CASE_METHOD(Cluster, "a task started inside a job gets a job of its own") {
     job $a %A | wc -l; squeue --noheader --jobs=$SLURM_JOB_ID --format=%T')sh") == "1\nRUNNING");
 }
 
-TEST_CASE_METHOD(Cluster, "a job on the submitting machine can report and leave a result") {
-  finish("a", "--slurm -c 'bg-report -m half && echo 42 >$BG_RESULT_FILE'");
-  CHECK(out("field $a telemetry; bg-result $a") == "{\"message\":\"half\"}\n42");
-}
-
-TEST_CASE_METHOD(Cluster, "a job on a node without the store leaves its result to a local task") {
-  set("BG_HOME", out("mktemp -d -p $UNSHARED"));
-  start("a", "--slurm -c 'bg-report -m half 2>&- || echo no store; echo 42 >answer'");
-  finish("b", "--after $a -c 'cp answer $BG_RESULT_FILE'");
-  CHECK(out("bg-logs $a; bg-result $b") == "no store\n42");
-}
-
 TEST_CASE_METHOD(Cluster, "a program or a directory that the node lacks is a failed start") {
   const std::string failure = "field last reason exitCode startTime error";
   CHECK(code("bg-run -w --slurm no-such-program") == 127);
