@@ -37,10 +37,19 @@ CREATE TABLE ports (port INTEGER PRIMARY KEY, place TEXT, name TEXT, wish INTEGE
 ALTER TABLE tasks ADD every TEXT;
 ALTER TABLE tasks ADD missed_runs INTEGER;
 
+CREATE INDEX finished_single ON tasks (end_order) WHERE end_order NOTNULL AND every ISNULL;
+
 ALTER TABLE tasks ADD memory_limit INTEGER;
 ALTER TABLE tasks ADD memory_enforcer TEXT;
+ALTER TABLE tasks ADD memory_peak INTEGER;
 ALTER TABLE queues ADD memory INTEGER;
 
 ALTER TABLE items ADD params TEXT;
 ALTER TABLE items ADD telemetry TEXT;
 ALTER TABLE items ADD max_rss_kib INTEGER;
+
+-- Every stored row passes the wider CHECK, so the table need not be copied.
+PRAGMA writable_schema = ON;
+UPDATE sqlite_master SET sql = replace(sql, 'WHEN ''lost'' THEN',
+  'WHEN ''memory'' THEN ''failed'' WHEN ''lost'' THEN') WHERE name = 'tasks' AND sql NOT LIKE '%''memory''%';
+PRAGMA writable_schema = RESET;

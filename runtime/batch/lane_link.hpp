@@ -28,7 +28,8 @@ struct ItemOrder {
   std::string value;
   std::optional<std::string> paramsJson;
   Lease lease;
-  std::optional<Millis> timeout;  ///< As last edited.
+  std::optional<Millis> timeout;  ///< As last edited, like the next.
+  std::optional<Millis> idleTimeout;
 
   int64_t jobId = 0;
   int attemptsUsed = 0;  ///< In an earlier job.
@@ -39,6 +40,7 @@ struct ItemOrder {
     field("attempts", self.attemptsUsed);
     field("recorded", self.recorded);
     field("timeout", self.timeout);
+    field("idle-timeout", self.idleTimeout);
     field("n", self.number);
     field("value", self.value);
     field("params", self.paramsJson);

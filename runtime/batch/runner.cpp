@@ -169,7 +169,7 @@ class Runner {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
         ItemOrder order{place->item->number, place->item->value, place->item->paramsJson,
-                        place->lease, edited_.timeout};
+                        place->lease, edited_.timeout, edited_.idleTimeout};
         order.jobId = room_.jobId();
         order.attemptsUsed = place->item->attempt - 1;
         order.recorded = place->item->status.has_value();
@@ -219,7 +219,7 @@ class Runner {
                                  int64_t running) {
     const Recipe& recipe = batch_.recipe;
     if (!recipe.slots.empty()) jobs = std::min(jobs, std::ssize(recipe.slots) / recipe.weight);
-    jobs = std::min(jobs, batch_.allocation.size);
+    jobs = std::min({jobs, batch_.allocation.size, slots.itemsWithinMemory()});
     std::vector<Place*> starting;
     for (int64_t number = 1; running + std::ssize(starting) < jobs; ++number) {
       if (std::ssize(places_) < number) places_.emplace_back();

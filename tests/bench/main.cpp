@@ -16,7 +16,7 @@ constexpr auto kRows = std::to_array<Row>(
     {{"launch", launch},         {"wait", launchAndWait}, {"status", status},
      {"submitters", submitters}, {"output", output},      {"terminal", terminalOutput},
      {"memory", memory},         {"wake", wake},          {"watch", watch},
-     {"history", history},       {"tail", tail},          {"search", search},
+     {"memory-limit", memoryLimit}, {"history", history}, {"year", year},       {"tail", tail},          {"search", search},
      {"project", project},       {"queue", queue},        {"batch", batch},
      {"big-batch", bigBatch},    {"sweep", sweep},        {"csv", sweepTable},
      {"turn", handOver},         {"crowd", crowd}});
