@@ -42,7 +42,8 @@ frame report $$)sh";
 // Slurm kills what outlives the script, so the script must outlive the command to send its result.
 // It catches the signals that Slurm sends to both. $? is the same for a death by signal and for an
 // exit with that code, but only of the former does the shell say a word, except for INT and PIPE.
-constexpr std::string_view kNodeScript = R"sh(eval "set -- $*"
+constexpr std::string_view kNodeScript = R"sh(set +aeux
+eval "set -- $*"
 exec 9>&2
 bg_key=$1 bg_errors=$2 bg_report=$3 bg_folder= bg_interrupted=
 announce() { echo "bg-job $1 $SLURM_JOB_ID $SLURMD_NODENAME $SLURM_STEP_ID" >&9; }
