@@ -47,6 +47,7 @@ void ClusterExecution::takeExitAfterReports() {
   const int waitStatus = *untakenExit_;
   untakenExit_.reset();
   reports_.close();
+  if (reports_.signaled()) messages_.exitedWithCode = false;
   state_.judging = false;
   if (startFailure_) {
     survivor_ = "";

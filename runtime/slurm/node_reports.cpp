@@ -98,6 +98,8 @@ void NodeReports::takeFrame(std::string_view kind, std::string_view rest) {
   } else if (kind == "report") {
     report(std::move(unfinished_[std::string(rest)]));
     unfinished_.erase(std::string(rest));
+  } else if (kind == "signaled") {
+    signaled_ = true;
   } else if (resultError_.empty()) {
     try {
       takeResult(kind, rest);

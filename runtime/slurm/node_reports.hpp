@@ -31,6 +31,9 @@ class NodeReports {
   /// Why the result here is not the one on the node. Empty if it is, or if there is none.
   [[nodiscard]] std::string resultFault() const;
 
+  /// Whether the script's exit code stands for the command's death by a signal.
+  [[nodiscard]] bool signaled() const { return signaled_; }
+
  private:
   void takeFrame(std::string_view kind, std::string_view rest);
   void takeResult(std::string_view kind, std::string_view rest);
@@ -42,6 +45,7 @@ class NodeReports {
   std::map<std::string, std::string> unfinished_;  ///< Words, by the pid that is sending them.
   std::vector<std::string> kept_;
   bool allowed_ = false;
+  bool signaled_ = false;
   CallQueue calls_;
   Fd result_;
   int64_t resultOwed_ = 0;  ///< In bytes.

@@ -42,6 +42,8 @@ frame report $$)sh";
 // Slurm kills what outlives the script, so the script must outlive the command to send its result.
 // It catches the signals that Slurm sends to both. $? is the same for a death by signal and for an
 // exit with that code, but only of the former does the shell say a word, except for INT and PIPE.
+// bash says it only outside its POSIX mode. The signal is sent as a frame and not raised again,
+// since srun may drop the last output and reports of a process that dies of one.
 constexpr std::string_view kNodeScript = R"sh(set +aeux
 eval "set -- $*"
 exec 9>&2
@@ -77,15 +79,19 @@ trap bg_interrupted=130 INT
 trap : HUP QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM XCPU XFSZ VTALRM PROF IO PWR SYS
 bg_signal=34
 while [ $bg_signal -le 64 ]; do trap : $bg_signal; bg_signal=$((bg_signal + 1)); done
-(run "$@")
-bg_code=$? bg_signal=
+bg_posix=
+if [ "$BASH_VERSION" ]; then
+  case $(export -p) in *'export POSIXLY_CORRECT='*) bg_posix=" $POSIXLY_CORRECT" ;; esac
+  set +o posix
+fi
+([ -z "$bg_posix" ] || export POSIXLY_CORRECT="${bg_posix# }"; run "$@")
+bg_code=$?
 if [ $bg_code -gt 128 ] && { [ -s "$bg_folder/said" ] || [ $bg_code = "$bg_interrupted" ]; }; then
-  bg_signal=$((bg_code - 128))
+  frame signaled
 fi
 [ $bg_code != 0 ] || [ ! -e "$BG_RESULT_FILE" ] || send_result "$BG_RESULT_FILE"
 exec 2>/dev/null
 command -p rm -rf "$bg_folder"
-[ -z "$bg_signal" ] || { ulimit -c 0; trap - $bg_signal; kill -$bg_signal $$; }
 exit $bg_code)sh";
 
 /// Unquoted, a lone ":" anywhere in the command would have srun start a second job component.

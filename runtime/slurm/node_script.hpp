@@ -8,7 +8,7 @@
 
 // The shell script that srun starts on the node. It announces the job on stderr and runs the
 // command, with a bg-report and a $BG_RESULT_FILE in a temporary folder. What those receive goes
-// back as frames on the same stderr: see NodeReports. It then ends as the command did.
+// back as frames on the same stderr: see NodeReports. It exits with the command's code.
 
 namespace bg {
 

@@ -86,11 +86,12 @@ start_cluster() {
   slurmctld -D -c &>"$cluster/slurmctld.log" &
   daemons+=($!)
   # The nodes have no bg, and do not see what is in `unshared`, as if that were the submitting
-  # machine's own disk.
+  # machine's own disk. On n4, /bin/sh is bash.
   for node in n{1..4}; do
     # shellcheck disable=SC2016
-    unshare --mount sh -c 'mount -t tmpfs none "$2" && mount -t tmpfs none "$3" && exec slurmd -D -N "$1"' \
-      sh "$node" "$BG_TEST_UNSHARED" "$executables" &>"$cluster/$node.log" &
+    unshare --mount sh -ec 'mount -t tmpfs none "$2"; mount -t tmpfs none "$3"
+      [ "$1" != n4 ] || mount --bind /bin/bash /bin/sh
+      exec slurmd -D -N "$1"' sh "$node" "$BG_TEST_UNSHARED" "$executables" &>"$cluster/$node.log" &
     daemons+=($!)
   done
   await "the nodes" nodes_are_idle

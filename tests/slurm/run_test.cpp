@@ -14,9 +14,10 @@ TEST_CASE_METHOD(Cluster, "a job's output, outcome, number and node are recorded
 }
 
 TEST_CASE_METHOD(Cluster, "a job's exit code is told from a signal") {
-  CHECK(code("bg-run -w --slurm -c 'exit 139'") == 139);
+  set("NODE", GENERATE("--slurm-arg=-wn1", "--slurm-arg=-wn4 --slurm-arg=-psmall"));
+  CHECK(code("bg-run -w --slurm $NODE -c 'exit 139'") == 139);
   CHECK(out("field last reason exitCode signal bytesWritten") == "exited 139 null 0");
-  CHECK(code("bg-run -w --slurm -c 'ulimit -c 0; kill -SEGV $$'") == 139);
+  CHECK(code("bg-run -w --slurm $NODE -c 'ulimit -c 0; kill -SEGV $$'") == 139);
   CHECK(out("field last reason exitCode signal bytesWritten") == "signaled null SIGSEGV 0");
 }
 
