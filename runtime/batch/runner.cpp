@@ -169,7 +169,7 @@ class Runner {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
         ItemOrder order{place->item->number, place->item->value, place->item->paramsJson,
-                        place->lease, edited_.timeout, edited_.idleTimeout};
+                        place->lease,        edited_.timeout,    edited_.idleTimeout};
         order.jobId = room_.jobId();
         order.attemptsUsed = place->item->attempt - 1;
         order.recorded = place->item->status.has_value();
