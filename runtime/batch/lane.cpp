@@ -9,6 +9,7 @@
 
 #include "runtime/batch/item_command.hpp"
 #include "runtime/batch/item_results.hpp"
+#include "runtime/batch/start_notice.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/process/reaping.hpp"
 #include "runtime/process/sigkill.hpp"
@@ -102,13 +103,17 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
   LinkSink sink(link);
   ChildPlan command;
   if (!variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
-  std::vector<pollfd> sources{{signals.descriptor(), POLLIN, 0}};
+  std::vector<pollfd> sources{{signals.descriptor(), POLLIN, 0}, {}};
+  Allocation allocation = batch.allocation;
 
   while (const std::optional<LaneLink::Message> message = link.receive()) {
     const auto order = decodeFields<ItemOrder>(message->bytes);
     assignment.recipe.timeout = order.timeout;
     assignment.recipe.idleTimeout = order.idleTimeout;
-    AttemptDriver driver(assignment, {recipe, kKillPatience, {}}, sink);
+    allocation.jobId = order.jobId;
+    StartNotice notice(link, order);
+    AttemptDriver driver(assignment, {recipe, kKillPatience, {.attempts = order.attemptsUsed}},
+                         sink);
     const Lifecycle& life = driver.life();
     const auto makeAttempt = [&] {
       if (variesByAttempt(recipe)) command = planChild(ChildRole::Item, assignment);
@@ -119,7 +124,7 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
       startAfresh(command, batch.home, batch.id, order.number, life.attempt() + 1);
       return std::make_unique<Attempt>(
           assignment, order.lease, command, true, [&](const ChildPlan& plan) {
-            return backend.prepareItem(batch.allocation, recipe, batch.id, order.number, plan);
+            return backend.prepareItem(allocation, recipe, batch.id, order.number, plan);
           });
     };
     takeSignals(signals, driver, backend);
@@ -130,13 +135,17 @@ void serveItems(const Batch& batch, int64_t lane, const LaneLink& link) {
           sink.add(LanePacket::Retry, failed->error.value_or(""));
         if (attempt) driver.begin(std::move(attempt));
       } else if (action == Lifecycle::Action::Wait) {
+        sources[1] = notice.update(driver.attempt());
         driver.await(sources);
+        if (sources[1].revents != 0) notice.takeAnswer();
         if (sources[0].revents != 0) takeSignals(signals, driver, backend);
         driver.takeNews();
       }
     }
-    const ItemReport report{life.outcome(), life.attempt(), hasChildren(),
-                            peakMemoryOf(driver.attempt())};
+    ItemReport report{life.outcome(), life.attempt(), hasChildren(),
+                      peakMemoryOf(driver.attempt())};
+    report.putBack = !notice.conclude(
+        report.outcome, driver.attempt() != nullptr && driver.attempt()->state().foundJobFull);
     sink.add(LanePacket::Report, encodeFields(report));
     sink.send(true);
     if (report.laneRetires) return;

@@ -13,7 +13,15 @@
 
 namespace bg {
 
-enum class LanePacket : char { Order = 'i', Out = 'o', Err = 'e', Retry = 'a', Report = 'r' };
+enum class LanePacket : char {
+  Order = 'i',
+  Started = 's',
+  Recorded = 'k',
+  Out = 'o',
+  Err = 'e',
+  Retry = 'a',
+  Report = 'r'
+};
 
 struct ItemOrder {
   int64_t number = 0;
@@ -23,7 +31,14 @@ struct ItemOrder {
   std::optional<Millis> timeout;  ///< As last edited, like the next.
   std::optional<Millis> idleTimeout;
 
+  int64_t jobId = 0;
+  int attemptsUsed = 0;  ///< In an earlier job.
+  bool recorded = true;  ///< Its row says that it runs. If not, see StartNotice.
+
   static void fields(auto& self, auto& field) {
+    field("job", self.jobId);
+    field("attempts", self.attemptsUsed);
+    field("recorded", self.recorded);
     field("timeout", self.timeout);
     field("idle-timeout", self.idleTimeout);
     field("n", self.number);
@@ -39,6 +54,7 @@ struct ItemReport {
   int attempt = 0;
   bool laneRetires = false;
   std::optional<int64_t> maxRssKib;
+  bool putBack = false;  ///< That attempt never started, and the outcome does not count.
 
   static void fields(auto& self, auto& field) {
     field("reason", self.outcome.reason);
@@ -47,6 +63,7 @@ struct ItemReport {
     field("attempt", self.attempt);
     field("retires", self.laneRetires);
     field("rss", self.maxRssKib);
+    field("put-back", self.putBack);
   }
 };
 

@@ -7,6 +7,7 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/model/home.hpp"
 
 namespace bg {
 namespace {
@@ -72,24 +73,42 @@ constexpr auto kReservedInBatch = std::to_array<ReservedOption>({
 constexpr auto kMemoryOfItem =
     std::to_array<ReservedOption>({{0, "mem-per-cpu"}, {0, "mem-per-gpu"}});
 
-constexpr auto kOtherNeedsOfItem = std::to_array<ReservedOption>({{'c', "cpus-per-task"},
-                                                                  {0, "gpus-per-task"},
-                                                                  {0, "cpus-per-gpu"},
-                                                                  {0, "threads-per-core"},
-                                                                  {'O', "overcommit"},
-                                                                  {0, "hint"}});
+constexpr auto kOtherNeedsOfItem = std::to_array<ReservedOption>({
+    {'c', "cpus-per-task"},
+    {0, "gpus-per-task"},
+    {0, "tres-per-task"},
+    {0, "cpus-per-gpu"},
+    {0, "threads-per-core"},
+    {'O', "overcommit"},
+    {0, "hint"},
+    {0, "cpu-freq"},
+    {0, "gpu-freq"},
+    {0, "oom-kill-step"},
+    {0, "acctg-freq"},
+    {0, "profile"},
+    {0, "network"},
+});
+
+/// With one of these, the user has said how items share cores.
+constexpr auto kUseOfCores = std::to_array<ReservedOption>({{0, "threads-per-core"},
+                                                            {0, "ntasks-per-core"},
+                                                            {'B', "extra-node-info"},
+                                                            {'O', "overcommit"},
+                                                            {0, "hint"}});
 
 /// Those that salloc does not know, does not pass on, or takes for another.
 constexpr auto kOnlyForSteps = std::to_array<ReservedOption>({
-    {0, "accel-bind"},       {0, "container"},   {0, "cpu-bind"},
-    {'X', "disable-status"}, {0, "epilog"},      {0, "exact"},
-    {0, "export"},           {0, "gpu-bind"},    {'K', "kill-on-bad-exit"},
-    {0, "mem-bind"},         {0, "mpi"},         {0, "msg-timeout"},
-    {0, "open-mode"},        {0, "overlap"},     {'E', "preserve-env"},
-    {0, "prolog"},           {0, "propagate"},   {0, "quit-on-interrupt"},
-    {'r', "relative"},       {0, "resv-ports"},  {0, "slurmd-debug"},
-    {0, "task-epilog"},      {0, "task-prolog"}, {'T', "threads"},
-    {'u', "unbuffered"},     {'W', "wait"},
+    {0, "accel-bind"},       {0, "container"},     {0, "cpu-bind"},
+    {'X', "disable-status"}, {0, "epilog"},        {0, "exact"},
+    {0, "export"},           {0, "gpu-bind"},      {'K', "kill-on-bad-exit"},
+    {0, "mem-bind"},         {0, "mpi"},           {0, "msg-timeout"},
+    {0, "open-mode"},        {0, "overlap"},       {'E', "preserve-env"},
+    {0, "prolog"},           {0, "propagate"},     {0, "quit-on-interrupt"},
+    {'r', "relative"},       {0, "resv-ports"},    {0, "slurmd-debug"},
+    {0, "task-epilog"},      {0, "task-prolog"},   {'T', "threads"},
+    {'u', "unbuffered"},     {'W', "wait"},        {0, "wait-for-children"},
+    {0, "treewidth"},        {0, "tres-bind"},     {0, "external-launcher"},
+    {0, "compress"},         {0, "bcast-exclude"},
 });
 
 /// srun's letters that take no value, so that another option can follow in the same word.
@@ -142,6 +161,34 @@ int64_t cpusOfItem(const Recipe& recipe) {
       cpus = std::clamp<int64_t>(toInteger(option.value).value_or(1), 1, INT32_MAX);
   }
   return cpus;
+}
+
+/// How many CPUs an option asks for each item, or for each of its GPUs.
+std::optional<int64_t> cpusAskedBy(const SrunOption& option) {
+  if (option.means({'c', "cpus-per-task"}) || option.means({0, "cpus-per-gpu"}))
+    return toInteger(option.value);
+  if (!option.means({0, "tres-per-task"})) return std::nullopt;
+  for (const std::string_view resource : split(option.value, ',')) {
+    if (resource.starts_with("cpu=") || resource.starts_with("cpu:"))
+      return toInteger(resource.substr(4));
+  }
+  return std::nullopt;
+}
+
+/// A job is given threads, but each step takes whole cores, and Slurm places steps rightly only if
+/// their CPUs fill those. An even number fills cores of two threads. Any other is counted in cores.
+std::optional<std::string> optionForWholeCores(const Recipe& recipe) {
+  for (const char* variable : {"SALLOC_HINT", "SLURM_HINT", "SALLOC_THREADS_PER_CORE"}) {
+    if (!environmentValue(variable).empty()) return std::nullopt;
+  }
+  int64_t cpus = 1;
+  for (const std::string& word : recipe.slurmArguments) {
+    // These two are whole names, and not the starts of longer ones.
+    if (word.starts_with("--ntasks=") || word.starts_with("--threads=")) continue;
+    if (isAmong(word, kUseOfCores)) return std::nullopt;
+    cpus = cpusAskedBy(SrunOption(word)).value_or(cpus);
+  }
+  return cpus % 2 == 0 ? "--ntasks-per-core=1" : "--threads-per-core=1";
 }
 
 void refuseReservedInBatch(const std::string& word, std::string_view batchOption) {
@@ -204,6 +251,7 @@ std::vector<std::string> jobOptions(const Recipe& recipe) {
 std::vector<std::string> allocationOptions(const Recipe& recipe) {
   std::vector<std::string> options = recipe.slurmArguments;
   std::erase_if(options, [](const std::string& word) { return isAmong(word, kOnlyForSteps); });
+  if (const auto cores = optionForWholeCores(recipe)) options.push_back(*cores);
   // Here --mem would be for each node, however many items that takes.
   if (recipe.memory) {
     options.push_back(
@@ -214,6 +262,8 @@ std::vector<std::string> allocationOptions(const Recipe& recipe) {
 
 std::vector<std::string> stepOptions(const Recipe& recipe) {
   std::vector<std::string> options;
+  if (const auto cores = optionForWholeCores(recipe); cores && isAmong(*cores, kOtherNeedsOfItem))
+    options.push_back(*cores);
   bool hasMemory = false;
   for (const std::string& word : recipe.slurmArguments) {
     const bool isMemory = isAmong(word, kMemoryOfItem);

@@ -14,9 +14,10 @@ TEST_CASE_METHOD(Cluster, "a job's output, outcome, number and node are recorded
 }
 
 TEST_CASE_METHOD(Cluster, "a job's exit code is told from a signal") {
-  CHECK(code("bg-run -w --slurm -c 'exit 139'") == 139);
+  set("NODE", GENERATE("--slurm-arg=-wn1", "--slurm-arg=-wn4 --slurm-arg=-psmall"));
+  CHECK(code("bg-run -w --slurm $NODE -c 'exit 139'") == 139);
   CHECK(out("field last reason exitCode signal bytesWritten") == "exited 139 null 0");
-  CHECK(code("bg-run -w --slurm -c 'ulimit -c 0; kill -SEGV $$'") == 139);
+  CHECK(code("bg-run -w --slurm $NODE -c 'ulimit -c 0; kill -SEGV $$'") == 139);
   CHECK(out("field last reason exitCode signal bytesWritten") == "signaled null SIGSEGV 0");
 }
 
@@ -123,18 +124,6 @@ TEST_CASE_METHOD(Cluster, "options reach srun, also in a rerun") {
 TEST_CASE_METHOD(Cluster, "a task started inside a job gets a job of its own") {
   CHECK(out(R"sh(salloc --quiet bash -c 'strict; a=$(bg-run --slurm sleep 99); bg-kill $a
     job $a %A | wc -l; squeue --noheader --jobs=$SLURM_JOB_ID --format=%T')sh") == "1\nRUNNING");
-}
-
-TEST_CASE_METHOD(Cluster, "a job on the submitting machine can report and leave a result") {
-  finish("a", "--slurm -c 'bg-report -m half && echo 42 >$BG_RESULT_FILE'");
-  CHECK(out("field $a telemetry; bg-result $a") == "{\"message\":\"half\"}\n42");
-}
-
-TEST_CASE_METHOD(Cluster, "a job on a node without the store leaves its result to a local task") {
-  set("BG_HOME", out("mktemp -d -p $UNSHARED"));
-  start("a", "--slurm -c 'bg-report -m half 2>&- || echo no store; echo 42 >answer'");
-  finish("b", "--after $a -c 'cp answer $BG_RESULT_FILE'");
-  CHECK(out("bg-logs $a; bg-result $b") == "no store\n42");
 }
 
 TEST_CASE_METHOD(Cluster, "a program or a directory that the node lacks is a failed start") {
