@@ -42,8 +42,8 @@ std::optional<ProjectFile> fileIfSound(const std::optional<std::string>& path) {
 
 void checkNames(const std::vector<std::string>& names, const std::vector<Task>& tasks,
                 const std::optional<ProjectFile>& file) {
-  std::vector<std::string> known;
-  for (const Task& task : tasks) known.push_back(task.name);
+  std::vector<std::string> known(tasks.size());
+  std::ranges::transform(tasks, known.begin(), &Task::name);
   for (size_t index = 0; file && index < file->tasks.size(); ++index)
     known.push_back(file->tasks[index].name);
   for (const std::string& name : names) {

@@ -56,7 +56,8 @@ struct Selection {
   bool all = false;
   bool recent = false;
   bool joined = false;
-  bool tree = false;  ///< With all that they need.
+  bool tree = false;            ///< With all that they need.
+  bool foldsSchedules = false;  ///< Of each, only the newest finished run.
 
   [[nodiscard]] bool filtered() const {
     return all || name || !filter.statuses.empty() || filter.owner || filter.queue ||
@@ -70,7 +71,11 @@ void forEachChosen(Database& database, const Selection& selection,
   const std::string enclosing =
       selection.all || selection.filter.queue || selection.filter.place ? enclosingTaskId() : "";
   int64_t left = selection.limit.value_or(INT64_MAX);
+  std::set<std::string> folded;
   const auto visit = [&](const Task& task) {
+    if (selection.foldsSchedules && task.every && !task.running() &&
+        !folded.insert(task.name).second)
+      return true;
     const bool inPhase = !task.phase || selection.phases.empty() ||
                          std::ranges::count(selection.phases, *task.phase) > 0;
     const bool wanted = inPhase && !(task.id == enclosing && task.running()) &&
@@ -280,6 +285,7 @@ int status(CommandLine& line) {
     forEachSelected(database, selection,
                     [&](const Task& task) { print(taskDetails(database, task)); });
   } else {
+    selection.foldsSchedules = filter.place && line.optionCount() == 1;
     printAs<TaskTable>(database, selection);
   }
   if (!json && fields.empty() && !complete) {

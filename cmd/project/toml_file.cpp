@@ -65,12 +65,19 @@ class TomlTaskReader {
       : file_(file), text_(text), task_{.name = entry.key, .line = entry.position.line} {}
 
   FileTask read(const toml::table& table, const std::vector<const TaskOption*>& options) {
+    const bool hasNeeds = std::ranges::any_of(options, [&](const TaskOption* option) {
+      return std::holds_alternative<Until>(option->member) && table.contains(option->name());
+    });
     for (const TomlEntry& entry : entriesAsWritten(table)) {
       const auto option = std::ranges::find(options, entry.key, &TaskOption::name);
       if (entry.key == "run") {
         takeRun(entry);
       } else if (entry.key == "manual") {
         task_.manual = textOf(entry, *entry.value, {.isFlag = true}) == "true";
+      } else if (entry.key == "each" && hasNeeds && entry.value->is_string()) {
+        // A task that it needs may make the list, so one that is there now would be the last run's.
+        const std::string list = file_.resolved(textOf(entry, *entry.value, {}));
+        give(entry, *entry.value, *findTaskOption("each-from"), shellQuoted({"cat", list}));
       } else if (option != options.end()) {
         takeOption(entry, **option);
       } else {

@@ -41,9 +41,12 @@ TEST_CASE_METHOD(Docs, "docs: an alert") {
              contains("| ERROR: no database"));
 }
 
+// Each recipe of workflows.md runs twice, since the second time meets the first one's tasks.
+
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {
   CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) +
             " >/dev/null; ls *.gz | wc -l") == "10");
+  CHECK(out("touch x.log y.log; " + example("docs/workflows.md", 1) + " >/dev/null; ls *.gz | wc -l") == "12");
   CHECK_THAT(err(1, "mkdir folder.log; " + example("docs/workflows.md", 1)),
              contains("#1 folder.log"));
 }
@@ -61,13 +64,19 @@ TEST_CASE_METHOD(Docs, "docs: build, test, deploy") {
 }
 
 TEST_CASE_METHOD(Docs, "docs: wait until a server listens") {
-  CHECK(out(example("docs/workflows.md", 3) + "; cmp fetched Makefile; field last status") ==
-        "killed");
+  const std::string once = example("docs/workflows.md", 3) + "; cmp fetched Makefile; rm fetched; field last status; ";
+  CHECK(out(once + once) == "killed\nkilled");
+}
+
+TEST_CASE_METHOD(Docs, "docs: a nightly job") {
+  out("echo 'echo saved >>backups' >backup.sh; chmod +x backup.sh");
+  const std::string once = example("docs/workflows.md", 4) + " >/dev/null; bg-wait $(bg-restart backup); ";
+  CHECK(out(once + once + "sort -u backups; bg-status --status running --field every") == "saved\n03:00");
 }
 
 TEST_CASE_METHOD(Docs, "docs: a cron job that never overlaps") {
   out("echo 'gate go' >backup.sh; chmod +x backup.sh");
-  const std::string tick = example("docs/workflows.md", 4) + "; ";
+  const std::string tick = example("docs/workflows.md", 5) + "; ";
   CHECK(out(tick + tick + "bg-status --ids | wc -l; release go; bg-wait --all --owner cron; " +
             tick + "bg-status --ids | wc -l") == "1\n2");
 }
@@ -77,15 +86,25 @@ TEST_CASE_METHOD(Docs, "docs: rerun yesterday's failures") {
       "touch "
       "fixed");
   out("sql \"UPDATE tasks SET end_time = end_time - 864e5 * (1 + (name = 'old'))\"");
-  CHECK(out(example("docs/workflows.md", 5) +
+  CHECK(out(example("docs/workflows.md", 6) +
             " >new; bg-wait --all; bg-status --field name $(cat new)") == "recent");
+  CHECK(out(example("docs/workflows.md", 6) + "; bg-status --ids | wc -l") == "4");
 }
 
 TEST_CASE_METHOD(Docs, "docs: a sweep over four GPUs") {
   out("echo 'echo $RATE $CUDA_VISIBLE_DEVICES; test $RATE != 0.3' >train; chmod +x train");
-  CHECK_THAT(out(example("docs/workflows.md", 6) + " >/dev/null; field last name; bg-logs $(sql "
-                                                   "\"SELECT id FROM tasks WHERE weight = 2\")"),
-             contains("rate-0.3\n0.01 ") && contains(","));
+  const std::string once = example("docs/workflows.md", 7) + " >/dev/null; ";
+  CHECK_THAT(out(once + "field last name; bg-logs large"), contains("rate-0.3\n0.01 ") && contains(","));
+  // The failure of the first sweep has a rerun, which fails too and is run again.
+  CHECK(out("ended last; " + once + "sql \"SELECT count(*) FROM tasks WHERE name = 'rate-0.3'\"") == "5");
+}
+
+TEST_CASE_METHOD(Docs, "docs: a project's pipeline, and a sweep's results") {
+  out("mkdir raw; for step in clean publish; do echo \"echo $step \\$* >>ran\" >$step; done; "
+      "echo 'touch raw/a.json' >fetch; chmod +x fetch clean publish; " + block("docs/projects.md", 2, "toml") + " >bg.toml");
+  const std::string once = example("docs/projects.md", 1) + " >/dev/null; ";
+  CHECK(out(once + once + "paste -sd, ran") == "clean raw/a.json,publish,clean raw/a.json,publish");
+  CHECK_THAT(out(example("docs/sweeps.md", 2) + "; cat results.csv"), contains("model 0.01") && contains("\n2,0.01,completed,0,"));
 }
 
 TEST_CASE_METHOD(Docs, "docs: notification recipes") {

@@ -60,7 +60,8 @@ for text in bad:
     answer = run('bad', 'A=1\n\n' + text)
     if answer.returncode != 125 or b'/bad, line ' not in answer.stderr: print(repr(text), answer.stderr)
 END
-    /usr/bin/python3 compare.py; test ! -e ran)sh") == "");
+    /usr/bin/python3 compare.py; test ! -e ran)sh")
+            .empty());
 }
 
 TEST_CASE_METHOD(Sandbox, "env files come between the caller and --env, and are never stored") {

@@ -107,11 +107,11 @@ TEST_CASE_METHOD(Project, "bg-up leaves a task that was started by hand to its o
 
 TEST_CASE_METHOD(Project, "a pipeline runs to its end, and goes on from its failure") {
   inOne(R"sh(cat >bg.toml <<'END'
-task.fetch.run = "echo fetch >>events; printf 'x\\ny\\n'"
+task.fetch.run = "echo fetch >>events; printf 'x\\ny\\n' | tee list"
 task.clean = { run = "echo clean $1 >>../events; test -e fixed -o $1 = x", each = "list", jobs = 1, cwd = "deep", after = "fetch" }
 task.publish = { run = "echo publish | tee -a events", after = ["clean"], timeout = 90.5 }
 END
-printf 'x\ny\n' >list)sh");
+echo stale >list)sh");
   CHECK_THAT(err(1, "cd one/deep; bg-up --wait publish"),
              contains("clean failed: 1 of 2 items failed"));
   CHECK(inOne("touch deep/fixed; bg-resume --wait publish; news") ==

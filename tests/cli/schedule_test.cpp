@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Sandbox, "a schedule is edited and ended also as one run gives 
       bg-run -n job --every 1h true >/dev/null
       bg-edit job --every 2h; bg-restart job >/dev/null; bg-edit job --hold; bg-edit job --release
       bg-restart job >/dev/null; bg-kill job
-    done; bg-status --status running --ids)sh")
+    done; (($(bg-status --here | wc -l) == 2)); bg-status --status running --ids)sh")
             .empty());
 }
 

@@ -49,15 +49,14 @@ void bringProjectUp(const ToolCall& call) {
 
 Tool upTool() {
   using enum Parameter::Type;
-  return {
-      "bg_up",
-      Tool::Effect::Acts,
-      "Bring up this project's bg.toml or Procfile, and learn its ports. What runs is left alone. "
-      "Use it before starting a server yourself.",
-      {{"names", Strings, "Its tasks to start. Default: all."},
-       {"cwd", String, "A folder of the project."},
-       {"waitSeconds", Number, "For readiness. Default: 60."}},
-      bringProjectUp};
+  return {"bg_up",
+          Tool::Effect::Acts,
+          "Bring up the project's bg.toml or Procfile, and learn its ports. Try it before starting "
+          "a server.",
+          {{"names", Strings, "Its tasks to start. Default: all."},
+           {"cwd", String, "A folder of the project."},
+           {"waitSeconds", Number, "For readiness. Default: 60."}},
+          bringProjectUp};
 }
 
 }  // namespace bg::mcp
