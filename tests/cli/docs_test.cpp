@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Docs, "docs: a sweep over four GPUs") {
   const std::string once = example("docs/workflows.md", 7) + " >/dev/null; ";
   CHECK_THAT(out(once + "field last name; bg-logs large"), contains("rate-0.3\n0.01 ") && contains(","));
   // The failure of the first sweep has a rerun, which fails too and is run again.
-  CHECK(out("ended last; " + once + "sql \"SELECT count(*) FROM tasks WHERE name = 'rate-0.3'\"") == "5");
+  CHECK(out("ended $(field last id); " + once + "sql \"SELECT count(*) FROM tasks WHERE name = 'rate-0.3'\"") == "5");
 }
 
 TEST_CASE_METHOD(Docs, "docs: a project's pipeline, and a sweep's results") {
