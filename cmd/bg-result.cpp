@@ -7,6 +7,7 @@
 #include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "store/base/error.hpp"
 
 namespace bg::result_command {
@@ -45,8 +46,8 @@ int result(CommandLine& line) {
   if (joined && !number) throw UsageError("--joined needs an item. Add --item N");
 
   Database database(Home::locate());
-  const Task task = settleAndLoad(
-      database, resolveId(database, texts.empty() ? "" : texts[0], currentOwner(owner)));
+  const std::string id = resolveId(database, texts.empty() ? "" : texts[0], currentOwner(owner));
+  const Task task = settleAndLoad(database, lastStartedRun(database, id));
   std::optional<Item> item;
   if (number) {
     const BatchLine batches = batchesOf(database, task, joined);

@@ -22,6 +22,7 @@
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/scripted_list.hpp"
 #include "store/tables/task_names.hpp"
 
 namespace bg {
@@ -185,7 +186,11 @@ void listItems(const std::string& batch, const std::vector<std::string>& statuse
   Database database(Home::locate());
   const Task task =
       settleAndLoad(database, resolveId(database, batch, currentOwner(selection.filter.owner)));
-  printItems(database, batchesOf(database, task, selection.joined), listing);
+  const BatchLine batches = batchesOf(database, task, selection.joined);
+  const Task newest = settleAndLoad(database, batches.ids.back());
+  printItems(database, batches, listing);
+  if (awaitsList(newest, findRecipe(database, newest.id).value_or(Recipe{})))
+    warn(formatted("{} has no items, since its script has not given the list", newest.id));
   if (!selection.joined) warnOfPartialList(task);
 }
 

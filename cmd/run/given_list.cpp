@@ -1,12 +1,42 @@
 #include "cmd/run/given_list.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "runtime/launch/item_sources.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/sweep/parameter_check.hpp"
+#include "runtime/sweep/parameter_names.hpp"
 #include "runtime/sweep/sweep.hpp"
 #include "store/base/error.hpp"
+#include "store/base/file.hpp"
+#include "store/base/strings.hpp"
+#include "store/base/text.hpp"
 
 namespace bg {
+
+namespace {
+
+/// Otherwise each line would run, the header too, with the name left as it is.
+void refuseTableAsList(const Recipe& recipe, const std::string& path) {
+  constexpr size_t kMostRead = 4096;
+  const std::vector<std::string> used = parameterKeysUsedBy(recipe);
+  // A pipe could not be read again.
+  if (std::error_code ignored; used.empty() || !std::filesystem::is_regular_file(path, ignored))
+    return;
+  std::string header = readAll(openFile(path, O_RDONLY).get(), path, kMostRead);
+  header.resize(std::min(header.find_first_of("\r\n"), header.size()));
+  std::ranges::replace_if(
+      header, [](char letter) { return letter == ';' || letter == '\t'; }, ',');
+  for (const std::string_view name : split(header, ',')) {
+    if (std::ranges::count(used, parameterKey(name)) == 0 || header.find(',') == std::string::npos)
+      continue;
+    throw UsageError(formatted("The command names the column {} of {}. Add --columns",
+                               visible(name), visible(path)));
+  }
+}
+
+}  // namespace
 
 void makeWayForList(const GivenOptions& given, Recipe& recipe) {
   if (given.count("each") > 1) {
@@ -42,6 +72,7 @@ void takeList(const GivenOptions& given, LaunchRequest& request) {
   recipe.parameters.clear();
   // What has been read is gone, so a launch that will be refused must not read a header.
   validate(recipe);
+  if (file && !recipe.listHasColumns && !recipe.listIsNulEnded) refuseTableAsList(recipe, *file);
   if (!recipe.listScript) {
     request.items = sweepItems(recipe, file ? std::optional(textOfFile(*file)) : std::nullopt);
     return;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cmd/cli/console.hpp"
 #include "cmd/views/json.hpp"
@@ -12,6 +13,23 @@
 
 namespace bg {
 namespace {
+
+/// A month beside a number, as in the gene MARCH1.
+bool hasMonthAndNumber(std::string_view text) {
+  constexpr auto kMonths = std::to_array<std::string_view>(
+      {"january", "february", "march", "april", "may", "june", "july", "august", "september",
+       "october", "november", "december"});
+  constexpr size_t kLongestDate = 20;
+  if (text.size() > kLongestDate || text.find_first_of("0123456789") == std::string_view::npos)
+    return false;
+  std::string word = lowerCase(text);
+  std::erase_if(word, [](char letter) {
+    return std::string_view("0123456789 -/,.").find(letter) != std::string_view::npos;
+  });
+  return word.size() >= 3 && std::ranges::any_of(kMonths, [&](std::string_view month) {
+           return month.starts_with(word);
+         });
+}
 
 /// Quotes do not help: spreadsheets convert what is inside them too.
 bool spreadsheetWouldConvert(std::string_view text) {
@@ -23,7 +41,7 @@ bool spreadsheetWouldConvert(std::string_view text) {
   text = trimmed(text);
   if (text.empty()) return false;
   // 007, 1-2, 1e5, 12:30, 5%, $1,000, (5) and 2026-03-14T09:00.
-  return isAmong("=+-@", text.front()) ||
+  return isAmong("=+-@", text.front()) || hasMonthAndNumber(text) ||
          (text.find_first_of("0123456789") != std::string_view::npos && !isAmong("eET", text[0]) &&
           text.find_first_not_of("0123456789 +-.,:/%$()eET") == std::string_view::npos);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/lookup/lookup.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "store/base/error.hpp"
 #include "store/tables/scripted_list.hpp"
 #include "store/tables/successors.hpp"
@@ -55,8 +56,9 @@ BatchLine joinedBatches(Database& database, const Task& batch) {
   Task newest = batch;
   while (newest.rerunAs) {
     Task next = successorNamed(database, *newest.rerunAs, batch.id);
-    // It was given another list, unless that is the first that the line has.
-    if (!next.lineItems && !awaitsList(newest, findRecipe(database, newest.id).value_or(Recipe{})))
+    // It was given another list. A script's is the same list, as of a later time.
+    if (!next.lineItems && !findRecipe(database, next.id).value_or(Recipe{}).listScript &&
+        !awaitsList(newest, findRecipe(database, newest.id).value_or(Recipe{})))
       break;
     newest = std::move(next);
   }
@@ -80,7 +82,8 @@ BatchLine joinedBatches(Database& database, const Task& batch) {
 BatchLine batchesOf(Database& database, const Task& task, bool joined) {
   if (!task.itemsJson)
     throw Error(formatted("Task {} is not a batch, so it has no items", task.id));
-  return joined ? joinedBatches(database, task) : BatchLine::of(task);
+  const Task run = task.every ? settleAndLoad(database, lastStartedRun(database, task.id)) : task;
+  return joined ? joinedBatches(database, run) : BatchLine::of(run);
 }
 
 Item requireItem(Database& database, const BatchLine& batches, int64_t number) {
@@ -89,8 +92,10 @@ Item requireItem(Database& database, const BatchLine& batches, int64_t number) {
     if (item.number == number) found = item;
     return false;
   });
-  if (!found) throw Error(formatted("Batch {} has no item {}", batches.ids.back(), number));
-  return std::move(*found);
+  if (found) return std::move(*found);
+  const bool isPart = !batches.joined && hasPartOfList(settleAndLoad(database, batches.ids.back()));
+  throw Error(formatted("Batch {} has no item {}{}", batches.ids.back(), number,
+                        isPart ? ". It was resumed, so add --joined" : ""));
 }
 
 }  // namespace bg

@@ -32,6 +32,23 @@ std::vector<std::string_view> rangeParts(std::string_view text) {
   return parts;
 }
 
+/// Python's list, the shell's braces, or two grids in one. Quotes say that such a value is meant.
+void refuseOtherNotation(std::string_view text, std::string_view values) {
+  if (values.find('"') != std::string_view::npos) return;
+  const bool isList =
+      values.find(',') != std::string_view::npos || values.find("..") != std::string_view::npos;
+  if (isList && ((values.starts_with('[') && values.ends_with(']')) ||
+                 (values.starts_with('{') && values.ends_with('}'))))
+    refuseInGrid(text,
+                 "has brackets around its values. Leave them out, or put each value that has one "
+                 "in double quotes");
+  if (const size_t equals = values.find('=');
+      equals != std::string_view::npos && values.find(',') < equals && !values.starts_with('-'))
+    refuseInGrid(
+        text,
+        "looks like two grids. Give each by itself, or put a value that has = in double quotes");
+}
+
 bool isZeroPadded(std::string_view number) {
   if (number.starts_with('-')) number.remove_prefix(1);
   return number.size() > 1 && number.starts_with('0');
@@ -52,6 +69,7 @@ ParameterGrid::ParameterGrid(std::string_view text) {
     refuseInGrid(name_, "is no name, such as lr or batch_size");
 
   const std::string_view values = text.substr(equals + 1);
+  refuseOtherNotation(text, trimmed(values));
   CsvReader reader({.padded = true});
   reader.feed(values);
   reader.finish();

@@ -29,12 +29,6 @@ constexpr auto kReplacements =
                                 {"{#}", "$BG_ITEM_NUMBER", false},
                                 {"{%}", "$BG_SLOT", false}});
 
-bool readsItem(std::string_view script) {
-  return std::ranges::any_of(
-      std::array{"$1", "${1", "$@", "${@", "$*", "$BG_ITEM", "${BG_ITEM", "BG_PARAM_"},
-      [&](std::string_view part) { return script.find(part) != kNowhere; });
-}
-
 /// Whether the {} at `at` stands where a file's name would, unlike that of find, xargs or JSON.
 bool isPartOfPath(std::string_view script, size_t at) {
   const auto inPath = [](unsigned char letter) {
@@ -73,6 +67,12 @@ void refuseForeignReplacement(std::string_view word, std::string_view remedy) {
 }
 
 }  // namespace
+
+bool readsItem(std::string_view script) {
+  return std::ranges::any_of(
+      std::array{"$1", "${1", "$@", "${@", "$*", "$BG_ITEM", "${BG_ITEM", "BG_PARAM_"},
+      [&](std::string_view part) { return script.find(part) != kNowhere; });
+}
 
 std::string_view howToKeepBraces() {
   return worded("For real braces, name another string for the item with -I",

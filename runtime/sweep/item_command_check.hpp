@@ -10,6 +10,9 @@
 
 namespace bg {
 
+/// Whether a script asks for its item or a parameter, in a way that works.
+bool readsItem(std::string_view script);
+
 /// For a script whose $1 is the item.
 void checkItemScript(std::string_view script, const std::optional<std::string>& placeholder = {});
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "runtime/sweep/item_command_check.hpp"
 #include "runtime/sweep/parameter_names.hpp"
@@ -71,6 +72,29 @@ void checkParameterVariables(const Recipe& recipe, std::string_view script) {
   }
 }
 
+/// Other ways to ask for a parameter, each of which would give the program something else.
+void refuseNearMisses(const Recipe& recipe, const std::string& name, const std::string* script) {
+  const auto anyHas = [](const std::vector<std::string>& words, const std::string& part) {
+    return std::ranges::any_of(words, [&](const std::string& word) {
+      const size_t at = word.find(part);
+      return at != std::string::npos && !word.substr(0, at).ends_with('$');
+    });
+  };
+  const std::string variable = visible(parameterVariable(name));
+  if (!recipe.placeholder && anyHas(recipe.env, '{' + name + '}'))
+    throw UsageError(
+        formatted("{{{}}} is not replaced in a variable's value. The item has it in ${}",
+                  visible(name), variable));
+  if (!recipe.placeholder && script == nullptr && anyHas(recipe.argv, '{' + name + ":."))
+    throw UsageError(
+        formatted("{{{}}} takes no format. A value arrives as it was written", visible(name)));
+  if (script == nullptr || readsItem(*script) || std::getenv(name.c_str()) != nullptr) return;
+  if (script->find('$' + name) != std::string::npos ||
+      script->find("${" + name) != std::string::npos)
+    throw UsageError(
+        formatted("${} is not set in the script. Write \"${}\"", visible(name), variable));
+}
+
 }  // namespace
 
 void checkParameterUse(const Recipe& recipe) {
@@ -83,6 +107,8 @@ void checkParameterUse(const Recipe& recipe) {
   }
   const size_t script = recipe.itemIsParameter ? recipe.argv.size() - 1
                                                : shellScriptIn(recipe.argv).value_or(SIZE_MAX);
+  for (const std::string& name : recipe.parameters)
+    refuseNearMisses(recipe, name, script < recipe.argv.size() ? &recipe.argv[script] : nullptr);
   for (size_t index = 0; index < recipe.argv.size(); ++index) {
     if (!recipe.placeholder) checkNamesInBraces(recipe, recipe.argv[index], index == script);
     if (index == script) checkParameterVariables(recipe, recipe.argv[index]);
