@@ -31,9 +31,7 @@ namespace {
 constexpr Manual kManual{
     .name = "bg-status",
     .summary = "show background tasks",
-    .usage =
-        "[options] [ID...]\n--tree [options] [ID...]\n--items ID [--joined] [--status STATUS] "
-        "[--sort KEY] [--limit N] [--json | --csv]",
+    .usage = "[options] [ID...]\n--tree [options] [ID...]\n--items ID [options] [--json | --csv]",
     .description =
         "Without IDs, lists every running task and the 20 that ended last. With --all or a filter, "
         "lists every match, newest first. One ID shows every fact about that task. It never waits, "

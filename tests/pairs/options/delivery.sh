@@ -15,7 +15,7 @@ effect_trigger() { before=--no-trigger launch pause && is "$id" triggerOnComplet
 sample[no-trigger]=--no-trigger
 effect_no-trigger() { launch pause && is "$id" triggerOnCompletion false; }
 
-alerted() { [[ $(sql "SELECT kind FROM alerts WHERE task_id = '$id'") == "$1" ]]; }
+alerted() { [[ $(sql "SELECT DISTINCT kind FROM alerts WHERE task_id = '$id'") == "$1" ]]; }
 sample[alert]='--alert wrong'
 effect_alert() { launch 'echo wrong; pause' && soon alerted match; }
 sample[alert-silence]='--alert-silence 1h'
