@@ -3,6 +3,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "runtime/delivery/exact_json.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/plain.hpp"
 #include "runtime/process/tree.hpp"
@@ -13,7 +14,6 @@
 #include "store/tables/alerts.hpp"
 #include "store/tables/task_queries.hpp"
 #include "store/tables/task_writes.hpp"
-#include "runtime/delivery/exact_json.hpp"
 
 namespace bg {
 namespace {
@@ -98,8 +98,8 @@ void patchItemReport(Transaction& transaction, const std::string& batch, const I
                      const Json& patch) {
   const std::optional<std::string> stored = findItemReport(transaction.database(), batch, item);
   if (!stored) {
-    throw Error(formatted("Cannot report for item {} of {}: this run of it has ended", item.number,
-                          batch));
+    throw Error(
+        formatted("Cannot report for item {} of {}: this run of it has ended", item.number, batch));
   }
   setItemReport(transaction, batch, item, patchedTelemetry(*stored, patch));
 }

@@ -19,8 +19,8 @@ bool reviveTask(Database& database, const std::string& id);
 /// a store without a durable task it costs one system call.
 void reviveAllAhead(Database& database, const TaskIds& ids);
 
-/// Whether a task that has no row and no lifeline is not about to get a row either. A schedule's next
-/// run has only its files during the transaction that records it.
+/// Whether a task that has no row and no lifeline is not about to get a row either. A schedule's
+/// next run has only its files during the transaction that records it.
 bool staysUnrecorded(Database& database, const std::string& id);
 
 /// Deletes the surroundings that a crash has left of tasks that have ended or never began.

@@ -86,7 +86,8 @@ void Cleaner::sweepOrphans() {
       const std::string path = formatted("{}/{}", folder, name);
       struct stat facts {};
       if (lstat(path.c_str(), &facts) == 0 &&
-          unixMillis() / 1000 - facts.st_mtime > kOrphanAgeSeconds && staysUnrecorded(database(), id)) {
+          unixMillis() / 1000 - facts.st_mtime > kOrphanAgeSeconds &&
+          staysUnrecorded(database(), id)) {
         removeWhatever(path);
       }
     }

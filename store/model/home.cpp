@@ -104,8 +104,8 @@ void Home::create() const {
 }
 
 void Home::removeRunFiles(std::string_view id) const {
-  for (const std::string& path :
-       {result(id), itemResults(id), scratch(id), socket(id), readers(id), envDigest(id), lifeline(id)})
+  for (const std::string& path : {result(id), itemResults(id), scratch(id), socket(id), readers(id),
+                                  envDigest(id), lifeline(id)})
     removeWhatever(path);
 }
 

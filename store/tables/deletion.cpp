@@ -39,8 +39,8 @@ void discardItemResults(Database& database, std::string_view id) {
   inStepsThatFit(1024, [&](int count) {
     if (!database.value<bool>(formatted("SELECT 1 {}", kOfBatch), id)) return false;
     Transaction transaction(database, Transaction::Durability::Bulk);
-    database.execute(
-        formatted("DELETE FROM results WHERE id IN (SELECT id {} LIMIT ?2)", kOfBatch), id, count);
+    database.execute(formatted("DELETE FROM results WHERE id IN (SELECT id {} LIMIT ?2)", kOfBatch),
+                     id, count);
     transaction.commit();
     return true;
   });

@@ -25,7 +25,8 @@ TaskIds deleteFinishedTasks(Database& database, const TaskIds& ids);
 /// Records that no output is left of these finished tasks.
 void recordDroppedOutputs(Database& database, const TaskIds& ids);
 
-/// Deletes the items of a batch that has no row, and their results, also on a full disk. Says whether it had any.
+/// Deletes the items of a batch that has no row, and their results, also on a full disk. Says
+/// whether it had any.
 bool discardItems(Database& database, std::string_view id);
 
 /// Returns the database's unused pages, and its log, to the file system.

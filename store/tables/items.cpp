@@ -94,7 +94,9 @@ std::vector<Item> readItems(Database& database, std::string_view id, const ItemF
       id, filter.after, most);
   if (!statuses.empty()) row.bind(joined(statuses, " "));
   std::vector<Item> page;
-  const auto sizeOf = [](const std::optional<std::string>& text) { return text ? text->size() : 0; };
+  const auto sizeOf = [](const std::optional<std::string>& text) {
+    return text ? text->size() : 0;
+  };
   for (size_t bytes = 0; bytes < kPageBytes && row.next();) {
     const Item& item = page.emplace_back(readItem(row, id));
     bytes += item.value.size() + sizeOf(item.paramsJson) + sizeOf(item.telemetryJson);

@@ -50,15 +50,18 @@ void year(const Arena& arena) {
     shell(kSchedules);
   }
   report("a year of twenty schedules", capture({"python3", "-c", kYear}));
-  report("  output kept of the one failure", shell("bg-logs $(bg-status --all --status failed --ids) | wc -c") + " bytes");
-  for (const Words& command : {Words{"bg-status"}, Words{"bg-status", "job1"}, Words{"bg-run", "true"}}) {
+  report("  output kept of the one failure",
+         shell("bg-logs $(bg-status --all --status failed --ids) | wc -c") + " bytes");
+  for (const Words& command :
+       {Words{"bg-status"}, Words{"bg-status", "job1"}, Words{"bg-run", "true"}}) {
     const auto in = [&](const char* store) {
       return Contender{store, [&arena, command, store] {
                          arena.useStore(store);
                          return millisOf([&] { run(command); });
                        }};
     };
-    race(formatted("  {} {}", command[0], command.size() > 1 ? command[1] : ""), 300, {in("store"), in("new")});
+    race(formatted("  {} {}", command[0], command.size() > 1 ? command[1] : ""), 300,
+         {in("store"), in("new")});
   }
   for (const char* store : {"new", "store"}) {
     arena.useStore(store);

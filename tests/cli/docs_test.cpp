@@ -46,7 +46,8 @@ TEST_CASE_METHOD(Docs, "docs: an alert") {
 TEST_CASE_METHOD(Docs, "docs: fan out over files") {
   CHECK(out("touch {1..9}.log 'a b.log'; " + example("docs/workflows.md", 1) +
             " >/dev/null; ls *.gz | wc -l") == "10");
-  CHECK(out("touch x.log y.log; " + example("docs/workflows.md", 1) + " >/dev/null; ls *.gz | wc -l") == "12");
+  CHECK(out("touch x.log y.log; " + example("docs/workflows.md", 1) +
+            " >/dev/null; ls *.gz | wc -l") == "12");
   CHECK_THAT(err(1, "mkdir folder.log; " + example("docs/workflows.md", 1)),
              contains("#1 folder.log"));
 }
@@ -64,14 +65,17 @@ TEST_CASE_METHOD(Docs, "docs: build, test, deploy") {
 }
 
 TEST_CASE_METHOD(Docs, "docs: wait until a server listens") {
-  const std::string once = example("docs/workflows.md", 3) + "; cmp fetched Makefile; rm fetched; field last status; ";
+  const std::string once =
+      example("docs/workflows.md", 3) + "; cmp fetched Makefile; rm fetched; field last status; ";
   CHECK(out(once + once) == "killed\nkilled");
 }
 
 TEST_CASE_METHOD(Docs, "docs: a nightly job") {
   out("echo 'echo saved >>backups' >backup.sh; chmod +x backup.sh");
-  const std::string once = example("docs/workflows.md", 4) + " >/dev/null; bg-wait $(bg-restart backup); ";
-  CHECK(out(once + once + "sort -u backups; bg-status --status running --field every") == "saved\n03:00");
+  const std::string once =
+      example("docs/workflows.md", 4) + " >/dev/null; bg-wait $(bg-restart backup); ";
+  CHECK(out(once + once + "sort -u backups; bg-status --status running --field every") ==
+        "saved\n03:00");
 }
 
 TEST_CASE_METHOD(Docs, "docs: a cron job that never overlaps") {
@@ -94,17 +98,21 @@ TEST_CASE_METHOD(Docs, "docs: rerun yesterday's failures") {
 TEST_CASE_METHOD(Docs, "docs: a sweep over four GPUs") {
   out("echo 'echo $RATE $CUDA_VISIBLE_DEVICES; test $RATE != 0.3' >train; chmod +x train");
   const std::string once = example("docs/workflows.md", 7) + " >/dev/null; ";
-  CHECK_THAT(out(once + "field last name; bg-logs large"), contains("rate-0.3\n0.01 ") && contains(","));
+  CHECK_THAT(out(once + "field last name; bg-logs large"),
+             contains("rate-0.3\n0.01 ") && contains(","));
   // The failure of the first sweep has a rerun, which fails too and is run again.
-  CHECK(out("ended $(field last id); " + once + "sql \"SELECT count(*) FROM tasks WHERE name = 'rate-0.3'\"") == "5");
+  CHECK(out("ended $(field last id); " + once +
+            "sql \"SELECT count(*) FROM tasks WHERE name = 'rate-0.3'\"") == "5");
 }
 
 TEST_CASE_METHOD(Docs, "docs: a project's pipeline, and a sweep's results") {
   out("mkdir raw; for step in clean publish; do echo \"echo $step \\$* >>ran\" >$step; done; "
-      "echo 'touch raw/a.json' >fetch; chmod +x fetch clean publish; " + block("docs/projects.md", 2, "toml") + " >bg.toml");
+      "echo 'touch raw/a.json' >fetch; chmod +x fetch clean publish; " +
+      block("docs/projects.md", 2, "toml") + " >bg.toml");
   const std::string once = example("docs/projects.md", 1) + " >/dev/null; ";
   CHECK(out(once + once + "paste -sd, ran") == "clean raw/a.json,publish,clean raw/a.json,publish");
-  CHECK_THAT(out(example("docs/sweeps.md", 2) + "; cat results.csv"), contains("model 0.01") && contains("\n2,0.01,completed,0,"));
+  CHECK_THAT(out(example("docs/sweeps.md", 2) + "; cat results.csv"),
+             contains("model 0.01") && contains("\n2,0.01,completed,0,"));
 }
 
 TEST_CASE_METHOD(Docs, "docs: notification recipes") {

@@ -9,8 +9,8 @@
 #include "cmd/views/task_text.hpp"
 #include "runtime/control/stop.hpp"
 #include "runtime/delivery/result.hpp"
-#include "runtime/lookup/schedule_runs.hpp"
 #include "runtime/lookup/lineage.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 
 namespace bg::mcp {
 namespace {
