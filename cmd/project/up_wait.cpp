@@ -50,15 +50,9 @@ UpWait::UpWait(Database& database, Wait& wait, const Plan& plan, bool toTheEnd)
     const FileTask& described = *planned->described;
     Open open{planned->task->id, Goal::Tried};
     const bool mustEnd = toTheEnd && (planned->isGoal || !described.isService);
-    if (!mustEnd && described.isService && !putOff.contains(described.name)) {
+    if (mustEnd || needed.contains(described.name)) open.goal = Goal::Ended;
+    if (!mustEnd && described.isService && !putOff.contains(described.name))
       open.goal = described.recipe.tellsReadiness() ? Goal::Ready : Goal::Steady;
-    } else if (mustEnd || needed.contains(described.name)) {
-      open.goal = Goal::Ended;
-    } else if (described.isService && !putOff.contains(described.name)) {
-      open.goal = described.recipe.tellsReadiness() ? Goal::Ready : Goal::Steady;
-    } else if (needed.contains(described.name)) {
-      open.goal = Goal::Ended;
-    }
     if (open.goal == Goal::Ready && described.mayNotListen) {
       const int64_t age = planned->task->runTime().value_or(0);
       open.givenUpAt = now() + kPatienceForListener - Millis(age);

@@ -11,7 +11,7 @@ constexpr const char* kSchedules = R"sh(
   done)sh";
 
 // job1 runs each minute, job2 to job10 each hour, job11 to job19 each day, and job20 each week.
-// Each run leaves 20 KiB. job2 fails once, in the first week, and its script has told of that.
+// Each run leaves 2 KiB. job2 fails once, in the first week, and its script has told of that.
 constexpr const char* kYear = R"py(
 import os, sqlite3, subprocess
 home = os.environ["BG_HOME"]
@@ -23,7 +23,7 @@ with connect() as store:
     runs = [dict(zip(names, row), seq=None) for row in cursor]
 store.close()
 insert = f"INSERT INTO tasks VALUES ({', '.join(':' + name for name in names)})"
-first_day, count, largest, output = runs[0]["end_time"] - 365 * 86400000, 100, 0, b"x" * 20480
+first_day, count, largest, output = runs[0]["end_time"] - 365 * 86400000, 100, 0, b"x" * 2048
 for day in range(365):
     with connect() as store:
         for minute in range(1440):
@@ -37,9 +37,9 @@ for day in range(365):
                 store.execute(insert, row)
                 with open(f"{home}/output/{row['id']}.output", "wb") as file: file.write(output)
     store.close()
-    subprocess.check_call("bg-clean --quiet --keep-each 100 --max-size 30M".split())
+    subprocess.check_call("bg-clean --quiet --keep-each 100 --max-size 8M".split())
     largest = max(largest, size())
-print(f"{count - 100} runs; after each cleaning at most {largest / 1024:.1f} of 30 MiB")
+print(f"{count - 100} runs; after each cleaning at most {largest / 1024:.1f} of 8 MiB")
 )py";
 
 }  // namespace
