@@ -48,10 +48,10 @@ void recordAlert(Transaction& transaction, std::string_view id, const AlertEvent
     alert->events.fold(events);
   } else {
     const std::optional<Alert> before = newestAlertOf(database, id);
-    const Millis wait = before ? timeUntilRaised(before->time + kAlertInterval.count()) : 0ms;
+    const int64_t earliest = before ? before->time + kAlertInterval.count() : 0;
     alert = {{std::string(id), before ? before->key.number + 1 : 1},
              events,
-             unixMillis() + wait.count()};
+             timeUntilRaised(earliest) > 0ms ? earliest : unixMillis()};
     if (database.execute("UPDATE tasks SET alerts = ? WHERE id = ?", alert->key.number, id) == 0)
       return;
   }

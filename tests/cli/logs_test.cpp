@@ -139,10 +139,10 @@ TEST_CASE_METHOD(Sandbox, "a task cannot change its stored input") {
 }
 
 TEST_CASE_METHOD(Sandbox, "a nested task's use is not its parent's") {
-  start("outer", R"sh(-c 'bg-run python3 -c "bytearray(b\"x\" * 80_000_000)" >inner; gate go')sh");
+  start("outer", R"sh(-c 'bg-run python3 -c "bytearray(b\"x\" * 256_000_000)" >inner; gate go')sh");
   CHECK(out(R"sh(eventually test -s inner; bg-wait $(<inner); pid=$(field $(<inner) supervisorPid)
     eventually test ! -e /proc/$pid; release go; bg-wait $outer
-    echo $(($(field $(<inner) maxRssKib) > 78000)) $(($(field $outer maxRssKib) > 78000)))sh") ==
+    echo $(($(field $(<inner) maxRssKib) > 240000)) $(($(field $outer maxRssKib) > 240000)))sh") ==
         "1 0");
 }
 
