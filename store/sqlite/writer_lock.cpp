@@ -107,20 +107,28 @@ std::optional<Fd> takeSeat(const Home& home, Instant deadline) {
   return seat;
 }
 
-std::optional<std::string> stoppedHolderOf(const std::string& path) {
+std::optional<int> holderOfByte(const std::string& path, off_t offset) {
   const Fd file = tryOpen(path, O_RDONLY);
-  struct flock signature {};
-  signature.l_type = F_WRLCK;
-  if (!file || fcntl(file.get(), F_GETLK, &signature) != 0 || signature.l_type == F_UNLCK) {
-    return std::nullopt;
-  }
-  const std::string state = tryReadFile(formatted("/proc/{}/stat", signature.l_pid)).value_or("");
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  lock.l_start = offset;
+  lock.l_len = 1;
+  if (!file || fcntl(file.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return {};
+  return lock.l_pid;
+}
+
+std::optional<std::string> stoppedHolderOf(const std::string& path) {
+  const std::optional<int> holder = holderOfByte(path, 0);
+  if (!holder) return std::nullopt;
+  const std::string state = tryReadFile(formatted("/proc/{}/stat", *holder)).value_or("");
   const size_t nameEnd = state.rfind(')');
   if (nameEnd == std::string::npos || lowerCase(state.substr(nameEnd, 3)) != ") t") {
     return std::nullopt;
   }
+  // It may have let go before it was stopped.
+  if (holderOfByte(path, 0) != holder) return std::nullopt;
   return formatted("process {}, which is stopped. Resume it with: kill -CONT {}",
-                   visible(state.substr(0, nameEnd + 1)), signature.l_pid);
+                   visible(state.substr(0, nameEnd + 1)), *holder);
 }
 
 }  // namespace bg

@@ -41,4 +41,7 @@ std::optional<Fd> takeSeat(const Home& home, Instant deadline);
 /// held by a process that is stopped.
 std::optional<std::string> stoppedHolderOf(const std::string& path);
 
+/// The pid of another process that has a POSIX lock on that byte of a file.
+std::optional<int> holderOfByte(const std::string& path, off_t offset);
+
 }  // namespace bg
