@@ -7,7 +7,7 @@
 
 #include "cmd/cli/console.hpp"
 #include "cmd/cli/time_of_day.hpp"
-#include "runtime/launch/describe_task.hpp"
+#include "runtime/process/limits.hpp"
 #include "runtime/process/signals.hpp"
 #include "store/base/error.hpp"
 #include "store/base/spelling.hpp"

@@ -1,11 +1,11 @@
 #include "runtime/launch/describe_task.hpp"
 
-#include <sched.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
+#include "runtime/process/limits.hpp"
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
@@ -35,12 +35,6 @@ int64_t defaultJobs(const Recipe& recipe) {
 }
 
 }  // namespace
-
-int64_t usableCpus() {
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
-                                                       : sysconf(_SC_NPROCESSORS_ONLN);
-}
 
 Task describeTask(const Recipe& recipe, const std::string& owner) {
   constexpr size_t kLongestOwner = 1024;

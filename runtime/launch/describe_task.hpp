@@ -20,7 +20,4 @@ std::string defaultName(std::string_view command);
 
 std::string randomTaskId();
 
-/// How many CPUs this process may use.
-int64_t usableCpus();
-
 }  // namespace bg

@@ -1,6 +1,8 @@
 #include "runtime/process/limits.hpp"
 
+#include <sched.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <array>
 
@@ -38,6 +40,12 @@ std::optional<int64_t> hardFileSizeLimit() {
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_max == RLIM_INFINITY) return std::nullopt;
   return static_cast<int64_t>(limit.rlim_max);
+}
+
+int64_t usableCpus() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
+                                                       : sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 }  // namespace bg

@@ -17,4 +17,7 @@ void restoreCallersLimits();
 /// The size past which no descendant of this process can write a file.
 std::optional<int64_t> hardFileSizeLimit();
 
+/// How many CPUs this process may use.
+int64_t usableCpus();
+
 }  // namespace bg

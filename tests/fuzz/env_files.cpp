@@ -1,4 +1,4 @@
-// Builds on: store_model runtime/process/env_syntax.cpp
+// Builds on: runtime_process
 #include <algorithm>
 
 #include "runtime/process/env_syntax.hpp"
