@@ -143,7 +143,7 @@ int64_t combinationsOf(const std::vector<ParameterGrid>& grids) {
 
 std::string gridValueText(std::string_view value) {
   if (!value.empty() && value == trimmed(value) &&
-      value.find_first_of(",\"\r\n") == std::string_view::npos)
+      value.find_first_of(",\"\r\n=[{") == std::string_view::npos)
     return std::string(value);
   std::string text = "\"";
   for (const char byte : value) text.append(byte == '"' ? 2 : 1, byte);
