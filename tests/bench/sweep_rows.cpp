@@ -7,7 +7,9 @@ namespace bg::bench {
 
 void sweep(const Arena& /*arena*/) {
   const auto running = [](const std::string& list) {
-    return [list] { return millisOf([&] { shell("bg-wait $(bg-run -j 2 " + list + " true)"); }); };
+    // One argument for both, since true loads its locale only when it has exactly one.
+    const std::string script = "bg-wait $(bg-run -j 2 " + list + " true {})";
+    return [script] { return millisOf([&] { shell(script); }); };
   };
   race("10,000 items as a grid of three parameters", 5,
        {{"grid", running("--grid a=1..10 --grid b=1..10 --grid c=1..100")},
