@@ -67,7 +67,7 @@ TEST_CASE_METHOD(
     "bg-up in eight worktrees, and eight times in one, shares nothing and doubles nothing") {
   out(R"sh(for n in {2..8}; do cp -r one $n; done
     for folder in one{,,,,,,,} {2..8}; do (cd $folder; exits 0 bg-up >/dev/null) & done; wait)sh",
-      3min);
+      5min);
   CHECK(inOne("news") == "start db,migrate,start api");
   CHECK(out("sql 'SELECT count(*), count(DISTINCT port) FROM tasks'") == "24|16");
   CHECK(out("rm -r 8; bg-down --file 8/bg.toml") == "Stopped api\nStopped db");

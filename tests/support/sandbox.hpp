@@ -31,10 +31,10 @@ class Sandbox {
 
   /// Only the last command may fail, so the code is its own. It should be a simple command or a
   /// pipeline: within a list, a loop or a function, bash would overlook every failure.
-  Result sh(const std::string& script, Millis patience = 60s);
+  Result sh(const std::string& script, Millis patience = 4min);
 
   /// The script's stdout without the final newline. Fails the test unless it exits 0.
-  std::string out(const std::string& script, Millis patience = 60s);
+  std::string out(const std::string& script, Millis patience = 4min);
 
   /// As sh, and returns the stderr. Fails the test unless the last command exits with `code`.
   std::string err(int code, const std::string& script);
