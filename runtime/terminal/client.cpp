@@ -44,13 +44,16 @@ Link linkTo(Database& database, const std::string& id, std::string_view action) 
 std::optional<std::string> liveScreenText(Database& database, const std::string& id) {
   const Instant deadline = now() + kSendPatience;
   TerminalClient client(database, id, "show the screen of");
-  if (!client.await(deadline) || !client.link.trySend({Packet::Kind::Look})) return std::nullopt;
-  std::string text;
-  while (const std::optional<Packet> packet = client.await(deadline)) {
-    if (packet->kind != Packet::Kind::Text) return text;
-    text += packet->bytes;
+  if (client.await(deadline) && client.link.trySend({Packet::Kind::Look})) {
+    std::string text;
+    while (const std::optional<Packet> packet = client.await(deadline)) {
+      if (packet->kind != Packet::Kind::Text) return text;
+      text += packet->bytes;
+    }
   }
-  return std::nullopt;
+  if (now() < deadline) return std::nullopt;
+  throw Error(formatted("Cannot show the screen of {}: its bg-terminal has not answered for {}", id,
+                        durationText(kSendPatience)));
 }
 
 }  // namespace

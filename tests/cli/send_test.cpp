@@ -129,7 +129,8 @@ TEST_CASE_METHOD(Sandbox, "the death of bg-terminal ends no input, and a real en
 }
 
 TEST_CASE_METHOD(Sandbox, "no output is lost with bg-terminal, whenever that dies") {
-  start("a", "-i --pty -c 'stty -opost; seq 3000000 | tee sent; gate go'");
+  // On one line, since a screen that scrolls is slow to answer in a flood.
+  start("a", R"sh(-i --pty -c 'stty -opost; seq 3000000 | tr "\n" "\r" | tee sent; gate go')sh");
   out(R"sh(supervisor=$(field $a supervisorPid)
     for round in {1..6}; do
       eventually pgrep -P $supervisor -x bg-terminal; server=$(pgrep -P $supervisor -x bg-terminal)

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Driver } from "../support/driver.ts";
 import type { Scene } from "../support/scene.ts";
@@ -13,6 +13,9 @@ function prepare(scene: Scene): void {
     CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
     // On a busy machine, the host's own allowance may be over before a hook has run.
     CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS: "30000",
+    // Print mode then waits for bg's tools, however busy the machine is.
+    MCP_CONNECTION_NONBLOCKING: "0",
+    MCP_CONNECT_TIMEOUT_MS: "60000",
     DISABLE_AUTOUPDATER: "1",
   });
   scene.write(".claude.json", {
@@ -31,6 +34,12 @@ export function changeSettings(scene: Scene, changes: object): void {
   scene.write(".claude/settings.json", { ...JSON.parse(settings), ...changes });
 }
 
+/** Each run keeps a log of its server, and looks for channels once it has the server's tools. */
+function runsWithTools({ sandbox }: Scene): number {
+  const logs = globSync(`${sandbox.root}/.cache/claude-cli-nodejs/*/mcp-logs-*bg/*.jsonl`);
+  return logs.filter((log) => readFileSync(log, "utf8").includes("Channel notifications")).length;
+}
+
 export const claude: Driver = {
   name: "claude",
   executable: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
@@ -45,6 +54,7 @@ export const claude: Driver = {
     printResumed: "claude --continue -p",
   },
   ready: /for shortcuts/,
+  runsWithTools,
   busy: /esc to interrupt/,
   clear: "/clear",
   exit: "/exit",

@@ -24,6 +24,8 @@ export function configureCodex(scene: Scene): void {
 model_provider = "scripted"
 check_for_update_on_startup = false
 disable_paste_burst = true
+# By default a first prompt waits only a second for bg's tools, which a busy machine may miss.
+mcp_optional_startup_grace_ms = 0
 # By default a conversation ends a minute after it is left.
 thread_unload_delay_secs = 0
 [model_providers.scripted]

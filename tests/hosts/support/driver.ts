@@ -15,6 +15,8 @@ export interface Driver {
   commands: { start: string; resume: string; print: string; printResumed: string };
   /** On the screen once the host takes a prompt. */
   ready: RegExp;
+  /** For a host that takes a prompt before it has bg's tools: how many of its runs have got them. */
+  runsWithTools?(scene: Scene): number;
   /** On the screen during a turn, and only then. */
   busy: RegExp;
   /** The slash commands that begin a new conversation, and that leave. */

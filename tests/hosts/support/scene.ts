@@ -115,9 +115,12 @@ export class Scene {
   }
 
   async start(command = this.driver.commands.start): Promise<Session> {
+    const { runsWithTools } = this.driver;
+    const before = runsWithTools?.(this) ?? 0;
     const session = new Session(this, new Terminal(this.sandbox, command));
     this.sessions.push(session);
     await session.terminal.shows(this.driver.ready);
+    if (runsWithTools) await eventually(() => runsWithTools(this) > before, "bg's tools to load");
     return session;
   }
 
