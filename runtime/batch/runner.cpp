@@ -15,6 +15,7 @@
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/output/writer.hpp"
+#include "runtime/process/scheduling.hpp"
 #include "runtime/process/signals.hpp"
 #include "runtime/supervisor/alert_watch.hpp"
 #include "runtime/supervisor/attempt.hpp"
@@ -406,6 +407,7 @@ int runBatch(const std::string& id) {
     task->slotsWanted = slotsOfEachItem(*database, *task, batch->recipe);
     batch->allocation = Backend::of(batch->recipe).allocation();
     if (awaitsList(*task, batch->recipe) && !storeScriptedList(*batch, *database, *task)) _exit(1);
+    preferShortTimeSlices();  // A lane stands still until we have recorded its next item.
     const bool completed = runner.emplace(*batch, *database, *task).run();
     runner.reset();
     _exit(completed ? 0 : 1);  // With the signals still blocked.

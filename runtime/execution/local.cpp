@@ -24,7 +24,7 @@ bool isFifo(const std::string& path) {
 }  // namespace
 
 LocalExecution::LocalExecution(std::string_view id, const ChildPlan& command)
-    : id_(id), child_(command), waitsForInput_(isFifo(command.inputPath)) {
+    : id_(id), child_(command), waitsForInput_(command.gated && isFifo(command.inputPath)) {
   state_.placement.pid = child_.pid();
   state_.started = true;
 }

@@ -31,8 +31,13 @@ Attempt::Attempt(const Assignment& assignment, Lease lease, ChildPlan& command, 
     terminal_.emplace(Home(assignment.home), assignment.id, recipe, listener, command);
   }
   execution_ = prepare(command);
-  channel_.closeCommandEnd();
+  // Many programs close their streams just before they exit, which would wake us twice more.
+  if (command.gated) closeCommandEnds();
   if (terminalOutput() != nullptr) channel_.close();
+}
+
+void Attempt::closeCommandEnds() {
+  channel_.closeCommandEnd();
   if (errors_) errors_->closeCommandEnd();
 }
 
@@ -74,6 +79,7 @@ bool Attempt::reaped(int pid, int waitStatus) {
     return false;
   }
   reaped_ = true;
+  closeCommandEnds();
   if (terminal_) terminal_->commandEnded();
   execution_->childExited(waitStatus);
   return true;

@@ -81,6 +81,7 @@ class Attempt {
 
  private:
   [[nodiscard]] TerminalOutput* terminalOutput() const;
+  void closeCommandEnds();
 
   Lease lease_;
   std::optional<Environment> environment_;
