@@ -17,7 +17,13 @@ if(BG_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
-  # Their data holds most of a million pointers, which every process would otherwise relocate.
+  # The messages of these three checks would fill over 30 MB, which each process's leak check reads.
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-fsanitize-trap=null BG_HAS_SANITIZE_TRAP)
+  if(BG_HAS_SANITIZE_TRAP)
+    add_compile_options(-fsanitize-trap=null,alignment,pointer-overflow)
+  endif()
+  # Their data is full of pointers, which every process would otherwise relocate.
   add_link_options(-no-pie)
 endif()
 

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # ./dev test current [sanitize] [ARGS]: builds with conda-forge's compiler and shared libraries, runs
-# the tests on that, and installs it in a prefix that is then moved.
+# the tests on that, and installs it in a prefix that is then moved. --build-only stops at the first.
 
 command -v micromamba >/dev/null || { say "this needs micromamba"; exit 1; }
 need git libcsv-dev
@@ -26,6 +26,7 @@ micromamba run -p "$libraries" cmake -S "$current-source" -B "$current" -G Ninja
   -DBG_SANITIZE=$sanitize -DBG_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS= \
   -DCMAKE_PREFIX_PATH="$libraries" >&2
 micromamba run -p "$libraries" nice ninja -C "$current" -j "$(nproc)" all unit_tests >&2
+[[ ${1:-} != --build-only ]] || exit 0
 test_build "$current" "$@"
 
 scratch=$(mktemp -d)

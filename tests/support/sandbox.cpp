@@ -66,7 +66,8 @@ Sandbox::Sandbox() {
       {"LANG", "C.UTF-8"},
       {"TERM", "xterm"},
       {"TZ", "UTC"},
-      {"ASAN_OPTIONS", "detect_leaks=1:" + sanitizerLog},
+      // Some of UBSan's checks only trap. ASan then logs where.
+      {"ASAN_OPTIONS", "detect_leaks=1:handle_sigill=1:handle_sigtrap=1:" + sanitizerLog},
       {"LSAN_OPTIONS", "print_suppressions=0:suppressions=" + source + "/tests/support/leaks.supp"},
       // With GCC only the summary reaches the log. The rest goes to stderr, which may be closed.
       {"UBSAN_OPTIONS", "print_summary=1:" + sanitizerLog}};
