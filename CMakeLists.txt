@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(bg VERSION 0.2.0 DESCRIPTION "Background tasks for shell scripts, people and coding agents"
+project(bg VERSION 0.3.0 DESCRIPTION "Background tasks for shell scripts, people and coding agents"
         LANGUAGES C CXX)
 
 option(BG_STATIC "Link statically, which nearly halves the time of a launch" ON)
