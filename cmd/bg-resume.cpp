@@ -11,6 +11,7 @@
 #include "runtime/lookup/lineage.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/lookup/schedule_runs.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/recovery/revival.hpp"
 #include "store/base/error.hpp"
@@ -98,6 +99,19 @@ int runAgain(Database& database, const Task& task, std::optional<int64_t> jobs,
   return report.give(launch, request);
 }
 
+bool isUnfinished(const Task& task) {
+  return task.status() == Status::Failed || task.status() == Status::Killed;
+}
+
+/// A schedule's name leads to its next run, but means the last one if that has failed.
+Task taskToResume(Database& database, const std::string& text, const std::string& owner) {
+  const std::string id = resolveId(database, text, owner, Intent::Change);
+  const std::string last = id.starts_with(text) ? id : lastStartedRun(database, id);
+  if (last == id || !isUnfinished(settleAndLoad(database, last))) return newestOfLine(database, id);
+  reviveAllAhead(database, {id});
+  return newestOfLine(database, last);
+}
+
 int resume(CommandLine& line) {
   std::optional<int64_t> jobs;
   std::optional<std::string> owner;
@@ -118,16 +132,14 @@ int resume(CommandLine& line) {
   Database database(Home::locate());
   if (texts.empty()) return reviveAll(database, owner, place, line.given("json"));
 
-  const Task task = newestOfLine(
-      database, resolveId(database, texts.front(), currentOwner(owner), Intent::Change));
+  const Task task = taskToResume(database, texts.front(), currentOwner(owner));
   if (jobs && !task.itemsJson) throw UsageError(formatted("--jobs: {} is not a batch", task.id));
   if (jobs && task.running()) {
     throw UsageError(
         formatted("--jobs is for a batch that has ended. Use bg-edit {} --jobs N", task.id));
   }
-  const bool unfinished = task.status() == Status::Failed || task.status() == Status::Killed;
-  exitAtOnce(unfinished ? runAgain(database, task, jobs, report)
-                        : goOnWith(task, currentOwner(owner), report));
+  exitAtOnce(isUnfinished(task) ? runAgain(database, task, jobs, report)
+                                : goOnWith(task, currentOwner(owner), report));
 }
 
 const LinkedCommand kLinked(kManual, resume);

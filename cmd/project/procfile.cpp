@@ -46,9 +46,8 @@ FileTask taskOfLine(const ProjectFile& file, std::string_view line, size_t numbe
 }  // namespace
 
 std::vector<FileTask> tasksOfProcfile(const ProjectFile& file, std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr int64_t kPortsApart = 100;
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = withoutByteOrderMark(text);
   std::vector<FileTask> tasks;
   size_t number = 0;
   for (const std::string_view line :

@@ -49,7 +49,7 @@ std::optional<std::string> scalarText(const toml::node& node, const KeyShape& sh
 /// A number or a boolean as it stands in the file, so that 1.10 and 1e-3 reach the program as
 /// typed.
 std::string scalarAsWritten(std::string_view text, const toml::node& node) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = withoutByteOrderMark(text);
   const toml::source_position begin = node.source().begin;
   for (size_t line = 1; line < begin.line; ++line) text.remove_prefix(text.find('\n') + 1);
   for (size_t column = 1; column < begin.column && !text.empty(); ++column)

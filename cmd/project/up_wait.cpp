@@ -49,7 +49,8 @@ UpWait::UpWait(Database& database, Wait& wait, const Plan& plan, bool toTheEnd)
     if (!planned->task || planned->action == PlannedTask::Action::Skip) continue;
     const FileTask& described = *planned->described;
     Open open{planned->task->id, Goal::Tried};
-    const bool mustEnd = toTheEnd && (planned->isGoal || !described.isService);
+    const bool mustEnd =
+        toTheEnd && !described.recipe.every && (planned->isGoal || !described.isService);
     if (mustEnd || needed.contains(described.name)) open.goal = Goal::Ended;
     if (!mustEnd && described.isService && !putOff.contains(described.name))
       open.goal = described.recipe.tellsReadiness() ? Goal::Ready : Goal::Steady;

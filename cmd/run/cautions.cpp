@@ -90,6 +90,9 @@ void hintAtInput(const Recipe& recipe) {
     }
   } else if (recipe.interactive && findRedirectedInput()) {
     warn("The task does not get what is piped to bg-run. For that, pipe it to bg-send ID -");
+  } else if (recipe.batch && !recipe.input &&
+             findRedirectedInput().value_or(RedirectedInput{}).isPipe) {
+    warn("The items do not get what is piped to bg-run. To give it to each, add --stdin -");
   } else if (struct stat facts{}; !recipe.batch && recipe.input &&
                                   stat(recipe.input->c_str(), &facts) == 0 &&
                                   S_ISFIFO(facts.st_mode)) {

@@ -46,7 +46,6 @@ void makeWayForList(const GivenOptions& given, Recipe& recipe) {
     throw UsageError("--each-from takes one script. Join them with &&");
   if (given.has("each") && given.has("each-from"))
     throw UsageError("--each cannot go with --each-from: a batch has one list");
-  if (given.has("grid")) recipe.grids.clear();
   if (given.has("each") || given.has("each-from")) {
     recipe.listScript.reset();
     recipe.listIsNulEnded = false;

@@ -13,6 +13,7 @@
 #include "cmd/views/wait_report.hpp"
 #include "runtime/lookup/lookup.hpp"
 #include "runtime/lookup/waiting_reason.hpp"
+#include "runtime/process/boot_unit.hpp"
 #include "runtime/process/user_manager.hpp"
 #include "runtime/reading/output_reader.hpp"
 #include "runtime/wait/exit_code.hpp"
@@ -53,26 +54,14 @@ void warnIfNoItems(const Task& task, const Recipe& recipe) {
   }
 }
 
-std::string leasedPortText(Database& database, const Task& task) {
+std::string leasedPortText(const Task& task, const Recipe& recipe) {
   const int port = task.port.value_or(0);
-  const int wish = findRecipe(database, task.id).value_or(Recipe{}).port.value_or(port);
+  const int wish = recipe.port.value_or(port);
   if (wish == port || wish == Recipe::kAnyPort) return formatted("{}, in $PORT", port);
   return formatted("{}, in $PORT, since {} was taken", port, wish);
 }
 
-/// Whether bg-setup has enabled its unit for this store.
-bool bootUnitRevives(const Home& home) {
-  const char* config = std::getenv("XDG_CONFIG_HOME");
-  const char* user = std::getenv("HOME");
-  const std::string folder =
-      config != nullptr && *config != '\0' ? config : formatted("{}/.config", user ? user : "");
-  return tryReadFile(folder + "/systemd/user/default.target.wants/bg-resume.service")
-             .value_or("")
-             .find("BG_HOME=" + home.root() + '"') != std::string::npos;
-}
-
-std::string scheduleLines(Database& database, const Task& task) {
-  const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
+std::string scheduleLines(const Home& home, const Task& task, const Recipe& recipe) {
   const Schedule schedule(recipe);
   const int64_t first = recipe.at.value_or(task.createTime);
   const int64_t second = schedule.after(first, first).next;
@@ -81,18 +70,18 @@ std::string scheduleLines(Database& database, const Task& task) {
                                 recipe.timeZone ? ", in " + visible(*recipe.timeZone) : "",
                                 first <= unixMillis() ? "now" : timeText(first), timeText(second),
                                 timeText(schedule.after(second, second).next));
-  if (!bootUnitRevives(database.home()))
-    lines += "  at boot:    nothing revives it. Run: bg-setup boot\n";
+  if (!bootUnitRevives(home)) lines += "  at boot:    nothing revives it. Run: bg-setup boot\n";
   return lines;
 }
 
 void showReceipt(Database& database, const Task& task, const TaskIds& replaced) {
+  const Recipe recipe = findRecipe(database, task.id).value_or(Recipe{});
   std::string receipt = formatted("  name:       {}\n", visible(task.name));
   if (!replaced.empty()) receipt += "  replaces:   " + joined(replaced, ", ") + '\n';
-  if (task.port) receipt += "  port:       " + leasedPortText(database, task) + '\n';
+  if (task.port) receipt += "  port:       " + leasedPortText(task, recipe) + '\n';
   if (task.phase == Phase::Waiting) receipt += "  waiting:    " + waitingFor(database, task) + '\n';
   if (task.itemsJson) {
-    const bool awaited = awaitsList(task, findRecipe(database, task.id).value_or(Recipe{}));
+    const bool awaited = awaitsList(task, recipe);
     receipt += formatted(
         "  items:      {}, {} at a time\n",
         awaited ? "from its script" : std::to_string(ItemCounts::fromJson(*task.itemsJson).total),
@@ -105,8 +94,8 @@ void showReceipt(Database& database, const Task& task, const TaskIds& replaced) 
   }
   if (hasFailureHook(database, task.id)) receipt += "  on failure: the --on-failure script runs\n";
   if (task.every) {
-    receipt += scheduleLines(database, task);
-    if (task.notify && !findRecipe(database, task.id).value_or(Recipe{}).notifyAsked)
+    receipt += scheduleLines(database.home(), task, recipe);
+    if (task.notify && !recipe.notifyAsked)
       receipt += "  notifies:   only of a failure, and of the first success after one\n";
   } else if (task.notBefore) {
     receipt += "  not before: " + timeText(*task.notBefore) + '\n';

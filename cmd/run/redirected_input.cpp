@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/process/process.hpp"
 #include "store/base/file.hpp"
 #include "store/base/format.hpp"
 #include "store/base/strings.hpp"
@@ -28,6 +29,20 @@ bool hasRedirectedItself(const std::string& process) {
   return false;
 }
 
+/// The /proc folder of whoever wrote our command line. These wrappers stay as their command's
+/// parent, and what is redirected to them is meant for it.
+std::string callerFolder() {
+  for (int pid = getppid();;) {
+    std::string folder = formatted("/proc/{}", pid);
+    const std::string program = tryReadLink(folder + "/exe").value_or("");
+    const bool wraps =
+        program.ends_with("/timeout") || program.ends_with("/time") || program.ends_with("/flock");
+    const std::optional<Process> wrapper = wraps ? findProcess(pid) : std::nullopt;
+    if (!wrapper) return folder;
+    pid = wrapper->parent;
+  }
+}
+
 }  // namespace
 
 std::optional<RedirectedInput> findRedirectedInput() {
@@ -40,7 +55,7 @@ std::optional<RedirectedInput> findRedirectedInput() {
 
   // A loop has read its first line before it runs a command, so an unread file is not a loop's.
   const bool unread = !isPipe && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
-  const std::string parent = formatted("/proc/{}", getppid());
+  const std::string parent = callerFolder();
   if (isSameFile(kOwnInput, parent + "/fd/0") && !(unread && hasRedirectedItself(parent)))
     return std::nullopt;
 

@@ -14,6 +14,7 @@
 #include "runtime/control/stop.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/lookup/owner.hpp"
+#include "runtime/sweep/grid.hpp"
 #include "runtime/sweep/item_command_check.hpp"
 #include "store/base/error.hpp"
 #include "store/base/text.hpp"
@@ -110,7 +111,10 @@ LaunchRequest RequestBuilder::over(LaunchRequest request, const std::vector<std:
                                    const std::string& caller) {
   Recipe& recipe = request.recipe;
   makeWayForList(given_, recipe);
+  std::vector<std::string> earlierGrids;
+  if (given_.has("grid")) earlierGrids.swap(recipe.grids);
   apply(recipe, caller);
+  if (!earlierGrids.empty()) recipe.grids = mergedGrids(std::move(earlierGrids), recipe.grids);
   takeCommand(recipe, program);
   request.held |= given_.has("hold");
   if (given_.text("replace") == "true") request.stopReplaced = stopForReplacement;
@@ -188,9 +192,15 @@ void RequestBuilder::takeRedirectedInput(LaunchRequest& request) {
   // A rerun that has an input repeats it, since a hook's or a remote shell's is not meant to
   // replace that.
   const bool hasInput = recipe.input && recipe.input != Recipe::kPipedInput;
-  if (hasInput || recipe.batch || recipe.interactive) return;
+  if (hasInput || recipe.interactive) return;
   const std::optional<RedirectedInput> input = findRedirectedInput();
   if (!input) return;
+  if (recipe.batch) {
+    // Every item can read a file, unless that is the list. Only one could read a pipe.
+    const std::string list = given_.text("each").value_or("");
+    if (input->isPipe || list == "-" || isSameFile(list, "/dev/stdin")) return;
+    return takeInput(request, input->path.value_or("-"));
+  }
   if (input->isPipe || input->path) {
     recipe.input = input->path.value_or(Recipe::kPipedInput);
     request.redirectedInput = STDIN_FILENO;

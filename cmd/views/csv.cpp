@@ -66,7 +66,7 @@ bool isPlainAscii(std::string_view text) {
 }
 
 void markCsvAsUtf8() {
-  if (isatty(STDOUT_FILENO) == 0) print("\xEF\xBB\xBF");
+  if (isatty(STDOUT_FILENO) == 0) print(kByteOrderMark);
 }
 
 void printCsvRow(const std::vector<TableCell>& cells) {

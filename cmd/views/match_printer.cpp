@@ -25,7 +25,7 @@ void MatchPrinter::found(const std::string& id, const FoundLine& line) {
   if (json_) {
     unprinted_ += jsonText({{"taskId", id},
                             {"item", line.item != nullptr ? Json(line.item->number) : Json()},
-                            {"tag", tagged ? Json(line.item->value) : Json()},
+                            {"tag", tagged ? Json(line.item->tag()) : Json()},
                             {"line", line.number},
                             {"offset", line.offset},
                             {"time", selection_.timed ? Json(line.time) : Json()},
@@ -35,7 +35,7 @@ void MatchPrinter::found(const std::string& id, const FoundLine& line) {
   } else {
     std::string label = selection_.timed ? timestampText(line.time) : "";
     if (tagged) {
-      label += visible(line.item->value) + '\t';
+      label += visible(line.item->tag()) + '\t';
     } else if (!selection_.item) {
       label += itemLabel(line);
     }

@@ -12,6 +12,7 @@
 #include "runtime/batch/item_slots.hpp"
 #include "runtime/batch/lane.hpp"
 #include "runtime/batch/list_script.hpp"
+#include "runtime/batch/workplaces.hpp"
 #include "runtime/ipc/lifeline.hpp"
 #include "runtime/output/warning_log.hpp"
 #include "runtime/output/writer.hpp"
@@ -26,7 +27,6 @@
 #include "store/base/text.hpp"
 #include "store/tables/admission.hpp"
 #include "store/tables/alerts.hpp"
-#include "store/tables/item_reports.hpp"
 #include "store/tables/items.hpp"
 #include "store/tables/scripted_list.hpp"
 #include "store/tables/task_queries.hpp"
@@ -62,7 +62,7 @@ class Runner {
       if (now() >= writeDue_) tryToAdvance();
       alerts_.silence().setAtWork(counts_.running > 0);
       const bool pauses = heldBack_ || room_.awaitsNext();
-      if (writeDue_ == kNever && (stopping_ || !pauses) && busyPlaces() == 0) break;
+      if (writeDue_ == kNever && (stopping_ || !pauses) && places_.busy() == 0) break;
       if (now() >= syncDue_) sync();
       awaitEvents();
     }
@@ -70,40 +70,6 @@ class Runner {
   }
 
  private:
-  /// A lane's number is its place here, from 1.
-  struct Place {
-    std::optional<Lane> lane;
-    std::optional<Item> item;
-    Lease lease;
-    bool retried = false;              ///< The item's row has yet to say so.
-    std::optional<int64_t> startTime;  ///< Of its item's step, until that is recorded.
-  };
-
-  [[nodiscard]] int64_t busyPlaces() const {
-    return std::ranges::count_if(places_,
-                                 [](const Place& place) { return place.item.has_value(); });
-  }
-
-  /// Marks as running the items whose steps have started, and returns their number.
-  int64_t recordSteps(Transaction& transaction) {
-    int64_t count = 0;
-    for (Place& place : places_) {
-      if (!place.item || !place.startTime) continue;
-      place.item->status = Status::Running;
-      place.item->startTime = place.startTime;
-      updateItem(transaction, batch_.id, *place.item);
-      ++count;
-    }
-    return count;
-  }
-
-  void confirmSteps() {
-    for (Place& place : places_) {
-      if (std::exchange(place.startTime, std::nullopt))
-        place.lane.value().link().send(LanePacket::Recorded, {});
-    }
-  }
-
   /// The item waits for the next job, if the batch goes on.
   void putBack(Item item) {
     room_.noteFull();
@@ -126,7 +92,7 @@ class Runner {
 
   /// Changes nothing here until its commit has succeeded, so that it can be tried again.
   void advance() {
-    std::vector<Place*> starting;
+    std::vector<Workplace*> starting;
     bool alerted = false;
     {
       Transaction transaction(database_, Transaction::Durability::Bulk, kWritePatience);
@@ -140,16 +106,16 @@ class Runner {
         ++(item.status == Status::Completed ? counts.completed : counts.failed);
       }
       results_.record(transaction);
-      recordRetries(transaction);
+      counts.running += places_.record(transaction, batch_.id);
       // The items that run go on beside a reader that is behind, since it may be waiting for one.
       heldBack_ = !holds_.makeRoom(output_);
-      ItemSlots slots(transaction, task_, batch_.recipe, slotsInUse());
+      ItemSlots slots(transaction, task_, batch_.recipe, places_.slotsInUse());
       if (!stopping_ && !heldBack_ && !(batch_.recipe.failFast && counts.failed > 0)) {
-        const int64_t busy = busyPlaces();
+        const int64_t busy = places_.busy();
         if (busy == 0 && *jobs > 0) room_.replaceIfFull();
         starting = claimItems(transaction, slots, std::min(*jobs, room_.size()), busy);
       }
-      counts.running += batch_.recipe.slurm ? recordSteps(transaction) : std::ssize(starting);
+      if (!batch_.recipe.slurm) counts.running += std::ssize(starting);
       recordBatchProgress(transaction, batch_.id, counts, output_.counts().unsaved);
       // With no item at work, this may be the last commit.
       const AlertEvents* events = alerts_.due(counts.running == 0);
@@ -163,10 +129,9 @@ class Runner {
       }
       counts_ = counts;
       results_.recorded();
-      for (Place& place : places_) place.retried = false;
-      confirmSteps();
+      places_.recorded();
       // Here, since the end of the transaction may spend a while on a checkpoint.
-      for (Place* place : starting) {
+      for (Workplace* place : starting) {
         place->item = std::move(waiting_.front());
         waiting_.pop_front();
         ItemOrder order{place->item->number, place->item->value, place->item->paramsJson,
@@ -182,13 +147,6 @@ class Runner {
     output_.touch();  // A follower may be waiting for one of these to end.
     syncDue_ = std::min(syncDue_, now() + kSyncInterval);
     ended_.clear();
-  }
-
-  void recordRetries(Transaction& transaction) {
-    for (const Place& place : places_) {
-      if (place.retried && place.item)
-        setItemReport(transaction, batch_.id, {place.item->number, place.item->attempt}, {});
-    }
   }
 
   void takeEdit() {
@@ -207,24 +165,15 @@ class Runner {
     tryOpen(batch_.home.claims(), O_WRONLY | O_CREAT);
   }
 
-  [[nodiscard]] std::vector<std::string> slotsInUse() const {
-    std::vector<std::string> slots;
-    for (const Place& place : places_) {
-      if (place.item) slots.push_back(place.lease.slot.value_or(""));
-    }
-    return slots;
-  }
-
   /// Marks the first of `waiting_` as running, one for each place that is returned.
-  std::vector<Place*> claimItems(Transaction& transaction, ItemSlots& slots, int64_t jobs,
-                                 int64_t running) {
+  std::vector<Workplace*> claimItems(Transaction& transaction, ItemSlots& slots, int64_t jobs,
+                                     int64_t running) {
     const Recipe& recipe = batch_.recipe;
     if (!recipe.slots.empty()) jobs = std::min(jobs, std::ssize(recipe.slots) / recipe.weight);
     jobs = std::min({jobs, batch_.allocation.size, slots.itemsWithinMemory()});
-    std::vector<Place*> starting;
+    std::vector<Workplace*> starting;
     for (int64_t number = 1; running + std::ssize(starting) < jobs; ++number) {
-      if (std::ssize(places_) < number) places_.emplace_back();
-      Place& place = places_[static_cast<size_t>(number - 1)];
+      Workplace& place = places_.numbered(number);
       if (place.item) continue;
       if (waiting_.size() == starting.size() && !readAhead()) break;
       if (!place.lane && !openLane(place, number, running + std::ssize(starting))) break;
@@ -255,7 +204,7 @@ class Runner {
   }
 
   /// For want of processes or descriptors the batch goes on with fewer lanes, if it has any.
-  bool openLane(Place& place, int64_t number, int64_t busyLanes) {
+  bool openLane(Workplace& place, int64_t number, int64_t busyLanes) {
     try {
       place.lane.emplace(batch_, number);
       shortage_ = {};
@@ -272,8 +221,9 @@ class Runner {
   }
 
   void awaitEvents() {
+    std::deque<Workplace>& places = places_.all();
     std::vector<pollfd> sources{{signals_.descriptor(), POLLIN, 0}};
-    for (const Place& place : places_) {
+    for (const Workplace& place : places) {
       sources.push_back({place.lane ? place.lane->link().descriptor() : -1, POLLIN, 0});
     }
     sources.push_back({room_.descriptor(), POLLIN, 0});
@@ -281,7 +231,7 @@ class Runner {
     poll(sources.data(), sources.size(),
          pollTimeout(std::min({writeDue_, syncDue_, holds_.deadline(), alerts_.deadline()})));
     if (holds_.due(sources.back())) writeDue_ = now();
-    if (sources[places_.size() + 1].revents != 0) {
+    if (sources[places.size() + 1].revents != 0) {
       room_.takeNext();
       writeDue_ = now();
     }
@@ -294,19 +244,19 @@ class Runner {
       mayBeEdited_ = true;
       writeDue_ = now();
     }
-    for (size_t index = 0; index < places_.size(); ++index) {
-      if (sources[index + 1].revents != 0) takeMessage(places_[index]);
+    for (size_t index = 0; index < places.size(); ++index) {
+      if (sources[index + 1].revents != 0) takeMessage(places[index]);
     }
   }
 
-  void takeMessage(Place& place) {
+  void takeMessage(Workplace& place) {
     const std::optional<LaneLink::Message> message = place.lane.value().link().receive();
     if (!message && place.item) throw Error("the process that ran an item has died");
     if (!message) return place.lane.reset();
     if (message->kind == LanePacket::Report)
       return takeReport(place, decodeFields<ItemReport>(message->bytes));
     if (message->kind == LanePacket::Started) {
-      place.startTime = unixMillis();
+      place.stepStart = unixMillis();
       writeDue_ = std::min(writeDue_, now());
       return;
     }
@@ -325,7 +275,7 @@ class Runner {
     }
   }
 
-  void takeReport(Place& place, const ItemReport& report) {
+  void takeReport(Workplace& place, const ItemReport& report) {
     if (report.laneRetires) place.lane.reset();
     writeDue_ = std::min(writeDue_, now());
     if (report.putBack) return putBack(std::exchange(place.item, std::nullopt).value());
@@ -368,7 +318,7 @@ class Runner {
   ItemCounts counts_;  ///< As the row has them.
   ItemResults results_{batch_.home, batch_.id};
   BatchRoom room_{Backend::of(batch_.recipe), batch_.allocation};
-  std::deque<Place> places_;
+  Workplaces places_;
   std::deque<Item> waiting_;  ///< The next few.
   int64_t lastRead_ = 0;
   std::vector<Item> ended_;  ///< Their ends are not recorded yet.

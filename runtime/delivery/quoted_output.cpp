@@ -64,7 +64,7 @@ std::string quoteBatch(Database& database, const Task& batch, size_t mostLines, 
     const std::string plain = plainText(end.bytes);
     std::string tagged;
     for (const std::string_view line : split(plain, '\n')) {
-      tagged += formatted("[{}] {}\n", visible(abbreviated(item.value, kLongestTag)), line);
+      tagged += formatted("[{}] {}\n", visible(abbreviated(item.tag(), kLongestTag)), line);
     }
     text.insert(0, tagged);
     cut |= end.cut;

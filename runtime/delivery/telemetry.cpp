@@ -44,8 +44,24 @@ void checkKnownKeys(const Json& patch) {
   }
 }
 
-Json parsePatch(const std::string& text) {
-  refuseOversized(text.size());
+/// JSON has no such numbers, but Python writes them, and a run that diverges must still report.
+std::string withNonFiniteAsText(std::string_view json) {
+  std::string text;
+  for (bool inString = false; !json.empty();) {
+    std::string_view token = json.substr(0, inString && json.front() == '\\' ? 2 : 1);
+    for (const std::string_view word : {"NaN", "nan", "Infinity", "-Infinity", "inf", "-inf"}) {
+      if (!inString && json.starts_with(word)) token = word;
+    }
+    text += !inString && token.size() > 1 ? formatted("\"{}\"", token) : std::string(token);
+    if (token == "\"") inString = !inString;
+    json.remove_prefix(token.size());
+  }
+  return text;
+}
+
+Json parsePatch(const std::string& given) {
+  refuseOversized(given.size());
+  const std::string text = withNonFiniteAsText(given);
   const auto limitDepth = [](int depth, Json::parse_event_t, const Json&) {
     if (depth > kMaxDepth) {
       throw UsageError(formatted("The telemetry is nested more than {} levels deep", kMaxDepth));
@@ -165,8 +181,10 @@ std::optional<std::string> reportTelemetry(const Home& home, const std::string& 
 
 void reportAlert(Database& database, const std::string& id, const std::string& text) {
   Transaction transaction(database, Transaction::Durability::Synced);
-  beginReport(transaction, id, true);
-  recordAlert(transaction, id, {{AlertEvent::kReport, std::string(trimmed(plainText(text)))}});
+  const bool ofBatch = beginReport(transaction, id, true).itemsJson.has_value();
+  const std::optional<ItemAttempt> item = ofBatch ? enclosingItem(id) : std::nullopt;
+  std::string shown = item ? formatted("In item {}:\n", item->number) : "";
+  recordAlert(transaction, id, {{AlertEvent::kReport, shown.append(trimmed(plainText(text)))}});
   transaction.commit();
 }
 

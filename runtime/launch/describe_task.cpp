@@ -1,6 +1,5 @@
 #include "runtime/launch/describe_task.hpp"
 
-#include <sys/random.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
@@ -91,12 +90,6 @@ QueueChange takeQueueChange(Recipe& recipe) {
 
 std::string defaultName(std::string_view command) {
   return validUtf8(abbreviated(trimmed(command), kDefaultNameLength));
-}
-
-std::string randomTaskId() {
-  uint32_t bits = 0;
-  if (getrandom(&bits, sizeof bits, 0) != sizeof bits) throw SystemError("draw", "a task ID");
-  return formatted("b{:08x}", bits);
 }
 
 }  // namespace bg

@@ -18,6 +18,4 @@ QueueChange takeQueueChange(Recipe& recipe);
 /// The name of a task that was given none.
 std::string defaultName(std::string_view command);
 
-std::string randomTaskId();
-
 }  // namespace bg

@@ -6,10 +6,10 @@
 #include <atomic>
 #include <csignal>
 
-#include "runtime/launch/describe_task.hpp"
 #include "runtime/launch/sandbox.hpp"
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
+#include "store/model/task.hpp"
 
 namespace bg {
 namespace {

@@ -83,6 +83,11 @@ void checkValues(const Recipe& recipe) {
     throw UsageError(formatted("--jobs and --weight need {} slots at a time, and --slots names {}",
                                needed, recipe.slots.size()));
   }
+  if (recipe.slurm && recipe.listScript && recipe.jobs == kMaxRunningTasks) {
+    throw UsageError(
+        "--jobs 0 cannot go with --each-from on Slurm, since the allocation is asked for before "
+        "the items are known. Give a number");
+  }
   if (recipe.slurm) checkSlurmRecipe(recipe);
 }
 

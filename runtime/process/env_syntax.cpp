@@ -159,9 +159,7 @@ size_t bareNameLength(std::string_view text) {
 }  // namespace
 
 std::vector<EnvStatement> parseEnvFile(std::string_view bytes, std::string_view file) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-  const std::string text = withUnixLineEnds(bytes);
+  const std::string text = withUnixLineEnds(withoutByteOrderMark(bytes));
   return EnvParser(text, file).statements();
 }
 

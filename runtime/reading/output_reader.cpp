@@ -194,7 +194,7 @@ void OutputReader::write(const Item& item, Stream stream, std::string_view bytes
     while (!bytes.empty()) {
       const std::string_view line =
           bytes.substr(0, std::min(bytes.find('\n'), bytes.size() - 1) + 1);
-      if (!std::exchange(inLine, !line.ends_with('\n'))) tagged.append(item.value).append(1, '\t');
+      if (!std::exchange(inLine, !line.ends_with('\n'))) tagged.append(item.tag()).append(1, '\t');
       tagged += line;
       bytes.remove_prefix(line.size());
     }

@@ -1,7 +1,6 @@
 #include "runtime/recovery/next_run.hpp"
 
 #include <sys/prctl.h>
-#include <sys/random.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,9 +20,7 @@ namespace {
 /// Makes the output file of a new task, and returns its ID.
 std::string claimRunId(Database& database) {
   while (true) {
-    uint32_t bits = 0;
-    if (getrandom(&bits, sizeof bits, 0) != sizeof bits) throw SystemError("draw", "a task ID");
-    std::string id = formatted("b{:08x}", bits);
+    std::string id = randomTaskId();
     if (taskExists(database, id)) continue;
     const std::string path = database.home().output(id);
     if (tryOpen(path, O_WRONLY | O_CREAT | O_EXCL)) return id;

@@ -135,6 +135,19 @@ std::vector<ParameterGrid> parseGrids(const std::vector<std::string>& texts) {
   return grids;
 }
 
+std::vector<std::string> mergedGrids(std::vector<std::string> earlier,
+                                     const std::vector<std::string>& given) {
+  parseGrids(given);  // Two of one name are refused, and not merged.
+  const auto keyOf = [](const std::string& text) {
+    return parameterKey(ParameterGrid(text).name());
+  };
+  for (const std::string& text : given) {
+    const auto same = std::ranges::find(earlier, keyOf(text), keyOf);
+    (same == earlier.end() ? earlier.emplace_back() : *same) = text;
+  }
+  return earlier;
+}
+
 int64_t combinationsOf(const std::vector<ParameterGrid>& grids) {
   int64_t count = 1;
   for (const ParameterGrid& grid : grids) count *= grid.size();

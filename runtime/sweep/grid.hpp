@@ -38,6 +38,10 @@ class ParameterGrid {
 /// Throws UsageError also if two have one name, or if they have too many combinations.
 std::vector<ParameterGrid> parseGrids(const std::vector<std::string>& texts);
 
+/// Each of `given` takes the place of the `earlier` grid of its name, or else comes last.
+std::vector<std::string> mergedGrids(std::vector<std::string> earlier,
+                                     const std::vector<std::string>& given);
+
 int64_t combinationsOf(const std::vector<ParameterGrid>& grids);
 
 /// A value as it is written in a grid, whatever it holds.

@@ -26,12 +26,11 @@ class PlainListText {
 
  private:
   void take(std::string_view piece) {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     ended_ = piece.size() < ListText::kPiece;
     const bool atStart = std::exchange(atStart_, false);
     if (piece.find('\0') != std::string_view::npos)
       refuseNul(atStart && (piece.starts_with("\xFF\xFE") || piece.starts_with("\xFE\xFF")));
-    if (atStart && piece.starts_with(kByteOrderMark)) piece.remove_prefix(kByteOrderMark.size());
+    if (atStart) piece = withoutByteOrderMark(piece);
     for (const char byte : piece) {
       if (std::exchange(afterReturn_, byte == '\r') && byte == '\n') continue;
       ready_ += byte == '\r' ? '\n' : byte;

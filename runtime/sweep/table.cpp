@@ -1,6 +1,7 @@
 #include "runtime/sweep/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "runtime/sweep/parameter_names.hpp"
@@ -29,6 +30,30 @@ bool looksLikeTotals(const Row& row) {
   };
   return (label == "total" || label == "total:" || label == "totals" || label == "grand total") &&
          row.size() > 1 && std::all_of(row.begin() + 1, row.end(), isSumOrBlank);
+}
+
+bool looksLikeUnit(std::string_view text) {
+  static constexpr auto kUnits = std::to_array<std::string_view>(
+      {"%",  "ns",  "us", "µs", "ms", "s",   "sec", "seconds", "min", "h",  "mg",
+       "g",  "kg",  "nm", "µm", "mm", "cm",  "m",   "km",      "m/s", "ml", "°c",
+       "hz", "khz", "kb", "mb", "gb", "kib", "mib", "gib",     "k"});
+  const bool bracketed = (text.starts_with('(') && text.ends_with(')')) ||
+                         (text.starts_with('[') && text.ends_with(']'));
+  return bracketed ? text.find_first_of("0456789,") == std::string_view::npos && text.size() > 2
+                   : std::ranges::count(kUnits, lowerCase(text)) > 0;
+}
+
+/// `first` has no number, and only units or nothing above the numbers of `second`.
+bool looksLikeUnits(const Row& first, const Row& second) {
+  bool anyUnit = false;
+  for (size_t place = 0; place < first.size(); ++place) {
+    const std::string_view cell = trimmed(first[place]);
+    if (looksLikeNumber(cell)) return false;
+    if (cell.empty() || cell == "-" || !looksLikeNumber(trimmed(second[place]))) continue;
+    if (!looksLikeUnit(cell)) return false;
+    anyUnit = true;
+  }
+  return anyUnit;
 }
 
 class TableRows {
@@ -68,10 +93,17 @@ class TableRows {
       }
     }
     totalLine_ = looksLikeTotals(row) ? std::optional(record->line) : std::nullopt;
+    checkForUnits(record->line, row);
     return row;
   }
 
  private:
+  void checkForUnits(int64_t line, const Row& row) {
+    if (++rowsRead_ == 1) first_ = {row, line};
+    if (rowsRead_ != 2 || !looksLikeUnits(first_.cells, row)) return;
+    refuse(first_, "it looks like a row of units. Remove it, or if it is an item, move it down");
+  }
+
   void take(std::string_view piece) {
     ended_ = piece.size() < ListText::kPiece;
     reader_->feed(piece);
@@ -131,6 +163,8 @@ class TableRows {
   std::unique_ptr<CsvReader> reader_;
   bool ended_ = false;
   CsvRecord header_;
+  CsvRecord first_;
+  int64_t rowsRead_ = 0;
   std::optional<int64_t> totalLine_;  ///< Of the latest row, if that looks like one of totals.
   std::vector<std::string> names_;
   std::vector<size_t> places_;  ///< Of the columns that have those names.

@@ -31,6 +31,12 @@ void forEachCharacter(std::string_view bytes, const Visit& visit) {
   }
 }
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+inline std::string_view withoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 /// With U+FFFD for each byte that is not UTF-8.
 std::string validUtf8(std::string_view bytes);
 

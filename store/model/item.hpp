@@ -31,7 +31,10 @@ struct Item {
   std::optional<std::string> paramsJson;     ///< An object of strings, by Recipe::parameters.
   std::optional<std::string> telemetryJson;  ///< What it has reported.
   std::optional<int64_t> maxRssKib;
+  std::optional<std::string> gridValues;  ///< Only beside a line, since `value` then lacks them.
 
+  /// What tells it from the other items, for a person.
+  [[nodiscard]] std::string tag() const { return gridValues ? value + ' ' + *gridValues : value; }
   [[nodiscard]] std::string_view statusName() const { return status ? nameOf(*status) : "waiting"; }
   [[nodiscard]] bool ended() const { return status && status != Status::Running; }
 };

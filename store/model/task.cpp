@@ -1,9 +1,11 @@
 #include "store/model/task.hpp"
 
+#include <sys/random.h>
 #include <algorithm>
 #include <array>
 
 #include "store/base/clock.hpp"
+#include "store/base/error.hpp"
 #include "store/base/format.hpp"
 
 namespace bg {
@@ -65,6 +67,12 @@ std::string unknownIdText(std::string_view id) {
 
 std::string notRunningText(const Task& task) {
   return formatted("Task {} is {}, not running", task.id, nameOf(task.status()));
+}
+
+std::string randomTaskId() {
+  uint32_t bits = 0;
+  if (getrandom(&bits, sizeof bits, 0) != sizeof bits) throw SystemError("draw", "a task ID");
+  return formatted("b{:08x}", bits);
 }
 
 bool isTaskId(std::string_view text) {

@@ -184,4 +184,7 @@ std::string notRunningText(const Task& task);
 /// Whether `text` is `b` and 8 lower-case hex digits.
 bool isTaskId(std::string_view text);
 
+/// One that may be taken. Throws SystemError.
+std::string randomTaskId();
+
 }  // namespace bg

@@ -7,6 +7,7 @@
 #include "store/base/quantities.hpp"
 #include "store/base/strings.hpp"
 #include "store/base/text.hpp"
+#include "store/tables/task_queries.hpp"
 
 namespace bg {
 namespace {
@@ -21,6 +22,16 @@ Item readItem(Query& row, std::string_view id) {
   row.into(item.exitCode, item.error, item.startTime, item.endTime, item.attempt, item.slot,
            item.outputFrom, item.outputTo, item.paramsJson, item.telemetryJson, item.maxRssKib);
   return item;
+}
+
+void addGridValues(std::vector<Item>& page, Database& database, std::string_view id) {
+  if (page.empty() || !page.front().paramsJson) return;
+  const std::optional<Recipe> recipe = findRecipe(database, id);
+  if (!recipe || recipe->gridsOnly || recipe->listHasColumns) return;
+  for (Item& item : page) {
+    item.gridValues = database.value<std::string>(
+        "SELECT group_concat(value, ' ') FROM json_each(?)", item.paramsJson);
+  }
 }
 
 /// Puts in `page` what the batch `id` has made of its items.
@@ -45,7 +56,7 @@ std::string describeFailures(Database& database, std::string_view id, const Item
   std::vector<std::string> names;
   for (const Item& item : readItems(database, id, {.statuses = {"failed"}}, kMostNamed)) {
     names.push_back(formatted("#{} {} ({})", item.number,
-                              validUtf8(abbreviated(item.value, kLongestQuote)),
+                              validUtf8(abbreviated(item.tag(), kLongestQuote)),
                               abbreviated(item.error.value_or(""), kLongestQuote)));
   }
   if (!names.empty() && counts.failed > std::ssize(names)) names.emplace_back("…");
@@ -101,6 +112,7 @@ std::vector<Item> readItems(Database& database, std::string_view id, const ItemF
     const Item& item = page.emplace_back(readItem(row, id));
     bytes += item.value.size() + sizeOf(item.paramsJson) + sizeOf(item.telemetryJson);
   }
+  addGridValues(page, database, id);
   return page;
 }
 

@@ -7,6 +7,11 @@ TEST_CASE_METHOD(Sandbox, "a file or pipe that is redirected to bg-run reaches t
   out("printf 'b\\na\\n' >in");
   CHECK(out("$shell -c 'bg-run -w sort <in >out; cat out'") == "a\nb");
   CHECK(out("$shell -c 'echo x | bg-run -w cat; true'") == "x");
+  CHECK(out("$shell -c 'timeout 99 bg-run -w sort <in; echo x | timeout 99 bg-run -w cat; true'") ==
+        "a\nb\nx");
+  CHECK(out(R"sh($shell -c 'bg-run -w --grid n=1,2 -c "head -1" <in
+    bg-run -w --each - -c "cat; echo \$1" <in; bg-run -w --each /dev/stdin -c cat <in; true')sh") ==
+        "b\nb\nb\na");
   // dash makes a here-document its own input, which looks the same as that of a loop.
   CHECK(out("[ $shell != dash ] || export take='--stdin -'; $shell -c 'bg-run -w $take cat "
             "<<END\nhere\nEND\ntrue'") == "here");
@@ -15,7 +20,7 @@ TEST_CASE_METHOD(Sandbox, "a file or pipe that is redirected to bg-run reaches t
 
 TEST_CASE_METHOD(Sandbox, "a loop keeps the lines that bg-run only inherits") {
   set("shell", GENERATE("bash", "dash", "zsh"));
-  set("loop", "while read -r n; do bg-run -w cat; echo $n; done");
+  set("loop", "while read -r n; do bg-run -w cat; timeout 99 bg-run -w cat; echo $n; done");
   CHECK(out(R"sh(seq 3 >in; $shell -c "$loop <in" | xargs)sh") == "1 2 3");
   CHECK(out(R"sh($shell -c "seq 3 | $loop" | xargs)sh") == "1 2 3");
 }

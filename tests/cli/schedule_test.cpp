@@ -24,6 +24,14 @@ TEST_CASE_METHOD(Sandbox, "a schedule goes on after any end, and notifies only o
         "s kept\nexited|0|1\nexited|1|0\nlost|1|0\nexited|1|0\nexited|0|1\nwaiting|1|0\n2\n0");
 }
 
+TEST_CASE_METHOD(Sandbox, "neither a resumption nor a pipeline waits for a schedule's next run") {
+  CHECK(out(R"sh(a=$(bg-run -n job --every 1h cat mended); eventually ended $a
+    echo done >mended; bg-resume -w job)sh") == "done");
+  out(R"sh(printf '%s\n' '[task.nightly]' 'run = "true"' 'every = "0 3 29 2 *"' \
+      '[task.step]' 'run = "touch made"' >bg.toml
+    bg-up -w -t 30; test -e made; is nightly phase waiting)sh");
+}
+
 TEST_CASE_METHOD(Sandbox, "a schedule folds missed times into one run, without drift") {
   CHECK(out(R"sh(strict
     a=$(bg-run -n job --every 1h --delay 1h true)

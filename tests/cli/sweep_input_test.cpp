@@ -83,7 +83,8 @@ TEST_CASE_METHOD(Sandbox, "reruns, edits and projects keep a sweep's parameters"
     exits 2 bg-edit $a -c 'echo $BG_PARAM_O'
     bg-edit $a --release -c 'test $1 != 2 || test -e mended && echo $BG_PARAM_M$BG_PARAM_N' >/dev/null
     ended $a; touch mended; bg-resume -w $a; bg-run -w --rerun last
-    bg-run -w --rerun last --grid n=7 --grid m=y)sh") == "x2\nx1\nx2\nx3\ny7");
+    bg-run -w --rerun last --grid n=7; bg-run -w --rerun last --grid M=y)sh") ==
+        "x2\nx1\nx2\nx3\nx7\ny7");
   CHECK(out(R"sh(printf '%s\n' '[task.t]' 'run = ["echo", "{lr}", "{n}", "{é}"]' 'jobs = "50%"' \
       'grid = { "é" = ["a,b"], lr = [1.10, 1e-3], n = "1..2" }' >bg.toml
     bg-up >/dev/null; ended t; bg-logs t)sh") == "1.10 1 a,b\n1.10 2 a,b\n1e-3 1 a,b\n1e-3 2 a,b");

@@ -3,10 +3,11 @@
 namespace bg::test {
 
 TEST_CASE_METHOD(Sandbox, "a sweep that would run with other values than were meant is refused") {
-  out("printf 'model,lr\\nsmall,1\\n' >runs.csv");
+  out(R"(printf 'model,lr\nsmall,1\n' >runs.csv; printf 'who,time,mass\n,ms,(kg)\na,1,2\n' >units.csv)");
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"--each runs.csv echo {model}", "Add --columns"},
       {"--each runs.csv -c 'echo $BG_PARAM_LR'", "Add --columns"},
+      {"--each units.csv --columns echo {time}", "line 2: it looks like a row of units"},
       {"--grid 'x=[1,2]' echo", "brackets"},
       {"--grid 'x={1..3}' echo", "brackets"},
       {"--grid x=1,s=2 echo", "two grids"},
@@ -18,6 +19,23 @@ TEST_CASE_METHOD(Sandbox, "a sweep that would run with other values than were me
   CHECK(
       out(R"(bg-status --ids; bg-run -w --grid 'x="[1",MARCH1,"a=2]"' echo; bg-status --items last --csv | cut -d, -f2)") ==
       "[1\nMARCH1\na=2]\nx\n[1\n'MARCH1\na=2]");
+}
+
+TEST_CASE_METHOD(Sandbox, "a line beside a grid is told from its fellows wherever it is named") {
+  CHECK(out(R"sh(echo a >list; exits 1 bg-run -w -n s --each list --grid seed=1,2 \
+      -c 'echo hi; [ $2 = 1 ] || { bg-report --alert nan; exit 3; }' >/dev/null 2>&1
+    bg-logs --tag s; bg-logs --tag --grep hi s | grep -c 'a [12]'; field s error
+    sql 'SELECT text FROM alerts')sh") ==
+        "a 1\thi\na 2\thi\n2\n1 of 2 items failed: #2 a 2 (Exited with code 3)\nIn item 2:\nnan");
+}
+
+TEST_CASE_METHOD(Sandbox, "an item that reports NaN completes, and sorts after the numbers") {
+  CHECK(out(R"sh(bg-run -w --grid loss=NaN,2,-Infinity \
+      -c 'bg-report --json "{\"l\": $1, \"note\": \"\\\" NaN inf\"}"'
+    bg-status --items last --sort l --json | jq -c '.items[].telemetry | [.l, .note]')sh") ==
+        R"(["-Infinity","\" NaN inf"]
+[2,"\" NaN inf"]
+["NaN","\" NaN inf"])");
 }
 
 TEST_CASE_METHOD(Sandbox, "a script's list is read from its newest run, also of a schedule") {

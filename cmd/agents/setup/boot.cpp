@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "cmd/agents/setup/steps.hpp"
+#include "runtime/process/boot_unit.hpp"
 #include "store/base/error.hpp"
 #include "store/base/file.hpp"
 
@@ -9,45 +10,21 @@
 namespace bg {
 namespace {
 
-constexpr std::string_view kUnitHeading = "# Written by bg-setup.\n";
-
-std::string bootUnitPath(std::string_view folder = "") {
-  return formatted("{}/systemd/user/{}bg-resume.service", userFolder("XDG_CONFIG_HOME", ".config"),
-                   folder);
+std::string bootUnitPath(std::string_view file = kBootUnitFile) {
+  return formatted("{}/{}", userFolder("XDG_CONFIG_HOME", ".config"), file);
 }
 
 std::string bootLinkPath() {
-  return bootUnitPath("default.target.wants/");
-}
-
-/// One word of a unit file.
-std::string unitWord(std::string_view text) {
-  std::string word = "\"";
-  for (const char letter : text) {
-    if (letter == '%') {
-      word += "%%";
-    } else if (letter == '"' || letter == '\\' || static_cast<unsigned char>(letter) < ' ') {
-      word += formatted("\\x{:02x}", letter);
-    } else {
-      word += letter;
-    }
-  }
-  return word + '"';
+  return bootUnitPath(kBootUnitLink);
 }
 
 std::string bootUnit() {
-  // It remains, or systemd would kill a supervisor that could not leave for a scope of its own.
-  return formatted(
-      "{}[Unit]\nDescription=Revive the durable tasks of bg\n\n"
-      "[Service]\nType=oneshot\nRemainAfterExit=yes\nEnvironment={}\nExecStart=-{}\n\n"
-      "[Install]\nWantedBy=default.target\n",
-      kUnitHeading, unitWord("BG_HOME=" + Home::locate().root()),
-      unitWord(executablesFolder() + "/bg-resume"));
+  return bootUnitText(Home::locate(), executablesFolder() + "/bg-resume");
 }
 
 SetupState bootState() {
   const std::string unit = tryReadFile(bootUnitPath()).value_or("");
-  if (!unit.starts_with(kUnitHeading)) return SetupState::Absent;
+  if (!isBootUnit(unit)) return SetupState::Absent;
   return unit == bootUnit() && access(bootLinkPath().c_str(), F_OK) == 0 ? SetupState::Current
                                                                          : SetupState::Outdated;
 }
