@@ -42,12 +42,8 @@ double microsForEachItem() {
 void batch(const Arena& arena) {
   const std::string list = listOf(arena, 10'000);
   const Contender xargs = timedScript("xargs", "xargs -P2 -n1 true <" + list);
-  race("10,000 items, 2 at a time", 5,
+  race("10,000 items, 2 at a time", 7,
        {timedScript("bg", "bg-wait $(bg-run -j 2 --each " + list + " true)"), xargs});
-  race("  the same as a grid of three parameters", 5,
-       {timedScript("grid",
-                    "bg-wait $(bg-run -j 2 --grid a=1..100 --grid b=1..10 --grid c=1..10 true)"),
-        timedScript("list", "bg-wait $(bg-run -j 2 --each " + list + " true)")});
   race("  the same in GNU parallel, and in tsp", 1,
        {timedScript("parallel", "parallel --will-cite -j2 --joblog $TMPDIR/joblog true <" + list),
         xargs,
