@@ -1,4 +1,4 @@
-import { globSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Driver } from "../support/driver.ts";
 import type { Scene } from "../support/scene.ts";
@@ -36,8 +36,12 @@ export function changeSettings(scene: Scene, changes: object): void {
 
 /** Each run keeps a log of its server, and looks for channels once it has the server's tools. */
 function runsWithTools({ sandbox }: Scene): number {
-  const logs = globSync(`${sandbox.root}/.cache/claude-cli-nodejs/*/mcp-logs-*bg/*.jsonl`);
-  return logs.filter((log) => readFileSync(log, "utf8").includes("Channel notifications")).length;
+  const folder = join(sandbox.root, ".cache/claude-cli-nodejs");
+  if (!existsSync(folder)) return 0;
+  return readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => /\/mcp-logs-[^/]*bg\/[^/]*\.jsonl$/.test(path))
+    .filter((log) => readFileSync(join(folder, log), "utf8").includes("Channel notifications"))
+    .length;
 }
 
 export const claude: Driver = {
