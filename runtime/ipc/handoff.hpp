@@ -87,12 +87,18 @@ struct Assignment {
 struct SetupReport {
   std::optional<std::string> error;
   bool idTaken = false;
+  SupervisorIdentity identity;  ///< Read by the supervisor, which has time to spare in a launch.
   Placement placement;
   bool startsAtOnce = false;
 
   static void fields(auto& self, auto& field) {
     field("error", self.error);
     field("taken", self.idTaken);
+    field("boot", self.identity.bootId);
+    field("namespace", self.identity.pidNamespace);
+    field("supervisor", self.identity.pid);
+    field("ticks", self.identity.startTicks);
+    field("session", self.identity.sessionMark);
     field("pid", self.placement.pid);
     field("pipe", self.placement.outputPipe);
     field("enforcer", self.placement.memoryEnforcer);

@@ -2,7 +2,6 @@
 
 #include "runtime/ipc/handoff.hpp"
 #include "runtime/process/environment.hpp"
-#include "runtime/process/identity.hpp"
 #include "store/tables/admission.hpp"
 
 namespace bg {
@@ -17,8 +16,6 @@ class NewSupervisor {
   NewSupervisor(const NewSupervisor&) = delete;
   NewSupervisor& operator=(const NewSupervisor&) = delete;
   ~NewSupervisor();
-
-  [[nodiscard]] SupervisorIdentity identity() const { return identityOf(pid_); }
 
   /// Throws if the supervisor cannot take the task, for any reason but a taken id.
   SetupReport awaitSetup();

@@ -13,7 +13,6 @@
 #include "runtime/launch/task_port.hpp"
 #include "runtime/launch/validate.hpp"
 #include "runtime/lookup/lookup.hpp"
-#include "runtime/process/process.hpp"
 #include "runtime/process/task_variables.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
 #include "runtime/wait/wait.hpp"
@@ -96,17 +95,16 @@ bool tryLaunch(const Home& home, const LaunchRequest& request, const QueueChange
       {task.id, home.root(), surroundings, recipe, kProtocol, forksInTurn(request), task.durable},
       request.redirectedInput);
   // While the supervisor starts.
-  requirePidfds();
   task.origin = request.origin ? *request.origin : Origin::here();
   if (!launch.database)
     launch.database = std::make_unique<Database>(home, Database::Access::Create);
   Database& database = *launch.database;
   prepareInsert(database);
-  task.supervisor = supervisor.identity();
   const bool idInUse = taskExists(database, task.id);
 
   const SetupReport setup = supervisor.awaitSetup();
   if (setup.idTaken || idInUse) return false;
+  task.supervisor = setup.identity;
   if (recipe.input == Recipe::kStoredInput &&
       link(request.storedInput.c_str(), home.input(task.id).c_str()) != 0) {
     throw SystemError("keep the input", request.storedInput);

@@ -1,6 +1,7 @@
 #include "runtime/process/identity.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "store/base/error.hpp"
 #include "store/base/strings.hpp"
@@ -31,7 +32,8 @@ const PidScope& ownPidScope() {
   return scope;
 }
 
-SupervisorIdentity identityOf(int pid) {
+SupervisorIdentity ownIdentity() {
+  const int pid = getpid();
   const std::optional<Process> process = findProcess(pid);
   if (!process) throw SystemError("identify processes through", "/proc");
   const PidScope& here = ownPidScope();

@@ -20,8 +20,8 @@ struct PidScope {
 };
 const PidScope& ownPidScope();
 
-/// Of a child that this process has not reaped.
-SupervisorIdentity identityOf(int pid);
+/// Of this process, as a supervisor.
+SupervisorIdentity ownIdentity();
 
 /// The supervisor, if it is alive and in this pid namespace.
 std::optional<Process> findSupervisor(const SupervisorIdentity& identity);

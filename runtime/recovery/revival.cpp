@@ -32,9 +32,10 @@ bool reviveTask(Database& database, const std::string& id) {
   home.create();
   unlink(home.lifeline(id).c_str());
   NewSupervisor supervisor(*assignment);
-  if (supervisor.awaitSetup().idTaken) return false;
+  const SetupReport setup = supervisor.awaitSetup();
+  if (setup.idTaken) return false;
   Transaction transaction(database, Transaction::Durability::Unsynced);
-  const std::optional<TaskIds> wake = adoptTask(transaction, *task, supervisor.identity());
+  const std::optional<TaskIds> wake = adoptTask(transaction, *task, setup.identity);
   if (!wake) return false;
   commitAndWake(transaction, *wake);
   supervisor.handOver({});

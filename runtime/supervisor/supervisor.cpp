@@ -3,6 +3,8 @@
 #include "runtime/backend/backend.hpp"
 #include "runtime/delivery/result.hpp"
 #include "runtime/output/warning_log.hpp"
+#include "runtime/process/identity.hpp"
+#include "runtime/process/process.hpp"
 #include "runtime/process/sigkill.hpp"
 #include "runtime/recovery/kept_outcome.hpp"
 #include "runtime/recovery/lost_tasks.hpp"
@@ -65,13 +67,15 @@ Supervisor::Supervisor(const Assignment& assignment, Handoff& launcher)
 }
 
 std::optional<Admission> Supervisor::awaitAdmission() {
+  requirePidfds();
+  const SupervisorIdentity identity = ownIdentity();
   watchFiles();
   listener();
   if (!assignment_.mayWait) prepared_ = makeAttempt({});
   while (true) {
-    launcher_.send(prepared_ ? SetupReport{.placement = prepared_->placement(),
-                                           .startsAtOnce = prepared_->state().started}
-                             : SetupReport{});
+    launcher_.send(SetupReport{.identity = identity,
+                               .placement = prepared_ ? prepared_->placement() : Placement{},
+                               .startsAtOnce = prepared_ && prepared_->state().started});
     const std::optional<LaunchOrder> order = launcher_.receive<LaunchOrder>();
     if (!order) return std::nullopt;
     if (!order->forks) return order->admission;

@@ -42,7 +42,9 @@ TEST_CASE_METHOD(Faulty,
 
 TEST_CASE_METHOD(Faulty, "a process that will not die is named after a bounded wait") {
   SKIP_UNLESS(canTrace(), "strace cannot trace here");
-  set("SUPERVISOR_FAULT", "-e inject=kill,pidfd_send_signal:error=EPERM");
+  // With its first signal, a supervisor only checks that it has the call.
+  set("SUPERVISOR_FAULT",
+      "-e inject=kill:error=EPERM -e inject=pidfd_send_signal:error=EPERM:when=2+");
   set("a", out("traced_supervisors; bg-run --grace 0 sleep 99"));
   const std::string pid = out("field $a pid");
   CHECK_THAT(err(1, "bg-kill $a"), contains("process " + pid + " (sleep) would not die"));
