@@ -47,6 +47,12 @@ TEST_CASE_METHOD(Sandbox, "slurm options that are not for each item are refused 
   CHECK(code(batch + "-c2 --wait true </dev/null") == 0);
 }
 
+TEST_CASE_METHOD(Sandbox, "slurm needs a number of jobs for a list that is not known yet") {
+  const std::string batch = "PATH=$BIN bg-run --slurm --each-from 'echo a' ";
+  CHECK_THAT(err(125, batch + "-j 0 true"), contains("--jobs 0 cannot go with --each-from"));
+  CHECK_THAT(err(127, batch + "-j 2 true"), contains("Cannot run salloc"));
+}
+
 TEST_CASE_METHOD(Sandbox, "slurm options that only resemble refused ones are taken") {
   for (const char* word : {"--nodelist=n1", "--nice", "-n1", "--nodes=1", "-plong", "--time=5"}) {
     CHECK(code(std::string("PATH=$BIN bg-run --slurm --slurm-arg ") + word + " true") == 127);
