@@ -152,11 +152,6 @@ std::optional<ItemAttempt> enclosingItem(const std::string& id) {
   return item;
 }
 
-void mergeItemReport(Transaction& transaction, const std::string& batch, const ItemAttempt& item,
-                     const std::string& json) {
-  patchItemReport(transaction, batch, item, parsePatch(json));
-}
-
 std::optional<std::string> reportTelemetry(const Home& home, const std::string& id,
                                            const std::optional<std::string>& json,
                                            const ProgressReport& progress) {
@@ -164,6 +159,7 @@ std::optional<std::string> reportTelemetry(const Home& home, const std::string& 
   if (progress.fraction) patch["progress"] = *progress.fraction;
   if (progress.message) patch["message"] = validUtf8(*progress.message);
 
+  const bool mayDrop = !json || !enclosingItem(id);
   const Instant deadline = now() + kToolPatience;
   for (;;) {
     const bool wasStalled = storeIsStalled(home);
@@ -172,8 +168,8 @@ std::optional<std::string> reportTelemetry(const Home& home, const std::string& 
       return std::nullopt;
     } catch (const StoreError& error) {
       const bool busy = error.cause() == StoreError::Cause::Busy;
-      if (error.cause() == StoreError::Cause::Full) return error.what();
-      if (busy && wasStalled && storeIsStalled(home)) return error.what();
+      if (mayDrop && error.cause() == StoreError::Cause::Full) return error.what();
+      if (mayDrop && busy && wasStalled && storeIsStalled(home)) return error.what();
       if (!busy || now() >= deadline) throw;
     }
   }

@@ -58,6 +58,14 @@ TEST_CASE_METHOD(Faulty, "an open transaction fails no report, and due tasks sta
   CHECK(out(R"sh(release sqlite; bg-wait $b $c; field $a telemetry)sh") == "null");
 }
 
+TEST_CASE_METHOD(Faulty, "an item's values outwait an open transaction, and reach its table") {
+  start("a", R"(--grid x=1 -c 'touch began; gate go; bg-report -m y; touch dropped
+    bg-report --json "{\"loss\": 2}"; touch reported')");
+  out(R"sh(eventually test -e began; hold 'BEGIN IMMEDIATE'; release go; eventually test -e dropped
+    exits 124 timeout 3 sh -c 'until test -e reported; do sleep 0.1; done')sh");
+  CHECK(out("release sqlite; bg-wait $a; sql 'SELECT telemetry FROM items'") == R"({"loss":2})");
+}
+
 TEST_CASE_METHOD(Faulty, "a supervisor relays output while it settles another's loss") {
   start("a", "-q q -j 2 --durable -c 'echo up; gate a'");
   start("b", "-q q -c 'gate say; echo said; gate end'");
