@@ -2,6 +2,8 @@ import { eventually } from "../../agents/support/sandbox.ts";
 import type { Driver } from "../support/driver.ts";
 import type { Scene } from "../support/scene.ts";
 
+const REDRAW_PATIENCE_MS = 5000;
+
 /** Gemini CLI and its model, without bg. */
 export function configureGemini(scene: Scene): void {
   Object.assign(scene.sandbox.environment, {
@@ -37,11 +39,16 @@ export const gemini: Driver = {
   clear: "/clear",
   exit: "/quit",
   // When it is slow, it can take Enter for part of a paste, and keep the line in its input.
+  // But a second Enter that comes before it has drawn the first would submit the line twice.
   async submit(terminal, line) {
     await terminal.type(line);
+    let pressed = Date.now();
     await eventually(() => {
       const kept = terminal.screen().includes(` * ${line}`);
-      if (kept) terminal.press("Enter");
+      if (kept && Date.now() - pressed > REDRAW_PATIENCE_MS) {
+        terminal.press("Enter");
+        pressed = Date.now();
+      }
       return !kept;
     }, `Gemini CLI to take ${line}`);
   },
