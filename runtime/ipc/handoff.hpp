@@ -87,7 +87,7 @@ struct Assignment {
 struct SetupReport {
   std::optional<std::string> error;
   bool idTaken = false;
-  SupervisorIdentity identity;  ///< Read by the supervisor, which has time to spare in a launch.
+  SupervisorIdentity identity;  ///< The supervisor reads it while the launcher opens the database.
   Placement placement;
   bool startsAtOnce = false;
 
